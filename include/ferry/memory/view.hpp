@@ -107,9 +107,11 @@ class view {
     return result;
   }
 
+  // First, because it is empty for N = 1: nvcc 12.9 and 13.0 give a class that ends in such a
+  // member another size on the device.
+  [[no_unique_address]] detail::outer_strides<N> strides_;
   T* data_ = nullptr;
   index_t extents_[N] = {};
-  [[no_unique_address]] detail::outer_strides<N> strides_;
 };
 
 namespace detail {
