@@ -1,6 +1,6 @@
 # A stand-in for the CUDA runtime. What links it compiles the CUDA back end with the host compiler.
 add_library(ferry_cuda_stand_in STATIC EXCLUDE_FROM_ALL
-  blocks.cpp copies.cpp device_memory.cpp devices.cpp fiber.cpp kernels.cpp streams.cpp)
+  blocks.cpp copies.cpp device_memory.cpp devices.cpp fiber.cpp kernels.cpp names.cpp streams.cpp)
 target_include_directories(ferry_cuda_stand_in SYSTEM BEFORE PUBLIC include)
 target_compile_definitions(ferry_cuda_stand_in PUBLIC FERRY_DETAIL_CUDA_STAND_IN)
 target_link_libraries(ferry_cuda_stand_in PUBLIC ferry::ferry PRIVATE ferry_warnings)

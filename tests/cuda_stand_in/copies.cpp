@@ -7,9 +7,12 @@
 namespace stand_in {
 namespace {
 
+enum class origin { allocated, registered, managed };
+constexpr std::align_val_t pinned_alignment{256};
+
 struct pinned_range {
   std::size_t bytes;
-  bool registered;  // by cudaHostRegister, else from cudaHostAlloc
+  origin from;
   bool mapped;
 };
 
@@ -38,11 +41,20 @@ bool within_one_range(const void* data, std::size_t bytes) {
          first + bytes <= found->first + found->second.bytes;
 }
 
-bool forget(void* data, bool registered) {
+std::byte* allocate_pinned(const pinned_range& range) {
+  auto* const memory = static_cast<std::byte*>(::operator new(range.bytes, pinned_alignment));
+  std::memset(memory, 0xCD, std::min<std::size_t>(range.bytes, 4096));
+  pinned().emplace(memory, range);
+  ++state().live.pinned_blocks;
+  return memory;
+}
+
+bool forget(void* data, origin from) {
   const auto found = pinned().find(static_cast<std::byte*>(data));
-  if (found == pinned().end() || found->second.registered != registered) return false;
+  if (found == pinned().end() || found->second.from != from) return false;
   pinned().erase(found);
   --state().live.pinned_blocks;
+  if (from != origin::registered) ::operator delete(data, pinned_alignment);
   return true;
 }
 
@@ -74,7 +86,7 @@ cudaError_t queue_transfer(stream& order, void* to, const void* from, std::size_
   const auto* const range = overlap(host, bytes);
   const bool locked = range != nullptr;
   if (locked && !within_one_range(host, bytes)) return cudaErrorInvalidValue;
-  if (locked && range->second.registered) ++copies_of_registered_memory;
+  if (locked && range->second.from == origin::registered) ++copies_of_registered_memory;
 
   // Pageable memory has been read or written when the call returns.
   const bool staged = upload && !locked;
@@ -89,6 +101,18 @@ cudaError_t queue_transfer(stream& order, void* to, const void* from, std::size_
 
 }  // namespace
 
+std::span<std::byte> locked_range_around(const void* address) {
+  const auto* const range = overlap(address, 1);
+  if (range == nullptr) return {};
+  return {const_cast<std::byte*>(range->first), range->second.bytes};
+}
+
+std::byte* allocate_managed(std::size_t bytes) {
+  return allocate_pinned({bytes, origin::managed, true});
+}
+
+bool free_if_managed(void* data) { return forget(data, origin::managed); }
+
 std::size_t direct_copies() {
   const std::lock_guard lock(state().mutex);
   return copies_of_registered_memory;
@@ -101,18 +125,14 @@ using namespace stand_in;
 cudaError_t cudaHostAlloc(void** data, std::size_t bytes, unsigned flags) {
   const call frame(__func__, call::gets_memory);
   if (frame.refused()) return frame.result();
-  auto* const memory = new std::byte[bytes];
-  std::memset(memory, 0xCD, std::min<std::size_t>(bytes, 4096));
-  pinned().emplace(memory, pinned_range{bytes, false, flags == cudaHostAllocMapped});
-  ++state().live.pinned_blocks;
-  *data = memory;
+  *data = allocate_pinned({bytes, origin::allocated, flags == cudaHostAllocMapped});
   return frame.result();
 }
 
 cudaError_t cudaFreeHost(void* data) {
   const call frame(__func__);
-  if (!forget(data, false)) violation("cudaFreeHost of memory that cudaHostAlloc did not return");
-  delete[] static_cast<std::byte*>(data);
+  if (!forget(data, origin::allocated))
+    violation("cudaFreeHost of memory that cudaHostAlloc did not return");
   return frame.result();
 }
 
@@ -132,18 +152,20 @@ cudaError_t cudaHostRegister(void* data, std::size_t bytes, unsigned /*flags*/) 
     return frame.result(cudaErrorInvalidValue);
   }
   if (overlap(data, bytes) != nullptr) return frame.result(cudaErrorHostMemoryAlreadyRegistered);
-  pinned().emplace(static_cast<std::byte*>(data), pinned_range{bytes, true, true});
+  pinned().emplace(static_cast<std::byte*>(data), pinned_range{bytes, origin::registered, true});
   ++state().live.pinned_blocks;
   return frame.result();
 }
 
 cudaError_t cudaHostUnregister(void* data) {
   const call frame(__func__);
-  return frame.result(forget(data, true) ? cudaSuccess : cudaErrorHostMemoryNotRegistered);
+  return frame.result(forget(data, origin::registered) ? cudaSuccess
+                                                       : cudaErrorHostMemoryNotRegistered);
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* data) {
   const call frame(__func__);
+  *attributes = {};
   attributes->type = is_device_memory(data)        ? cudaMemoryTypeDevice
                      : overlap(data, 1) != nullptr ? cudaMemoryTypeHost
                                                    : cudaMemoryTypeUnregistered;
@@ -155,23 +177,14 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   const call frame(__func__);
   if (frame.refused() || bytes == 0) return frame.result();
   stream& order = stream_of(handle);
+  if (kind == cudaMemcpyDefault) {
+    kind = !is_device_memory(to)    ? cudaMemcpyDeviceToHost
+           : is_device_memory(from) ? cudaMemcpyDeviceToDevice
+                                    : cudaMemcpyHostToDevice;
+  }
   if (kind != cudaMemcpyDeviceToDevice) {
     return frame.result(queue_transfer(order, to, from, bytes, kind == cudaMemcpyHostToDevice));
   }
   queue_device_copy(order, to, from, bytes);
-  return frame.result();
-}
-
-// Each device has its own value of a variable, which a kernel finds in the host's.
-cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t bytes,
-                                    std::size_t offset, cudaMemcpyKind kind, cudaStream_t handle) {
-  const call frame(__func__);
-  if (frame.refused() || offset != 0 || kind != cudaMemcpyHostToDevice) {
-    return frame.result(cudaErrorInvalidValue);
-  }
-  if (!state().current.has_kernel_image) return frame.result(cudaErrorNoKernelImageForDevice);
-  enqueue(stream_of(handle), [=, device = current_device(), value = snapshot(from, bytes)] {
-    state().devices[device].variables[const_cast<void*>(symbol)] = value;
-  });
   return frame.result();
 }

@@ -206,6 +206,38 @@ void check_device_range(const void* data, std::size_t bytes, int device, bool ru
   }
 }
 
+std::span<std::byte> live_block_around(const void* address, std::string& why_not) {
+  const auto* const byte = static_cast<const std::byte*>(address);
+  if (const block* const found = block_around(address)) {
+    if (found->allocated) return {found->data(), found->bytes};
+    why_not = "memory that its stream has not allocated yet";
+    return {};
+  }
+  const auto is_in = [&](const slot& place) {
+    return byte >= place.start && byte < place.start + place.bytes;
+  };
+  for (const heap& device : all().heaps) {
+    if ((device.arena != nullptr && is_in({device.arena, arena_bytes})) ||
+        std::ranges::any_of(device.freed_mappings, is_in)) {
+      why_not = "device memory that is freed or was never allocated";
+    }
+  }
+  for (const auto& [data, near] : all().blocks) {
+    if (!is_in(near.place)) continue;
+    why_not = "offset " + std::to_string(byte - data) + " of an allocation of " +
+              std::to_string(near.bytes) + " bytes";
+  }
+  return {};
+}
+
+std::byte* allocate_for_kernel(std::size_t bytes) {
+  void* data = nullptr;
+  static_cast<void>(allocate(&data, bytes, current_device(), nullptr));
+  return static_cast<std::byte*>(data);
+}
+
+void free_for_kernel(void* data) { end_life(mark_freed(data)); }
+
 }  // namespace stand_in
 
 using namespace stand_in;
@@ -270,6 +302,7 @@ cudaError_t cudaMalloc(void** data, std::size_t bytes) {
 cudaError_t cudaFree(void* data) {
   const call frame(__func__);
   if (frame.refused() && !frame.injected()) return frame.result();
+  if (data == nullptr || free_if_managed(data)) return frame.result();
   const block& dying = mark_freed(data);
   map_memory_of(dying.device);
   end_life(dying);

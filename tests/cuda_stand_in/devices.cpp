@@ -1,10 +1,10 @@
 // The stand-in's devices, errors and controls.
-#include <nvtx3/nvToolsExt.h>
-
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <utility>
 
-#include "kernels.hpp"
+#include "limits.hpp"
 #include "state.hpp"
 
 namespace stand_in {
@@ -12,7 +12,6 @@ namespace {
 
 thread_local int this_threads_device = 0;
 thread_local cudaError_t last_error = cudaSuccess;
-thread_local std::vector<std::string> ranges;
 
 bool exists(int device) { return device >= 0 && device < device_count; }
 
@@ -31,6 +30,8 @@ machine& state() {
 }
 
 int current_device() { return this_threads_device; }
+
+cudaError_t peek_at_last_error() { return last_error; }
 
 void violation(const std::string& what) {
   std::fprintf(stderr, "CUDA stand-in: %s\n", what.c_str());
@@ -87,21 +88,11 @@ resources live_resources() {
   return state().live;
 }
 
-std::vector<std::string> open_ranges() { return ranges; }
-
 }  // namespace stand_in
 
 using stand_in::call;
 
 cudaError_t cudaGetLastError() { return std::exchange(stand_in::last_error, cudaSuccess); }
-
-const char* cudaGetErrorName(cudaError_t error) {
-#define STAND_IN_NAME(name) #name,
-  static const char* const names[] = {STAND_IN_ERRORS(STAND_IN_NAME)};
-  return names[error];
-}
-
-const char* cudaGetErrorString(cudaError_t /*error*/) { return "the stand-in refused"; }
 
 cudaError_t cudaGetDeviceCount(int* count) {
   const call frame(__func__, call::without_context);
@@ -126,19 +117,18 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   const call frame(__func__, call::without_context);
   if (frame.refused() || !stand_in::exists(device)) return frame.result(cudaErrorInvalidDevice);
   using namespace stand_in::limits;
-  *properties = {
-      "CUDA stand-in", stand_in::settings{}.memory_bytes, shared_bytes, most_shared_bytes, 1, lanes,
-      threads,         {grid.x, grid.y, grid.z},          device == 0};
+  *properties = {};
+  std::strcpy(properties->name, stand_in::model);
+  properties->major = 9;
+  properties->totalGlobalMem = stand_in::settings{}.memory_bytes;
+  properties->sharedMemPerBlock = shared_bytes;
+  properties->sharedMemPerBlockOptin = most_shared_bytes;
+  properties->multiProcessorCount = 1;
+  properties->warpSize = lanes;
+  properties->maxThreadsPerBlock = threads;
+  properties->maxGridSize[0] = grid.x;
+  properties->maxGridSize[1] = grid.y;
+  properties->maxGridSize[2] = grid.z;
+  properties->memoryPoolsSupported = device == 0;
   return frame.result();
-}
-
-int nvtxRangePushA(const char* message) {
-  stand_in::ranges.emplace_back(message);
-  return static_cast<int>(stand_in::ranges.size()) - 1;
-}
-
-int nvtxRangePop() {
-  if (stand_in::ranges.empty()) stand_in::violation("nvtxRangePop with no open range");
-  stand_in::ranges.pop_back();
-  return static_cast<int>(stand_in::ranges.size());
 }

@@ -89,22 +89,10 @@ void queued_kernel::operator()() {
   for (const auto& [variable, value] : owner.variables) std::memset(variable, 0, value.size());
 }
 
-bool within(dim3 size, dim3 limit) {
-  return size.x - 1 < limit.x && size.y - 1 < limit.y && size.z - 1 < limit.z;
-}
-
 cudaError_t check_limits(any_kernel kernel, dim3 grid, dim3 block, std::size_t shared_bytes) {
   if (!state().current.has_kernel_image) return cudaErrorNoKernelImageForDevice;
-  if (!within(grid, limits::grid) || !within(block, limits::block)) {
-    return cudaErrorInvalidConfiguration;
-  }
-  const auto along = [](std::uint64_t blocks, unsigned threads) { return blocks * threads; };
-  if (std::max({along(grid.x, block.x), along(grid.y, block.y), along(grid.z, block.z)}) >
-      limits::threads_along_axis) {
-    return cudaErrorInvalidConfiguration;
-  }
+  if (!limits::allow(grid, block)) return cudaErrorInvalidConfiguration;
   const auto threads = static_cast<int>(block.x * block.y * block.z);
-  if (threads > limits::threads) return cudaErrorInvalidConfiguration;
   if (threads > state().current.kernel_thread_limit) return cudaErrorLaunchOutOfResources;
   const auto& allowed = state().devices[current_device()].allowed_shared_bytes;
   const auto asked = allowed.find(kernel);
@@ -166,3 +154,21 @@ void crash_kernel() {
 }
 
 }  // namespace stand_in
+
+using namespace stand_in;
+
+// Each device has its own value of a variable, which a kernel finds in the host's.
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t bytes,
+                                    std::size_t offset, cudaMemcpyKind kind, cudaStream_t handle) {
+  const call frame(__func__);
+  if (frame.refused() || offset != 0 || kind != cudaMemcpyHostToDevice) {
+    return frame.result(cudaErrorInvalidValue);
+  }
+  if (!state().current.has_kernel_image) return frame.result(cudaErrorNoKernelImageForDevice);
+  const auto* const first = static_cast<const std::byte*>(from);
+  enqueue(stream_of(handle),
+          [=, device = current_device(), value = std::vector(first, first + bytes)] {
+            state().devices[device].variables[const_cast<void*>(symbol)] = value;
+          });
+  return frame.result();
+}

@@ -8,7 +8,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <stand_in.hpp>
+#include <utility>
 #include <vector>
 
 namespace stand_in {
@@ -40,7 +42,7 @@ struct device {
   cudaError_t crash = cudaSuccess;
   std::shared_ptr<stream> legacy_stream;
   std::map<void*, std::vector<std::byte>> variables;
-  std::map<any_kernel, std::size_t> allowed_shared_bytes;
+  std::map<void (*)(), std::size_t> allowed_shared_bytes;
 };
 
 struct machine {
@@ -56,6 +58,7 @@ struct machine {
 
 machine& state();
 int current_device();
+cudaError_t peek_at_last_error();
 [[noreturn]] void violation(const std::string& what);
 
 // The frame of every call: holds the mutex, and says whether the call fails before it starts.
@@ -96,5 +99,17 @@ bool is_device_memory(const void* address);
 // Ends the process unless the range lies in one live block. A copy is checked when it is queued,
 // and again when it runs.
 void check_device_range(const void* data, std::size_t bytes, int device, bool running);
+// For a kernel that is running. Without such a block the result is empty, and `why_not` says what
+// the address is, unless it is not the device's at all.
+std::span<std::byte> live_block_around(const void* address, std::string& why_not);
+std::byte* allocate_for_kernel(std::size_t bytes);
+void free_for_kernel(void* data);
+
+// copies.cpp
+// The page-locked memory around an address, which kernels can use. Else empty.
+std::span<std::byte> locked_range_around(const void* address);
+// Managed memory is page-locked memory that cudaFree takes.
+std::byte* allocate_managed(std::size_t bytes);
+bool free_if_managed(void* data);
 
 }  // namespace stand_in

@@ -23,8 +23,6 @@ namespace {
 constexpr std::size_t queue_depth = 1024;
 constexpr int greatest_priority = -5;
 
-CUstream_st per_thread_stream;
-
 std::set<cudaEvent_t>& events() {
   static auto& all = *new std::set<cudaEvent_t>;
   return all;
@@ -95,8 +93,6 @@ std::size_t pending_work(cudaStream_t stream) {
 }  // namespace stand_in
 
 using namespace stand_in;
-
-CUstream_st* const cudaStreamPerThread = &per_thread_stream;
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   const call frame(__func__);

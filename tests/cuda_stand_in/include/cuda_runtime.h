@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <stand_in_errors.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -15,21 +16,6 @@
 // Written after the parameter's type: all threads share one copy, as they do on a device.
 #define __grid_constant__ &
 
-// clang-format off
-#define STAND_IN_ERRORS(X)                                                                         \
-  X(cudaSuccess) X(cudaErrorInvalidValue) X(cudaErrorMemoryAllocation)                             \
-  X(cudaErrorInitializationError) X(cudaErrorCudartUnloading) X(cudaErrorInvalidConfiguration)     \
-  X(cudaErrorInvalidSymbol) X(cudaErrorStubLibrary) X(cudaErrorInsufficientDriver)                 \
-  X(cudaErrorDevicesUnavailable) X(cudaErrorInvalidDeviceFunction) X(cudaErrorNoDevice)            \
-  X(cudaErrorInvalidDevice) X(cudaErrorNoKernelImageForDevice) X(cudaErrorUnsupportedPtxVersion)   \
-  X(cudaErrorInvalidResourceHandle) X(cudaErrorNotReady) X(cudaErrorIllegalAddress)                \
-  X(cudaErrorLaunchOutOfResources) X(cudaErrorLaunchTimeout) X(cudaErrorAssert)                    \
-  X(cudaErrorHostMemoryAlreadyRegistered) X(cudaErrorHostMemoryNotRegistered)                      \
-  X(cudaErrorHardwareStackError) X(cudaErrorIllegalInstruction) X(cudaErrorMisalignedAddress)      \
-  X(cudaErrorInvalidAddressSpace) X(cudaErrorInvalidPc) X(cudaErrorLaunchFailure)                  \
-  X(cudaErrorNotSupported) X(cudaErrorSystemDriverMismatch) X(cudaErrorUnknown)
-// clang-format on
-
 #define STAND_IN_ENUMERATOR(name) name,
 enum cudaError_t { STAND_IN_ERRORS(STAND_IN_ENUMERATOR) };
 #undef STAND_IN_ENUMERATOR
@@ -37,13 +23,18 @@ enum cudaError_t { STAND_IN_ERRORS(STAND_IN_ENUMERATOR) };
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
 using cudaMemPool_t = struct CUmemPoolHandle_st*;
-extern CUstream_st* const cudaStreamPerThread;
+#define cudaStreamPerThread (reinterpret_cast<cudaStream_t>(2))
 
 enum : unsigned { cudaStreamDefault, cudaStreamNonBlocking };
 enum : unsigned { cudaEventDefault, cudaEventDisableTiming };
 enum : unsigned { cudaHostAllocDefault, cudaHostAllocMapped };
 enum : unsigned { cudaHostRegisterDefault, cudaHostRegisterPortable };
-enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
+enum cudaMemcpyKind {
+  cudaMemcpyHostToDevice,
+  cudaMemcpyDeviceToHost,
+  cudaMemcpyDeviceToDevice,
+  cudaMemcpyDefault
+};
 enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice };
 enum cudaMemAllocationType { cudaMemAllocationTypeInvalid, cudaMemAllocationTypePinned };
 enum cudaMemLocationType { cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice };
@@ -58,7 +49,8 @@ struct dim3 {
 struct cudaDeviceProp {
   char name[256];
   std::size_t totalGlobalMem, sharedMemPerBlock, sharedMemPerBlockOptin;
-  int multiProcessorCount, warpSize, maxThreadsPerBlock, maxGridSize[3], memoryPoolsSupported;
+  int major, multiProcessorCount, warpSize, maxThreadsPerBlock, maxGridSize[3],
+      memoryPoolsSupported;
 };
 struct cudaMemPoolProps {
   cudaMemAllocationType allocType;

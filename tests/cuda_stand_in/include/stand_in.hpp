@@ -19,7 +19,13 @@
 
 namespace stand_in {
 
+#if defined(STAND_IN_EMULATOR)
+inline constexpr int device_count = 1;
+inline constexpr const char* model = "PTX emulator";
+#else
 inline constexpr int device_count = 2;
+inline constexpr const char* model = "CUDA stand-in";
+#endif
 
 struct settings {
   // What every call returns, for a machine with no driver or no GPU.

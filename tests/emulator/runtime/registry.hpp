@@ -1,0 +1,36 @@
+// The kernels and variables that nvcc's start-up code has registered, by their host addresses.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "../ptx/program.hpp"
+
+namespace emulator {
+
+struct image;
+
+class kernel {
+ public:
+  kernel(image& home, std::string_view name) : home_(&home), name_(name) {}
+
+  // Decodes it at the first call, and ends the process if it cannot.
+  ptx::program& program();
+  // Ends the process with the cause and the kernel's name.
+  [[noreturn]] void report(const char* cause) const;
+
+  std::optional<std::size_t> allowed_shared_bytes;
+
+ private:
+  image* home_;
+  std::string_view name_;
+  std::optional<ptx::program> program_;
+};
+
+// The caller holds a stand_in::call. Null, or empty, for an address that was not registered.
+kernel* find_kernel(const void* stub);
+std::span<std::byte> find_variable(const void* shadow);
+
+}  // namespace emulator
