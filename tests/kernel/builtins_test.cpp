@@ -103,6 +103,24 @@ TEST(Print, FillsInEachKindOfArgument) {
   });
 }
 
+// More than one printf of CUDA's takes, once the text between the values is counted.
+FERRY_KERNEL(report_many, index_t i) {
+  ferry::print("{}{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", i, 1, 2, 3, 4, 5, 6, 7, 8, 9,
+               10, 11, 12, 13, 14, "%d", false, 0.5);
+  ferry::print("");
+  ferry::print(" %s\n");
+}
+
+TEST(Print, TakesManyArgumentsOrNone) {
+  on_each_backend([](auto backend) {
+    testing::internal::CaptureStdout();
+    ferry::launch(backend, report_many, 1);
+    ferry::synchronize(backend);
+    EXPECT_EQ(testing::internal::GetCapturedStdout(),
+              "01 2 3 4 5 6 7 8 9 10 11 12 13 14 %d false 0.5 %s\n");
+  });
+}
+
 FERRY_KERNEL(evaluate, index_t /*item*/, auto& out, float x) {
   static_assert(std::is_same_v<decltype(ferry::pow(x, 2)), float>);
   const float values[] = {ferry::sqrt(x),

@@ -12,9 +12,6 @@ namespace ferry {
 namespace detail {
 
 template <class T>
-inline constexpr bool is_c_string = std::is_same_v<T, const char*> || std::is_same_v<T, char*>;
-
-template <class T>
 inline constexpr bool is_printable =
     std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_pointer_v<T>;
 
@@ -35,19 +32,8 @@ FERRY_FN constexpr auto printf_argument(T value) {
   } else if constexpr (std::is_unsigned_v<T>) {
     return static_cast<unsigned long long>(value);
   } else {
-    return 0;
+    return 0LL;
   }
-}
-
-template <class T>
-constexpr const char* printf_conversion() {
-  using passed = decltype(printf_argument(std::declval<T>()));
-  if (is_c_string<passed>) return "%s";
-  if (std::is_same_v<passed, char>) return "%c";
-  if (std::is_same_v<passed, float>) return "%.7g";
-  if (std::is_same_v<passed, double>) return "%.15g";
-  if (std::is_pointer_v<passed>) return "%p";
-  return std::is_signed_v<passed> ? "%lld" : "%llu";
 }
 
 // Not constexpr, so a bad format stops the compiler at a call whose name says what is wrong.
@@ -55,35 +41,69 @@ void ferry_print_needs_one_argument_for_each_pair_of_braces();
 void ferry_print_takes_only_empty_braces_or_doubled_ones();
 void ferry_print_format_is_too_long();
 
-// Translated for printf while compiling. One call of printf keeps a line whole among many items.
+// Cut at its braces while compiling. A function's argument is no constant, so it cannot be printf's
+// format: the pieces are printed as strings, in turn with the values.
 template <class... Args>
 struct print_format {
   static constexpr std::size_t capacity = 256;
-  char text[capacity] = {};
+  char text[capacity] = {};  // the pieces, each ended by a zero
+  unsigned char starts[sizeof...(Args) + 1] = {};
 
   consteval print_format(const char* format) {
-    const char* const conversions[] = {printf_conversion<Args>()..., ""};
     std::size_t length = 0;
     std::size_t used = 0;
     for (const char* at = format; *at != '\0'; ++at) {
-      const char literal[] = {*at, *at == '%' ? '%' : '\0', '\0'};
-      const char* piece = literal;
+      if (length + 1 == capacity) ferry_print_format_is_too_long();
       if (at[0] == '{' && at[1] == '}') {
         if (used == sizeof...(Args)) ferry_print_needs_one_argument_for_each_pair_of_braces();
-        piece = conversions[used++];
+        starts[++used] = static_cast<unsigned char>(++length);
         ++at;
-      } else if (*at == '{' || *at == '}') {
+        continue;
+      }
+      if (*at == '{' || *at == '}') {
         if (at[1] != at[0]) ferry_print_takes_only_empty_braces_or_doubled_ones();
         ++at;
       }
-      for (; *piece != '\0'; ++piece) {
-        if (length + 1 == capacity) ferry_print_format_is_too_long();
-        text[length++] = *piece;
-      }
+      text[length++] = *at;
     }
     if (used != sizeof...(Args)) ferry_print_needs_one_argument_for_each_pair_of_braces();
   }
 };
+
+template <std::size_t At, class First, class... Rest>
+FERRY_FN auto print_value([[maybe_unused]] First first, [[maybe_unused]] Rest... rest) {
+  if constexpr (At == 0) {
+    return printf_argument(first);
+  } else {
+    return print_value<At - 1>(rest...);
+  }
+}
+
+// The even parts of a line are the format's pieces, and the odd ones its values.
+template <std::size_t At, class... Args>
+FERRY_FN auto print_part([[maybe_unused]] const print_format<Args...>& format,
+                         [[maybe_unused]] Args... args) {
+  if constexpr (At % 2 == 0) {
+    return format.text + format.starts[At / 2];
+  } else {
+    return print_value<At / 2>(args...);
+  }
+}
+
+template <std::size_t First, std::size_t... Step, class... Args>
+FERRY_FN void print_parts(std::index_sequence<Step...>, const print_format<Args...>& format,
+                          Args... args) {
+  print_line(print_part<First + Step>(format, args...)...);
+}
+
+// In as few calls as the device allows, because one call keeps a line whole among many items.
+template <std::size_t First, class... Args>
+FERRY_FN void print_from(const print_format<Args...>& format, Args... args) {
+  constexpr std::size_t left = 2 * sizeof...(Args) + 1 - First;
+  constexpr std::size_t count = left < most_print_parts ? left : most_print_parts;
+  print_parts<First>(std::make_index_sequence<count>(), format, args...);
+  if constexpr (count < left) print_from<First + count>(format, args...);
+}
 
 }  // namespace detail
 
@@ -97,7 +117,7 @@ FERRY_FN void print(const detail::print_format<std::type_identity_t<Args>...>& f
       "ferry: print takes numbers, enums, C strings and pointers. Print a struct field by "
       "field.");
   FERRY_DETAIL_ON_HOST(if (detail::repeating_launch) return;)
-  detail::print_line(format.text, detail::printf_argument(args)...);
+  detail::print_from<0>(format, args...);
 }
 
 }  // namespace ferry

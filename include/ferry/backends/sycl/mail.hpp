@@ -23,7 +23,7 @@ T decode(const char*& from) {
   return value;
 }
 
-// The formats hold only the conversions that kernel/print.hpp writes.
+// The formats hold only the conversions that core/print_line.hpp writes.
 inline void print_records(const std::string& records) {
   const char* from = records.c_str();
   const auto next_string = [&] {
@@ -52,10 +52,7 @@ inline void print_records(const std::string& records) {
         std::printf("%lld", decode<long long>(from));
       } else if (next_is("%llu")) {
         std::printf("%llu", decode<unsigned long long>(from));
-      } else if (next_is("%%")) {
-        std::putchar('%');
       } else {
-        std::putchar(format.front());
         format.remove_prefix(1);
       }
     }
