@@ -16,10 +16,11 @@
 
 namespace ferry::detail::on_hip {
 
-// Differs between the GPUs of one build, so the host asks the device instead. A shuffle names its
-// width, which makes 32 right, if slower, on a wavefront of 64 too.
-#if defined(__AMDGCN_WAVEFRONT_SIZE)
-inline constexpr int warp_lanes = __AMDGCN_WAVEFRONT_SIZE;
+// Differs between the GPUs of one build, so the host asks the device instead. The families named
+// here have only wavefronts of 64. A shuffle names its width, which makes 32 right, if slower, on
+// any other GPU that has them too.
+#if defined(__GFX7__) || defined(__GFX8__) || defined(__GFX9__)
+inline constexpr int warp_lanes = 64;
 #else
 inline constexpr int warp_lanes = 32;
 #endif

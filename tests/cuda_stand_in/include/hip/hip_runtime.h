@@ -4,7 +4,7 @@
 #include <cuda_runtime.h>
 
 #define HIP_VERSION_MAJOR 5
-#define __AMDGCN_WAVEFRONT_SIZE 64
+#define __GFX9__ 1
 
 #define hipDeviceGetStreamPriorityRange cudaDeviceGetStreamPriorityRange
 #define hipDeviceProp_t cudaDeviceProp
