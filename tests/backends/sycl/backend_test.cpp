@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <map>
 #include <stdexcept>
+#include <string>
 #include <support/backends.hpp>
 #include <sycl/sycl.hpp>
 #include <thread>
@@ -69,6 +70,72 @@ TEST(SyclDevices, AnAbsentOneSaysHowManyThereAre) {
   EXPECT_TRUE(mentions(
       message_of<ferry::backend_unavailable>([] { ferry::with_backend("sycl:99", [](auto) {}); }),
       "sycl:99 is not available: the SYCL runtime finds "));
+}
+
+// What Ferry asks of a sycl::device when it lists them.
+struct listed_device {
+  struct named {
+    std::string name;
+    template <class Question>
+    std::string get_info() const {
+      return name;
+    }
+  };
+
+  int id;
+  std::string platform;
+  std::string model;
+
+  named get_platform() const { return {platform}; }
+  template <class Question>
+  std::string get_info() const {
+    return model;
+  }
+  bool is_gpu() const { return model != "Xeon"; }
+  bool has(sycl::aspect /*wanted*/) const { return true; }
+  bool operator==(const listed_device&) const = default;
+};
+
+TEST(SyclDevices, ACardThatLevelZeroAndOpenCLBothListCountsOnce) {
+  const std::string opencl = "Intel(R) OpenCL Graphics";
+  const std::string level_zero = "Intel(R) oneAPI Unified Runtime over Level-Zero";
+  const auto list =
+      ferry::detail::on_sycl::list_devices<listed_device>({{0, "Intel(R) OpenCL", "Xeon"},
+                                                           {1, opencl, "Arc"},
+                                                           {2, opencl, "Arc"},
+                                                           {3, opencl, "Iris"},
+                                                           {4, level_zero, "Arc"},
+                                                           {5, level_zero, "Arc"},
+                                                           {6, opencl, "Arc"}});
+  std::vector<int> usable;
+  for (const listed_device& each : list.usable) usable.push_back(each.id);
+  EXPECT_EQ(usable, (std::vector{3, 4, 5, 6, 0}));
+  std::map<int, int> numbers;
+  for (const auto& [alias, ordinal] : list.aliases) numbers[alias.id] = ordinal;
+  EXPECT_EQ(numbers, (std::map<int, int>{{1, 1}, {2, 2}}));
+}
+
+TEST(SyclMemory, AnArrayBeyondTheLimitForOneAllocationNamesThatLimit) {
+  const auto limit = first_device().get_info<sycl::info::device::max_mem_alloc_size>();
+  if (limit >= static_cast<std::uint64_t>(ferry::info(backend).memory_bytes)) {
+    GTEST_SKIP() << "one allocation may take all of this device's memory";
+  }
+  if (void* const given = sycl::malloc_device(limit + 1, ferry::native_queue(backend))) {
+    sycl::free(given, ferry::native_queue(backend));
+    GTEST_SKIP() << "this runtime does not enforce its limit";
+  }
+  EXPECT_TRUE(mentions(
+      message_of<ferry::out_of_memory>([&] { (void)ferry::allocate<char>(backend, limit + 1); }),
+      "allows " + std::to_string(limit) + " in one allocation (max_mem_alloc_size)"));
+}
+
+TEST(SyclMemory, ABlockIsNotRoundedUpBeyondTheLimitForOneAllocation) {
+  constexpr std::size_t limit = 1000000;
+  ferry::detail::on_sycl::pool blocks(ferry::native_queue(backend).get_context(), first_device(),
+                                      limit);
+  blocks.put(blocks.take(limit - 1, 1), limit - 1, 1, {});
+  EXPECT_EQ(blocks.idle_bytes(), limit);
+  blocks.free_idle();
 }
 
 TEST(SyclMemory, ABlockInUseOnAnotherQueueIsNotHandedOut) {

@@ -28,7 +28,7 @@ class device {
         native(native),
         facts(native),
         main_queue(context, native),
-        pool_(context, native) {}
+        pool_(context, native, facts.largest_allocation) {}
 
   const int ordinal;
   const sycl::context context;
@@ -38,9 +38,15 @@ class device {
   queue main_queue;
 
   void* allocate(std::size_t bytes, std::size_t alignment) {
+    // Some runtimes give more than the limit that they state, so it only explains a failure.
     const auto refusal = [&] {
-      return out_of_memory("cannot allocate " + std::to_string(bytes) + " bytes on " +
-                           device_name(ordinal) + ", which has " + std::to_string(facts.memory));
+      std::string text = "cannot allocate " + std::to_string(bytes) + " bytes on " +
+                         device_name(ordinal) + ", which has " + std::to_string(facts.memory);
+      if (bytes <= facts.memory && pool::padded(bytes, alignment) > facts.largest_allocation) {
+        text += " but allows " + std::to_string(facts.largest_allocation) +
+                " in one allocation (max_mem_alloc_size). Split the data into smaller arrays.";
+      }
+      return out_of_memory(text);
     };
     if (bytes > facts.memory) throw refusal();
     const std::lock_guard lock(mutex_);

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <sycl/sycl.hpp>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 namespace ferry::detail::on_sycl {
@@ -21,32 +22,69 @@ inline constexpr std::size_t exchange_bytes = 16;
 
 inline std::string device_name(int ordinal) { return "sycl:" + std::to_string(ordinal); }
 
+// `Device` is sycl::device, or a test's likeness of one.
+template <class Device>
 struct device_list {
-  std::vector<sycl::device> usable;  // GPUs first
-  std::string trouble;               // what the runtime said, if it failed
+  std::vector<Device> usable;                   // GPUs first
+  std::vector<std::pair<Device, int>> aliases;  // a card's second entry, and its place in `usable`
+  std::string trouble;                          // what the runtime said, if it failed
 };
 
-// Never destroyed, like all the back end's state: static objects may use it at exit.
-inline const device_list& all_devices() {
-  static const device_list& list = *new device_list([] {
-    device_list found;
-    try {
-      found.usable = sycl::device::get_devices();
-      std::erase_if(found.usable, [](const sycl::device& each) {
-        return !each.has(sycl::aspect::usm_device_allocations);
-      });
-      std::stable_partition(found.usable.begin(), found.usable.end(),
-                            [](const sycl::device& each) { return each.is_gpu(); });
-    } catch (const sycl::exception& failure) {
-      found = {{}, failure.what()};
+template <class Device>
+bool is_opencl_gpu(const Device& device) {
+  const std::string platform =
+      device.get_platform().template get_info<sycl::info::platform::name>();
+  return device.is_gpu() && platform.find("OpenCL") != std::string::npos;
+}
+
+// The runtime lists an Intel card under both Level Zero and OpenCL. Standard SYCL has no identity
+// for a card, so each OpenCL entry is paired off with another entry of the same model.
+template <class Device>
+device_list<Device> list_devices(std::vector<Device> found) {
+  std::erase_if(found,
+                [](const Device& each) { return !each.has(sycl::aspect::usm_device_allocations); });
+  std::stable_partition(found.begin(), found.end(),
+                        [](const Device& each) { return each.is_gpu(); });
+  const auto model = [](const Device& each) {
+    return each.template get_info<sycl::info::device::name>();
+  };
+  std::vector<Device> unpaired = found;
+  std::erase_if(unpaired, [](const Device& each) { return !each.is_gpu() || is_opencl_gpu(each); });
+
+  device_list<Device> list;
+  std::vector<std::pair<Device, Device>> pairs;
+  for (const Device& each : found) {
+    const auto same = std::find_if(unpaired.begin(), unpaired.end(), [&](const Device& other) {
+      return is_opencl_gpu(each) && model(other) == model(each);
+    });
+    if (same == unpaired.end()) {
+      list.usable.push_back(each);
+    } else {
+      pairs.emplace_back(each, *same);
+      unpaired.erase(same);
     }
-    return found;
+  }
+  for (const auto& [alias, kept] : pairs) {
+    const auto place = std::find(list.usable.begin(), list.usable.end(), kept);
+    list.aliases.emplace_back(alias, static_cast<int>(place - list.usable.begin()));
+  }
+  return list;
+}
+
+// Never destroyed, like all the back end's state: static objects may use it at exit.
+inline const device_list<sycl::device>& all_devices() {
+  static const auto& list = *new device_list<sycl::device>([] {
+    try {
+      return list_devices(sycl::device::get_devices());
+    } catch (const sycl::exception& failure) {
+      return device_list<sycl::device>{{}, {}, failure.what()};
+    }
   }());
   return list;
 }
 
 inline const sycl::device& find_device(int ordinal) {
-  const device_list& list = all_devices();
+  const auto& list = all_devices();
   const std::size_t count = list.usable.size();
   if (ordinal >= 0 && static_cast<std::size_t>(ordinal) < count) {
     return list.usable[static_cast<std::size_t>(ordinal)];
@@ -79,6 +117,8 @@ struct device_facts {
   explicit device_facts(const sycl::device& device)
       : model(device.get_info<sycl::info::device::name>()),
         memory(size_or<sycl::info::device::global_mem_size>(device, host_memory_bytes())),
+        largest_allocation(
+            size_or<sycl::info::device::max_mem_alloc_size>(device, static_cast<index_t>(memory))),
         compute_units(device.get_info<sycl::info::device::max_compute_units>()),
         largest_group(
             static_cast<index_t>(device.get_info<sycl::info::device::max_work_group_size>())),
@@ -103,6 +143,7 @@ struct device_facts {
 
   std::string model;
   std::size_t memory;
+  std::size_t largest_allocation;
   index_t compute_units;
   index_t largest_group;
   group_limits group;

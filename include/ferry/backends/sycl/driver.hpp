@@ -142,6 +142,9 @@ inline int ordinal_of(sycl::device native) {
     const auto& usable = all_devices().usable;
     const auto found = std::find(usable.begin(), usable.end(), native);
     if (found != usable.end()) return static_cast<int>(found - usable.begin());
+    for (const auto& [alias, ordinal] : all_devices().aliases) {
+      if (alias == native) return ordinal;
+    }
     try {
       native = native.get_info<sycl::info::device::parent_device>();
     } catch (const sycl::exception&) {

@@ -17,8 +17,13 @@ namespace ferry::detail::on_sycl {
 // For one thread at a time.
 class pool {
  public:
-  pool(sycl::context context, sycl::device device)
-      : context_(std::move(context)), device_(std::move(device)) {}
+  pool(sycl::context context, sycl::device device, std::size_t largest_block)
+      : context_(std::move(context)), device_(std::move(device)), largest_block_(largest_block) {}
+
+  // The least that a block for these bytes takes.
+  static std::size_t padded(std::size_t bytes, std::size_t alignment) {
+    return bytes + (alignment > natural_alignment ? alignment : 0);
+  }
 
   std::size_t idle_bytes() const { return idle_bytes_; }
 
@@ -61,9 +66,12 @@ class pool {
   };
 
   // Sixteen sizes for each power of two, so that arrays of nearly the same size share blocks.
-  static std::size_t size_for(std::size_t bytes, std::size_t alignment) {
-    const std::size_t padded = bytes + (alignment > natural_alignment ? alignment : 0);
-    return round_up(padded, std::max(std::bit_floor(padded) / 16, std::size_t{256}));
+  // Rounding must not take a block that the device allows beyond its limit.
+  std::size_t size_for(std::size_t bytes, std::size_t alignment) const {
+    const std::size_t least = padded(bytes, alignment);
+    const std::size_t size =
+        round_up(least, std::max(std::bit_floor(least) / 16, std::size_t{256}));
+    return least <= largest_block_ ? std::min(size, largest_block_) : size;
   }
 
   void* take_idle(std::size_t size) {
@@ -89,6 +97,7 @@ class pool {
 
   sycl::context context_;
   sycl::device device_;
+  std::size_t largest_block_;
   std::multimap<std::size_t, idle_block> idle_;
   std::size_t idle_bytes_ = 0;
   std::map<void*, void*> padded_;  // from an over-aligned address to the start of its block
