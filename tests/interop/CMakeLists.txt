@@ -42,6 +42,10 @@ target_link_libraries(dlpack_module PRIVATE ferry::ferry ferry_warnings)
 add_test(NAME DLPack.WithNumPy COMMAND ${FERRY_NUMPY_PYTHON} -B
          ${CMAKE_CURRENT_SOURCE_DIR}/dlpack_test.py $<TARGET_FILE:dlpack_module>)
 
+ferry_add_host_test(dlpack_queues_test dlpack_queues_test.cpp)
+target_include_directories(dlpack_queues_test SYSTEM PRIVATE ${FERRY_DLPACK_INCLUDE})
+target_link_libraries(dlpack_queues_test PRIVATE ferry_cuda_stand_in)
+
 add_executable(mpi_test mpi_test.cpp)
 target_include_directories(mpi_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(mpi_test PRIVATE ferry::ferry ferry_warnings GTest::gtest MPI::MPI_CXX)
@@ -53,4 +57,5 @@ foreach(suite Mpi MpiLarge)
   set_tests_properties(${suite}.OnTwoRanks PROPERTIES PROCESSORS 2 TIMEOUT 300)
 endforeach()
 
-add_custom_target(interop_tests DEPENDS mpi_test eigen_test kokkos_test thrust_test dlpack_module)
+add_custom_target(interop_tests DEPENDS mpi_test eigen_test kokkos_test thrust_test dlpack_module
+                  dlpack_queues_test)

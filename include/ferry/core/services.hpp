@@ -67,6 +67,10 @@ struct services {
   // This takes a mark of any back end of the type.
   void order_after(const mark& /*place*/) const {}
 
+  // Before memory that any queue may be using goes back to a foreign owner. A kernel's fault is
+  // left to the next call that can throw it. Only the back ends that DLPack carries need this.
+  void wait_for_every_queue() const noexcept {}
+
   // Only transfers over a bus gain from locked pages.
   void lock_pages(void* /*data*/, std::size_t /*bytes*/) const {}
   void unlock_pages(void* /*data*/) const noexcept {}

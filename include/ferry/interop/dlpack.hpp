@@ -11,7 +11,6 @@
 #include <ferry/memory/create.hpp>
 #include <memory>
 #include <string>
-#include <thread>
 #include <type_traits>
 
 namespace ferry {
@@ -70,14 +69,7 @@ struct dlpack_loan {
 
   ~dlpack_loan() {
     if (tensor == nullptr || tensor->deleter == nullptr) return;
-    if constexpr (is_gpu<Backend>) {
-      try {
-        // Polling leaves a kernel's fault to the next call that can throw it.
-        for (const event queued(backend); !queued.done();) std::this_thread::yield();
-      } catch (const error&) {
-        // A device that has failed runs nothing more.
-      }
-    }
+    services<Backend>{backend}.wait_for_every_queue();
     tensor->deleter(tensor);
   }
 };
@@ -116,8 +108,9 @@ template <class T, class Backend, int N>
 }
 
 /// An array that shares the tensor's elements, and calls its `deleter` when the last copy is gone
-/// and the back end's work has finished. Another rank, or gaps, throw `shape_mismatch`; another
-/// element type or device, `error`. If it throws, the tensor is still the caller's.
+/// and every queue of the device has finished its work. On a GPU the producer must have been given
+/// `native_stream(backend)`. Another rank, or gaps, throw `shape_mismatch`; another element type or
+/// device, `error`. If it throws, the tensor is still the caller's.
 template <class T, int N = 1, backend_type Backend>
 [[nodiscard]] array<T, Backend, N> from_dlpack(const Backend& backend, DLManagedTensor* managed) {
   if (managed == nullptr) throw error("from_dlpack is given a null pointer");

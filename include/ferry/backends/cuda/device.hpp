@@ -82,6 +82,21 @@ class device {
     report(target, wait_for_stream(target.stream), launches);
   }
 
+  // Reports no fault, and lets other threads use the device meanwhile. Needs no current device.
+  void wait_for_every_queue() {
+    try {
+      const device_scope scope(ordinal);
+      const owned_event end = new_event();
+      std::unique_lock lock(mutex_);
+      record(end.get(), stream_after_all_work()).check();
+      lock.unlock();
+      wait_for_event(end.get()).check();
+    } catch (const error&) {
+      const std::lock_guard lock(mutex_);
+      wait_for_all().drop();
+    }
+  }
+
   // After a wait with this result, which covered the first `launches` launches of the queue.
   void report(queue& target, status waited, std::uint64_t launches) {
     const std::lock_guard lock(mutex_);

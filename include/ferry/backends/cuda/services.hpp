@@ -62,6 +62,14 @@ struct services<gpu::backend> {
     gpu::order_after(on.target.stream, place->event.get()).check();
   }
 
+  void wait_for_every_queue() const noexcept {
+    try {
+      gpu::open_device(backend.ordinal()).wait_for_every_queue();
+    } catch (...) {
+      return;  // a device that is absent or has failed runs nothing more
+    }
+  }
+
   void lock_pages(void* data, std::size_t bytes) const {
     const gpu::active_queue on = activate();
     const gpu::status result = gpu::lock_pages(data, bytes);
