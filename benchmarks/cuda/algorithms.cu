@@ -1,5 +1,6 @@
 // Reduce, scan and sort beside CUB called directly, with its scratch memory allocated beforehand.
-// Where Ferry returns a value to the host, CUB's is copied back too.
+// Where Ferry returns a value to the host, CUB's is copied back too. CUB chooses its kernels by
+// the type of the count, so it gets the index_t that Ferry gives it.
 #include <cstdint>
 #include <cub/cub.cuh>
 #include <functional>
@@ -57,7 +58,7 @@ class pinned_result {
 };
 
 void reduce(benchmark::State& state) {
-  const auto count = static_cast<int>(state.range(0));
+  const index_t count = state.range(0);
   auto keys = scrambled_keys(count);
   auto total = ferry::allocate<key>(gpu, 1);
   const pinned_result result;
@@ -71,7 +72,7 @@ void reduce(benchmark::State& state) {
 }
 
 void scan(benchmark::State& state) {
-  const auto count = static_cast<int>(state.range(0));
+  const index_t count = state.range(0);
   auto keys = scrambled_keys(count);
   auto our_sums = ferry::allocate<key>(gpu, count);
   auto sums = ferry::allocate<key>(gpu, count);
@@ -88,7 +89,7 @@ void scan(benchmark::State& state) {
 }
 
 void sort(benchmark::State& state) {
-  const auto count = static_cast<int>(state.range(0));
+  const index_t count = state.range(0);
   auto keys = scrambled_keys(count);
   auto spare = ferry::allocate<key>(gpu, count);
   bool ended_in_spare = false;
@@ -109,9 +110,9 @@ void sort(benchmark::State& state) {
   compare(state, target, ours, peer, reset);
 }
 
-GPU_BENCHMARK(reduce, 51)->Arg(1 << 28);
-GPU_BENCHMARK(scan, 51)->Arg(1 << 28);
-GPU_BENCHMARK(sort, 21)->Arg(10000000)->Arg(1 << 27);
+GPU_BENCHMARK(reduce, 51)->Arg(sized(1 << 28, 50000));
+GPU_BENCHMARK(scan, 51)->Arg(sized(1 << 28, 50000));
+GPU_BENCHMARK(sort, 21)->Arg(sized(10000000, 1000))->Arg(sized(1 << 27, 20000));
 
 }  // namespace
 }  // namespace gpu_benchmarks

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <ferry/ferry.hpp>
 #include <stdexcept>
 #include <vector>
@@ -13,12 +14,17 @@ namespace gpu_benchmarks {
 
 inline const ferry::cuda_backend gpu;
 
+// With FERRY_BENCHMARK_SMALL set, each benchmark runs once at a size that the emulator can manage.
+// Its answer is checked, and its time means nothing.
+inline bool is_small() { return std::getenv("FERRY_BENCHMARK_SMALL") != nullptr; }
+inline int sized(int full, int small) { return is_small() ? small : full; }
+
 inline void check(cudaError_t result) {
   if (result != cudaSuccess) throw std::runtime_error(cudaGetErrorString(result));
 }
 
 inline void require_same_results(bool same) {
-  if (!same) throw std::runtime_error("Ferry and its peer disagree");
+  if (!same) throw std::runtime_error("WRONG ANSWER: Ferry and its peer disagree");
 }
 
 // By the host's clock from an idle device to an idle device, so the host's own work counts.
@@ -56,7 +62,7 @@ void compare(
   state.counters["peer_ms"] = 1000 * median(peer_times);
   state.counters["ratio"] = ratio;
   state.counters["target"] = target;
-  state.SetLabel(ratio <= target ? "met" : "MISSED");
+  state.SetLabel(is_small() ? "unjudged" : ratio <= target ? "met" : "MISSED");
 }
 
 // With no GPU, or a wrong result, the benchmark reports the reason and no time.
@@ -72,9 +78,9 @@ void guarded(benchmark::State& state) {
 
 }  // namespace gpu_benchmarks
 
-#define GPU_BENCHMARK(body, rounds)        \
-  BENCHMARK(gpu_benchmarks::guarded<body>) \
-      ->Name(#body)                        \
-      ->UseManualTime()                    \
-      ->Iterations(rounds)                 \
+#define GPU_BENCHMARK(body, rounds)                  \
+  BENCHMARK(gpu_benchmarks::guarded<body>)           \
+      ->Name(#body)                                  \
+      ->UseManualTime()                              \
+      ->Iterations(gpu_benchmarks::sized(rounds, 1)) \
       ->Unit(benchmark::kMillisecond)

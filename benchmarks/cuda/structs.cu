@@ -1,6 +1,7 @@
 // Structs on a GPU: kernels beside hand-written CUDA, and nested data beside a copy per row.
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "compare.hpp"
@@ -53,7 +54,7 @@ void sparse_kernel(benchmark::State& state) {
 // The peer allocates from the runtime's pool, warm, and never waits, which is the fastest way to
 // give each row an allocation and a copy of its own.
 void million_rows(benchmark::State& state) {
-  std::vector<std::vector<int>> rows(1000000);
+  std::vector<std::vector<int>> rows(sized(1000000, 1000));
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i].assign(1 + i % 8, static_cast<int>(i));
   require_same_results(ferry::to_host(ferry::adapt(gpu, rows)) == rows);
 
@@ -88,8 +89,11 @@ void million_rows(benchmark::State& state) {
 
 // Flat data should move at 90% or more of the speed of the runtime's own copy of pageable memory.
 void flat_upload(benchmark::State& state) {
-  const std::vector<double> host(std::size_t{1} << 25, 1);
-  auto there = ferry::adapt(gpu, host);
+  std::vector<double> host(sized(1 << 25, 1 << 20));
+  std::iota(host.begin(), host.end(), 0.0);
+  auto there = ferry::allocate<double>(gpu, host.size());
+  ferry::copy(there, host);
+  require_same_results(ferry::to_host(there) == host);
   const auto by_runtime = [&] {
     check(cudaMemcpy(there.data(), host.data(), host.size() * sizeof(double), cudaMemcpyDefault));
   };
@@ -98,9 +102,9 @@ void flat_upload(benchmark::State& state) {
 }
 
 // The smaller size of each kernel fits an H100's second-level cache.
-GPU_BENCHMARK(stream_kernel, 31)->Arg(1 << 20)->Arg(1 << 26);
-GPU_BENCHMARK(stencil_kernel, 31)->Arg(128)->Arg(384);
-GPU_BENCHMARK(sparse_kernel, 31)->Arg(640)->Arg(4096);
+GPU_BENCHMARK(stream_kernel, 31)->Arg(sized(1 << 20, 100))->Arg(sized(1 << 26, 5000));
+GPU_BENCHMARK(stencil_kernel, 31)->Arg(sized(128, 5))->Arg(sized(384, 18));
+GPU_BENCHMARK(sparse_kernel, 31)->Arg(sized(640, 10))->Arg(sized(4096, 50));
 GPU_BENCHMARK(million_rows, 3);
 GPU_BENCHMARK(flat_upload, 11);
 
