@@ -54,6 +54,41 @@ function(ferry_compile_as_hip target)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${FERRY_HIP_LIBRARY})
 endfunction()
 
+# Sets `result` to the architectures of this machine's NVIDIA cards, such as 86;90.
+function(ferry_find_local_cards result)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE listing RESULT_VARIABLE status ERROR_QUIET)
+  set(cards "")
+  if(status EQUAL 0)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${listing}")
+    list(TRANSFORM cards REPLACE "\\." "")
+    list(REMOVE_DUPLICATES cards)
+  endif()
+  set(${result} "${cards}" PARENT_SCOPE)
+endfunction()
+
+# The local cards that nvcc knows. Otherwise 75, which the driver compiles for any card from Turing
+# on. CMake's "native" would fail with no GPU, and with a card that is newer than nvcc.
+function(ferry_choose_cuda_architectures)
+  include(CheckLanguage)
+  check_language(CUDA)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
+  ferry_find_local_cards(cards)
+  set(chosen "")
+  foreach(card IN LISTS cards)
+    if(known MATCHES "sm_${card}[^0-9]")
+      list(APPEND chosen ${card})
+    else()
+      list(APPEND chosen 75)
+    endif()
+  endforeach()
+  if(NOT chosen)
+    set(chosen 75)
+  endif()
+  list(REMOVE_DUPLICATES chosen)
+  set(CMAKE_CUDA_ARCHITECTURES "${chosen}" CACHE STRING "CUDA architectures")
+endfunction()
+
 # Sets FERRY_WITH_CUDA, FERRY_WITH_HIP and FERRY_WITH_SYCL. A macro, because a language can only be
 # enabled at file scope.
 macro(ferry_enable_backends)
@@ -76,9 +111,8 @@ macro(ferry_enable_backends)
     endif()
   endif()
   if(FERRY_WITH_CUDA AND NOT CMAKE_CUDA_COMPILER_LOADED)
-    # The driver compiles this for any card from Turing on. "native" would fail with no GPU.
     if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-      set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "CUDA architectures")
+      ferry_choose_cuda_architectures()
     endif()
     enable_language(CUDA)
   endif()

@@ -1,10 +1,12 @@
 # Each example checks its own answer, so the tests run them. The manual's snippets are cut from here.
+set(backends cpu auto checked)
 foreach(name grid heat particles conjugate_gradient tour)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE ferry_warnings)
   target_compile_definitions(example_${name} PRIVATE FERRY_NO_CUB)
   ferry_add_kernels(example_${name})
-  foreach(backend auto checked)
+  ferry_run_on_emulator(example_${name})
+  foreach(backend IN LISTS backends)
     add_test(NAME Example.${name}.${backend} COMMAND example_${name})
     set_tests_properties(Example.${name}.${backend} PROPERTIES ENVIRONMENT FERRY_BACKEND=${backend})
   endforeach()

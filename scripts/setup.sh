@@ -33,6 +33,14 @@ fi
 # Ninja's own choice, two more than the cores, can exhaust the memory.
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
+# Lets the builds that are configured from here on share their object files, across checkouts too.
+use_ccache() {
+  install_packages ccache
+  if command -v ccache >/dev/null; then
+    export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+  fi
+}
+
 # Runs a test preset. Tests run side by side, so idle OpenMP threads must sleep rather than spin.
 run_tests() {
   OMP_WAIT_POLICY=passive ctest --parallel "$CMAKE_BUILD_PARALLEL_LEVEL" --no-tests=error --preset "$@"

@@ -14,6 +14,10 @@ function(ferry_optimise level)
 endfunction()
 
 add_subdirectory(cuda_stand_in)
+if(FERRY_TEST_EMULATOR)
+  add_subdirectory(emulator)
+  set(CMAKE_CUDA_ARCHITECTURES ${FERRY_EMULATED_ARCHITECTURES})
+endif()
 
 # Builds the programs that run on every back end, and no others.
 add_custom_target(suite)
@@ -27,6 +31,7 @@ function(ferry_add_test_program name)
   target_link_libraries(${name} PRIVATE ferry::ferry ferry_warnings)
   if(FERRY_WITH_CUDA)
     ferry_compile_as_cuda(${name})
+    ferry_run_on_emulator(${name})
   elseif(FERRY_WITH_HIP)
     ferry_compile_as_hip(${name})
   elseif(FERRY_WITH_SYCL)
@@ -40,23 +45,48 @@ endfunction()
 function(ferry_add_suite name)
   ferry_add_test_program(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS suite TIMEOUT 300)
+  # Listing the tests starts the GPU's driver, which can take longer than the usual 5 seconds.
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS suite TIMEOUT 300)
+endfunction()
+
+# The target without_cub builds and runs, for CUDA alone, the programs that otherwise use CUB.
+add_custom_target(without_cub)
+function(ferry_also_without_cub name)
+  if(FERRY_WITH_CUDA)
+    set(program ${name}_without_cub)
+    add_executable(${program} EXCLUDE_FROM_ALL ${ARGN})
+    target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_link_libraries(${program} PRIVATE ferry::ferry ferry_warnings GTest::gtest_main)
+    target_compile_definitions(${program} PRIVATE FERRY_NO_CUB FERRY_NO_CHECKED
+                               FERRY_TEST_BACKEND=cuda_backend)
+    ferry_compile_as_cuda(${program})
+    ferry_run_on_emulator(${program})
+    add_custom_target(run_${program} COMMAND ${program})
+    add_dependencies(without_cub run_${program})
+  endif()
+endfunction()
+
+# Sets `name` to one source file that includes these tests. They then share their headers and
+# instantiations, with any compiler.
+function(ferry_join_tests name)
+  list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1_test.cpp\"\n")
+  string(JOIN "" joined ${ARGN})
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "${joined}")
+  set(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp PARENT_SCOPE)
 endfunction()
 
 # Tests of the host's back ends alone, which the host compiler builds.
 function(ferry_add_host_test name)
   add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE ferry::ferry ferry_warnings GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
-# As one file they share their headers and instantiations, with any compiler.
-set(joined adapt/structs memory/arrays memory/nested containers/soa kernel/arguments)
-list(TRANSFORM joined REPLACE "(.+)" "#include \"\\1_test.cpp\"\n")
-string(JOIN "" joined ${joined})
-file(CONFIGURE OUTPUT structs_test.cpp CONTENT "${joined}")
-ferry_add_suite(structs_test ${CMAKE_CURRENT_BINARY_DIR}/structs_test.cpp)
+ferry_join_tests(structs adapt/structs memory/arrays memory/nested containers/soa kernel/arguments)
+ferry_add_suite(structs_test ${structs})
 target_compile_definitions(structs_test PRIVATE FERRY_NO_CUB)
 ferry_add_host_test(host_structs_test adapt/odd_types_test.cpp core/address_set_test.cpp
                     memory/convert_test.cpp)
@@ -72,25 +102,33 @@ add_subdirectory(scenarios)
 add_subdirectory(refused)
 add_test(NAME Gdb.PrintsArraysAndViews COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gdb/check ${CMAKE_CXX_COMPILER})
 set_tests_properties(Gdb.PrintsArraysAndViews PROPERTIES SKIP_RETURN_CODE 77 LABELS gdb)
-add_subdirectory(../examples examples)
 
-ferry_add_suite(kernel_language_test kernel/builtins_test.cpp kernel/groups_test.cpp)
+ferry_join_tests(language kernel/builtins kernel/groups kernel/standard_library backends/services)
+ferry_add_suite(kernel_language_test ${language})
 target_compile_definitions(kernel_language_test PRIVATE FERRY_NO_CUB)
-ferry_add_suite(algorithms_test algorithms/numbers_test.cpp algorithms/structs_test.cpp)
+ferry_join_tests(algorithms algorithms/numbers algorithms/structs)
+ferry_add_suite(algorithms_test ${algorithms})
+ferry_also_without_cub(algorithms_test ${algorithms})
 
 ferry_add_host_test(primitives_test algorithms/primitives_test.cpp kernel/manual_test.cpp)
-ferry_optimise(1 algorithms_test primitives_test ferry_cuda_stand_in)
+ferry_optimise(1 primitives_test ferry_cuda_stand_in)
 ferry_add_host_test(checked_test backends/checked/faults_test.cpp backends/checked/clean_test.cpp)
-ferry_add_suite(services_test backends/services_test.cpp)
-target_compile_definitions(services_test PRIVATE FERRY_NO_CUB)
 if(FERRY_WITH_CUDA)
-  ferry_add_suite(cuda_driver_test backends/cuda/driver_test.cpp backends/cuda/groups_test.cpp)
+  ferry_join_tests(driver backends/cuda/driver backends/cuda/groups)
+  ferry_add_suite(cuda_driver_test ${driver})
+  ferry_add_suite(cuda_layout_test backends/cuda/layout_test.cpp)
+  target_compile_definitions(cuda_layout_test PRIVATE FERRY_NO_CUB)
+  # Its types are mislaid on purpose, and their kernels never start.
+  set_property(TARGET cuda_layout_test PROPERTY CUDA_COMPILER_LAUNCHER "")
+  foreach(script print-format host-calls architectures)
+    add_test(NAME Cuda.${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/backends/cuda/${script}
+                                         ${CMAKE_CUDA_COMPILER})
+  endforeach()
 endif()
+add_test(NAME Scripts.gpu-check COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/gpu-check)
 
 if(FERRY_WITH_SYCL)
   add_subdirectory(backends/sycl)
-  # DPC++ takes ten seconds over the headers of each file.
-  set_target_properties(structs_test PROPERTIES UNITY_BUILD ON)
 endif()
 
 if(FERRY_BUILD_CONTOUR)

@@ -42,6 +42,7 @@
 #include <ferry/kernel/math.hpp>
 #include <ferry/kernel/print.hpp>
 #include <ferry/kernel/random.hpp>
+#include <ferry/kernel/visit.hpp>
 #include <ferry/memory/convert.hpp>
 #include <ferry/memory/describe.hpp>
 #include <ferry/memory/page_lock.hpp>

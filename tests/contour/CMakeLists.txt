@@ -10,11 +10,20 @@ add_executable(contour_test
   command_test.cpp extract_test.cpp random_grids.cpp read_test.cpp surface_test.cpp)
 target_link_libraries(contour_test PRIVATE
   contour_samples ferry_contour_command ferry_warnings GTest::gtest_main PNG::PNG)
+set_target_properties(contour_test PROPERTIES UNITY_BUILD ON)
 # These compile for longer than they run.
 target_compile_options(contour_test PRIVATE $<$<CONFIG:Release>:-O0>)
 ferry_add_kernels(contour_test SOURCES extract_test.cpp)
+ferry_run_on_emulator(contour_test)
 add_test(NAME contour_test COMMAND contour_test)
 set_tests_properties(contour_test PROPERTIES LABELS suite TIMEOUT 300)
+
+# The tool's own object files, with the emulator in place of CUDA's runtime.
+if(FERRY_TEST_EMULATOR)
+  add_executable(ferry-contour-emulated ${PROJECT_SOURCE_DIR}/contour/tool/main.cpp)
+  target_link_libraries(ferry-contour-emulated PRIVATE ferry_contour_command)
+  ferry_run_on_emulator(ferry-contour-emulated)
+endif()
 
 # The script `fuzz` builds this in a folder of its own, with the instrumentation that it needs.
 add_executable(contour_fuzz EXCLUDE_FROM_ALL fuzz_main.cpp)

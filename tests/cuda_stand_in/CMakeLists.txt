@@ -16,6 +16,7 @@ if(FERRY_TEST_STAND_IN)
                  failures_test.cpp strictness_test.cpp two_devices_test.cpp)
   target_link_libraries(stand_in_test PRIVATE ferry_cuda_stand_in ferry_warnings GTest::gtest_main)
   target_compile_options(stand_in_test PRIVATE -O0)
+  set_target_properties(stand_in_test PROPERTIES UNITY_BUILD ON)
   gtest_discover_tests(stand_in_test TEST_PREFIX stand_in. DISCOVERY_MODE PRE_TEST
                        PROPERTIES LABELS stand-in TIMEOUT 300)
 endif()

@@ -98,6 +98,7 @@ struct site {
   auto look(const std::remove_const_t<T>& x) const {
     backend_finder<Backend> unused;
     viewer<Backend> mapper{unused};
+    verify_layout<mapped_t<T, viewer<Backend>>>(backend);
     return transform<T>(mapper, x);
   }
 

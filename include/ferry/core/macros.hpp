@@ -81,8 +81,11 @@
 #define FERRY_DETAIL_PRAGMA(...) _Pragma(#__VA_ARGS__)
 
 #if defined(__NVCC__)
-// nvcc only warns about a host-only call in a kernel, and then drops the call.
+// nvcc only warns about a host-only call in a kernel, and then drops the call. It gives the same
+// warning in a function that no kernel reaches, so the errors cannot be kept to kernels.
+#if !defined(FERRY_NO_HOST_CALL_ERRORS)
 #pragma nv_diag_error 20011, 20014
+#endif
 // For a FERRY_FN template that is also instantiated, for the host alone, with host-only types.
 #define FERRY_DETAIL_HOST_TYPES_TOO FERRY_DETAIL_PRAGMA(nv_exec_check_disable)
 #else

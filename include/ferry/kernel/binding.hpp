@@ -6,6 +6,7 @@
 #include <ferry/kernel/arguments.hpp>
 #include <ferry/kernel/inout.hpp>
 #include <ferry/kernel/needs_double.hpp>
+#include <ferry/memory/device_layout.hpp>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -138,6 +139,12 @@ struct in_order {
            binder<Backend, Argument>&&... binders) {
     check_double<value_of<Kernel>, value_of<Argument>...>(
         finder.found, kernel_name<std::remove_cvref_t<Kernel>>());
+    if constexpr (measures_layouts<Backend>) {
+      using form = view_form<access_of<Backend>>;
+      const Backend backend = finder.found.value_or(Backend{});
+      (verify_layout<form_t<form, value_of<Kernel>>>(backend), ...,
+       verify_layout<form_t<form, value_of<Argument>>>(backend));
+    }
     run_bound<Backend, Position>(finder, run, std::move(kernel), std::move(binders)...);
   }
 };

@@ -6,6 +6,7 @@
 #include <ferry/core/groups.hpp>
 #include <ferry/kernel/arguments.hpp>
 #include <ferry/kernel/launch_range.hpp>
+#include <ferry/memory/device_layout.hpp>
 #include <ferry/memory/view.hpp>
 
 namespace ferry {
@@ -93,7 +94,8 @@ class binder<Backend, Argument, local_argument<T, N, Fixed...>> : public binder_
   const argument_type& source() const { return source_; }
 
   in_local_memory<stored_t<T, Backend>, N, access_of<Backend>, Fixed...> bind(
-      const Backend& /*backend*/) const {
+      const Backend& backend) const {
+    verify_layout<stored_t<T, Backend>>(backend);
     return {source_.shape, source_.offset};
   }
 

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <ferry/memory/adapt.hpp>
+#include <ferry/memory/device_layout.hpp>
 #include <memory>
 #include <string_view>
 #include <type_traits>
@@ -26,6 +27,7 @@ struct fill_job {
 template <class Array, class Stored>
 Array filled(Array x, const Stored& value) {
   using backend = decltype(x.backend());
+  verify_layout<Stored>(x.backend());
   if (!x.empty()) driver<backend>{x.backend()}.run(x.size(), fill_job<Stored>{x.data(), value}, {});
   return x;
 }

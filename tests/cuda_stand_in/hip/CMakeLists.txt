@@ -42,19 +42,9 @@ add_program(kernels kernel/builtins_test.cpp kernel/groups_test.cpp algorithms/n
 target_compile_options(kernels_gpu PRIVATE -Wno-deprecated-declarations)
 target_compile_options(kernels_stand_in PRIVATE -Wno-deprecated-declarations)
 
-# Each scenario gets a namespace, in which its main becomes the body of a test.
+include(${tests}/scenarios/join.cmake)
 file(GLOB scenarios CONFIGURE_DEPENDS ${tests}/scenarios/*.cpp)
-set(headers "#include <gtest/gtest.h>" "#include <scenarios/expect.hpp>")
-set(bodies "#define main() unused(); void run()\n")
-foreach(scenario IN LISTS scenarios)
-  cmake_path(GET scenario STEM name)
-  file(STRINGS ${scenario} includes REGEX "^#include <")
-  list(APPEND headers ${includes})
-  string(APPEND bodies "namespace scenario_${name} {\n#include \"${scenario}\"\n"
-                       "TEST(Scenario, ${name}) { run(); }\n}\n")
-endforeach()
-list(JOIN headers "\n" headers)
-file(CONFIGURE OUTPUT scenarios.cpp CONTENT "${headers}\n${bodies}")
+ferry_join_programs(scenarios.cpp ${scenarios})
 add_program(scenarios ${CMAKE_CURRENT_BINARY_DIR}/scenarios.cpp)
 
 # A HIP build must still work where there is no AMD GPU.

@@ -3,6 +3,7 @@
 
 #include <ferry/backends/cuda/driver.hpp>
 #include <ferry/backends/cuda/services.hpp>
+#include <ferry/core/device_library.hpp>
 
 // Parsing CUB doubles the time that nvcc takes over a small file. With FERRY_NO_CUB defined, the
 // algorithms use their generic versions.

@@ -1,6 +1,7 @@
 // The driver of the CUDA and HIP back ends: device memory, and kernels in the order of a stream.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <ferry/backends/cuda/groups.hpp>
 #include <ferry/backends/cuda/launch.hpp>
@@ -11,6 +12,10 @@
 #include <string>
 #include <utility>
 #include <vector>
+
+#if defined(__NVCC__)
+#include <ferry/backends/cuda/layouts.hpp>
+#endif
 
 namespace ferry::detail {
 
@@ -75,6 +80,17 @@ struct driver<gpu::backend> {
                   run_settings /*settings*/) const {
     gpu::run_groups(activate(), shape, local_bytes, job);
   }
+
+#if defined(__NVCC__)
+  static constexpr bool measures_layouts = true;
+
+  template <class Survey>
+  auto device_sizes() const {
+    std::array<std::size_t, Survey::types::size> sizes{};
+    gpu::run_sizes_kernel(activate(), gpu::sizes_kernel<Survey>, sizes.data(), sizes.size());
+    return sizes;
+  }
+#endif
 
   gpu::backend with_queue(std::shared_ptr<gpu::queue> queue) const {
     gpu::backend result(backend.ordinal_);

@@ -1,0 +1,83 @@
+// Calls a function with what variants hold, on every back end.
+#pragma once
+
+#include <cstddef>
+#include <ferry/core/fault.hpp>
+#include <ferry/core/macros.hpp>
+#include <type_traits>
+#include <variant>
+
+namespace ferry {
+namespace detail {
+
+// A class that derives from a variant is visited as that variant.
+template <class... Part>
+std::variant<Part...> variant_base(const std::variant<Part...>&);
+
+template <class T>
+using variant_base_t = decltype(detail::variant_base(std::declval<T>()));
+
+template <class T>
+concept variant_like = requires {
+  typename variant_base_t<T>;
+};
+
+template <std::size_t I, class Variant>
+FERRY_FN constexpr decltype(auto) alternative(Variant&& variant) {
+  auto& held = *std::get_if<I>(__builtin_addressof(variant));
+  if constexpr (std::is_lvalue_reference_v<Variant>) {
+    return held;
+  } else {
+    return static_cast<std::remove_reference_t<decltype(held)>&&>(held);
+  }
+}
+
+// The arguments are `Left` variants, then the alternatives found so far. Each step replaces the
+// first variant with its alternative, at the back. There is no table of functions, which a GPU
+// compiler would refuse or miscompile.
+template <std::size_t Left, std::size_t Candidate = 0, class F, class First, class... Rest>
+FERRY_FN constexpr decltype(auto) visit_in_turn(F&& f, First&& first, Rest&&... rest) {
+  if constexpr (Left == 0) {
+    return static_cast<F&&>(f)(static_cast<First&&>(first), static_cast<Rest&&>(rest)...);
+  } else {
+    using base = variant_base_t<First>;
+    const std::size_t held = static_cast<const base&>(first).index();
+    if constexpr (Candidate + 1 < std::variant_size_v<base>) {
+      if (held != Candidate) {
+        return detail::visit_in_turn<Left, Candidate + 1>(
+            static_cast<F&&>(f), static_cast<First&&>(first), static_cast<Rest&&>(rest)...);
+      }
+    } else if (held != Candidate) {
+      raise_fault("visit is given a variant that has lost its value to an exception");
+    }
+    return detail::visit_in_turn<Left - 1>(
+        static_cast<F&&>(f), static_cast<Rest&&>(rest)...,
+        detail::alternative<Candidate>(static_cast<First&&>(first)));
+  }
+}
+
+// Argument-dependent lookup does not follow the using-directive below, so an unqualified
+// `visit(f, v)` still means std::visit when `v` holds one of Ferry's types.
+namespace visiting {
+
+/// Returns `f(alternative...)` for what the variants hold, as `std::visit` does, in a kernel or on
+/// the host. `f` returns one type for all of them. A variant with no value is a `kernel_fault`.
+template <class F, class... Variant>
+requires(sizeof...(Variant) > 0 && (variant_like<Variant> && ...)) FERRY_FN constexpr decltype(auto)
+    visit(F&& f, Variant&&... variant) {
+  return detail::visit_in_turn<sizeof...(Variant)>(static_cast<F&&>(f),
+                                                   static_cast<Variant&&>(variant)...);
+}
+
+/// The same for one variant, which comes first.
+template <variant_like Variant, class F>
+requires(!variant_like<F>) FERRY_FN constexpr decltype(auto) visit(Variant&& variant, F&& f) {
+  return detail::visit_in_turn<1>(static_cast<F&&>(f), static_cast<Variant&&>(variant));
+}
+
+}  // namespace visiting
+}  // namespace detail
+
+using namespace detail::visiting;
+
+}  // namespace ferry
