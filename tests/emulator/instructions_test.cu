@@ -59,7 +59,7 @@ struct integers {
   }
 };
 
-u32 permuted(u32 a, u32 b, u32 selector) {
+[[maybe_unused]] u32 permuted(u32 a, u32 b, u32 selector) {
   u32 result = 0;
   for (int i = 0; i < 4; ++i) {
     result |= u32((u64{b} << 32 | a) >> (selector >> 4 * i & 7) * 8 & 255) << 8 * i;
@@ -67,7 +67,7 @@ u32 permuted(u32 a, u32 b, u32 selector) {
   return result;
 }
 
-u64 reversed(u64 x) {
+[[maybe_unused]] u64 reversed(u64 x) {
   u64 result = 0;
   for (int i = 0; i < 64; ++i) result |= (x >> i & 1) << (63 - i);
   return result;

@@ -37,7 +37,7 @@ def host_offsets(stubs: str) -> dict[str, list[int]]:
     offsets = {}
     for name, arguments, spelling in re.findall(stub, stubs):
         offsets[name] = offsets[spelling] = [int(x) for x in re.findall(r",(\d+)UL\);", arguments)]
-    registration = rf"__cudaRegisterEntry\(\w+,{function},([\w$]+),[^,;]*\);"
+    registration = rf"__cudaRegisterEntry\(\w+,{function},([\w$]+),[^;]*\);"
     return {
         name: offsets[name if name in offsets else spelling]
         for spelling, name in re.findall(registration, stubs)

@@ -152,7 +152,7 @@ TEST(StandardLibrary, IntegerFunctionsCountBits) {
   expect_answers_of_the_host<counting_bits, int>();
 }
 
-using colour = std::array<unsigned char, 4>;
+using pixel = std::array<unsigned char, 4>;
 
 FERRY_KERNEL(look_up, index_t i, const auto& table, const auto& keys, auto& found) {
   found[i] = table.contains(keys[i]) ? table.at(keys[i]) : -1;
@@ -160,12 +160,12 @@ FERRY_KERNEL(look_up, index_t i, const auto& table, const auto& keys, auto& foun
 
 TEST(StandardLibrary, ArraysAreElementsOfUniqueAndKeysOfMaps) {
   on_each_backend([](const auto& backend) {
-    const std::vector<colour> keys{{1, 2, 3, 4}, {1, 2, 3, 4}, {1, 2, 3, 200}, {9, 9, 9, 9}};
+    const std::vector<pixel> keys{{1, 2, 3, 4}, {1, 2, 3, 4}, {1, 2, 3, 200}, {9, 9, 9, 9}};
     const auto on_backend = ferry::adapt(backend, keys);
     EXPECT_EQ(ferry::to_host(ferry::unique(on_backend)), std::vector(keys.begin() + 1, keys.end()));
 
     auto found = ferry::zeros<int>(backend, 4);
-    const std::map<colour, int> table{{keys[0], 5}, {keys[2], 6}};
+    const std::map<pixel, int> table{{keys[0], 5}, {keys[2], 6}};
     ferry::launch(look_up, 4, ferry::adapt(backend, table), on_backend, found);
     EXPECT_EQ(ferry::to_host(found), (std::vector{5, 5, 6, -1}));
   });
