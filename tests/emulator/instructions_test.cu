@@ -105,7 +105,7 @@ struct reals {
     return all(a + b, a - b, a * b, a / b, 1 / a, fma(a, b, c), sqrt(a), -a, fabs(a),
                copysign(a, b), a < b, a >= b, !(a <= b), a != b, floor(a), ceil(a), trunc(a),
                rint(a), float(a), double(a), int(small), i64(small), u64(fabs(small)),
-               fmin(fabs(small), fabs(b * 1)));
+               fmin(fabs(small), b == b ? fabs(b) : T(NAN)));  // the host minds a signalling NaN
   }
 };
 
