@@ -46,7 +46,10 @@ def is_plain(kind: Any) -> bool:
 def view_printer(value: Any, kind: Any) -> Printer:
     shape = extents(value["extents_"], int(kind.template_argument(1)))
     readable = not str(kind.template_argument(2)).endswith("gpu_access")
-    return Printer("ferry::view", shape, value["data_"], readable)
+    data = value["data_"]
+    if data.type.strip_typedefs().code != gdb.TYPE_CODE_PTR:
+        data = data["address_"]["address_"].cast(kind.template_argument(0).pointer())
+    return Printer("ferry::view", shape, data, readable)
 
 
 def array_printer(value: Any, kind: Any) -> Printer:

@@ -63,7 +63,7 @@ void queued_kernel::operator()() {
   std::vector<void*> addresses;
   addresses.reserve(parameters.size());
   for (auto& parameter : parameters) addresses.push_back(parameter.data());
-  const auto host_handler = std::exchange(ferry::detail::current_fault_handler, on_fault);
+  const ferry::detail::hooks_scope hooks({on_fault, nullptr, nullptr, nullptr, false});
   running_device = device;
   gridDim = grid;
   blockDim = block;
@@ -85,7 +85,6 @@ void queued_kernel::operator()() {
   if (std::count(margin, margin + shared_margin, garbage) != shared_margin) {
     violation("a kernel wrote past its shared memory");
   }
-  ferry::detail::current_fault_handler = host_handler;
   for (const auto& [variable, value] : owner.variables) std::memset(variable, 0, value.size());
 }
 

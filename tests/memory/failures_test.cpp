@@ -156,7 +156,8 @@ TEST(Launch, AllocatesNothing) {
   Bag host{std::vector<short>(100, 1), 0, "a long label, which is not stored inline"};
   const auto adapted = ferry::adapt(ferry::cpu_backend{}, host);
   int total = 0;
-  ferry::detail::parallel_team([](int, int) {});  // clang's OpenMP runtime allocates as it starts
+  ferry::launch(weigh, 100, host, ferry::inout(total));  // the first one starts the threads
+  total = 0;
   const long before = allocations;
   ferry::launch(weigh, 100, host, ferry::inout(total));
   ferry::launch(weigh, 100, adapted, ferry::inout(total));

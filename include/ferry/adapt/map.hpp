@@ -8,8 +8,10 @@
 // A Mapper has a `form`, and `replace<T>(x)` for the types that the form takes.
 #pragma once
 
+#include <cstring>
 #include <ferry/adapt/plain.hpp>
 #include <ferry/adapt/rule.hpp>
+#include <ferry/core/room.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -102,6 +104,46 @@ mapped_t<T, Mapper> transform(Mapper& mapper, const std::remove_const_t<T>& x) {
     return x;
   } else {
     return opening_rule<T>::template rebuild<result>(x, part_mapper<T, Mapper>{mapper});
+  }
+}
+
+template <class T, class Mapper>
+void transform_into(void* place, Mapper& mapper, const std::remove_const_t<T>& x);
+
+template <class T, class Result, class Mapper, class... Old, class... New>
+void transform_fields_into(Result& result, Mapper& mapper, const T& x, type_list<Old...>,
+                           type_list<New...>) {
+  (transform_into<const_like<T, typename Old::type>>(
+       const_cast<void*>(static_cast<const void*>(&New::get(result))), mapper, Old::get(x)),
+   ...);
+}
+
+template <class... Field>
+constexpr bool has_bit_field(type_list<Field...>) {
+  return (Field::bit_field || ...);
+}
+
+// Makes a view form at `place`. One that is large, or a C array, is made there part by part.
+template <class T, class Mapper>
+void transform_into(void* place, Mapper& mapper, const std::remove_const_t<T>& x) {
+  using result = mapped_t<T, Mapper>;
+  constexpr bool by_parts = is_large<result> || std::is_array_v<result>;
+  if constexpr (by_parts && is_plain<T>) {
+    std::memcpy(place, static_cast<const void*>(&x), sizeof(T));
+  } else if constexpr (by_parts && kind_of<T> == kind::fixed) {
+    using part = const_like<T, type_at<0, typename rule_of<T>::parts>>;
+    for (std::size_t i = 0; i < rule_of<T>::size; ++i) {
+      transform_into<part>(static_cast<mapped_t<part, Mapper>*>(place) + i, mapper, x[i]);
+    }
+  } else if constexpr (requires {
+                         requires by_parts;
+                         requires !has_bit_field(typename rule_of<result>::fields{});
+                         typename rule_of<T>::fields;
+                       }) {
+    transform_fields_into<T>(*static_cast<result*>(place), mapper, x, typename rule_of<T>::fields{},
+                             typename rule_of<result>::fields{});
+  } else {
+    ::new (place) result(transform<T>(mapper, x));
   }
 }
 

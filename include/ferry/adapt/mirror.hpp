@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/adapt/map.hpp>
+#include <ferry/core/aliasing.hpp>
 #include <ferry/reflect/fields.hpp>
 #include <type_traits>
 #include <utility>
@@ -35,7 +36,7 @@ template <class Schema, class Form, class Fields = fields_of<Schema>>
 struct slots;
 template <class Schema, class Form, class... Field>
 struct slots<Schema, Form, type_list<Field...>>
-    : Field::template slot<slot_value<Form, Schema, Field>>... {};
+    : Field::template slot<typename completed<slot_value<Form, Schema, Field>>::type>... {};
 
 // A mirror's last argument is there to be read in the compiler's "no member named" error.
 struct with_names;

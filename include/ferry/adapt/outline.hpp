@@ -43,7 +43,7 @@ constexpr bool is_dense() {
   } else if constexpr (outlined_kind<T>() == kind::fixed) {
     return rule_of<T>::size > 0 && outline_of<type_at<0, typename rule_of<T>::parts>>().dense;
   } else {
-    return has_no_padding<T>;
+    return is_indirect<T> || has_no_padding<T>;
   }
 }
 
@@ -128,12 +128,92 @@ template <class T>
   }
 }
 
+template <class T, std::size_t Grain>
+constexpr bool is_finer_than();
+template <class T>
+constexpr bool hides_pointers();
+
+// A probe is also asked to become T itself, for T's copy constructor.
+template <class T, std::size_t Grain>
+struct finer_inside {
+  template <class U>
+  static constexpr bool holds = [] {
+    if constexpr (std::is_same_v<std::remove_cvref_t<U>, T>) {
+      return false;
+    } else {
+      return is_finer_than<std::remove_cvref_t<U>, Grain>();
+    }
+  }();
+};
+template <class T>
+struct hiding_inside {
+  template <class U>
+  static constexpr bool holds = [] {
+    if constexpr (std::is_same_v<std::remove_cvref_t<U>, T>) {
+      return false;
+    } else {
+      return hides_pointers<std::remove_cvref_t<U>>();
+    }
+  }();
+};
+
+// T may hold a number of fewer bytes.
+template <class T, std::size_t Grain>
+constexpr bool is_finer_than() {
+  if constexpr (alignof(T) < Grain) {
+    return true;
+  } else if constexpr (std::is_class_v<T> && std::is_aggregate_v<T>) {
+    return has_member_that<finer_inside<T, Grain>, T>;
+  } else {
+    return !std::is_scalar_v<T>;
+  }
+}
+
+template <class T>
+constexpr unsigned char grain_of() {
+  if constexpr (outlined_kind<T>() != kind::leaf) {
+    return is_indirect<T> ? 1 : 0;
+  } else if constexpr (is_finer_than<T, 4>()) {
+    return std::is_scalar_v<T> ? sizeof(T) : 1;
+  } else {
+    return is_finer_than<T, 8>() ? 4 : 8;
+  }
+}
+
+// An aggregate's pointers are refused when the program is compiled. A class has no fixed layout if
+// it holds one.
+template <class T>
+constexpr bool hides_pointers() {
+  if constexpr (!std::is_class_v<T> && !std::is_array_v<T>) {
+    return false;
+  } else if constexpr (alignof(T) < alignof(void*) || is_device_lambda<T>) {
+    return false;
+  } else if constexpr (outlined_kind<T>() != kind::leaf) {
+    if constexpr (is_indirect<T>) {
+      return false;
+    } else {
+      return []<class... Part>(type_list<Part...>) {
+        return (hides_pointers<std::remove_cv_t<Part>>() || ...);
+      }(typename rule_of<T>::parts{});
+    }
+  } else if constexpr (sizeof(T) > 1024 || has_fixed_layout<T>) {
+    return false;
+  } else if constexpr (std::is_aggregate_v<T>) {
+    return has_member_that<hiding_inside<T>, T>;
+  } else {
+    return true;
+  }
+}
+
 template <class T>
 constexpr outline make_outline() {
-  outline result{sizeof(T), std::is_scalar_v<T>, is_dense<T>(), false, nullptr};
+  outline result{sizeof(T),           std::is_scalar_v<T>, is_dense<T>(), false,
+                 hides_pointers<T>(), grain_of<T>(),       nullptr,       nullptr};
   if constexpr (outlined_kind<T>() != kind::leaf) {
     result.refers = !is_plain<T>;
     result.open = &open_outline<T>;
+  } else if constexpr (hides_pointers<T>()) {
+    result.value_mask = &value_mask_of<T>;
   } else if constexpr (can_clear_padding && !is_dense<T>() && has_fixed_layout<T>) {
     result.open = &open_outline<T>;
   }

@@ -82,12 +82,24 @@ struct add_tables {
   }
 };
 
+// The checked back end finds unset memory by changing it, which may move no sample to another bin.
+// It does see a copy change.
+template <class Out, class In>
+struct copy_samples : copy_rows<Out, In> {
+  static constexpr std::string_view ferry_name() { return "histogram"; }
+};
+
 template <class In, class Bin>
 auto count_by_bin(const In& in, const Bin& bin_of) {
   const auto site = site_of(in);
   auto rows = site.input(in);
   using backend = decltype(site.backend);
   using counter = count_into_tables<decltype(rows), Bin, is_gpu<backend>>;
+  if constexpr (access_of<backend>::checks) {
+    const scratch<row_t<decltype(rows)>, backend> samples(site.backend, rows.size());
+    using copy = copy_samples<view_on<row_t<decltype(rows)>, backend>, decltype(rows)>;
+    run_each(site.backend, rows.size(), copy{{{samples.data(), rows.size()}, rows}});
+  }
   auto totals = zeros<index_t>(site.backend, bin_of.bins);
   const index_t stride = counter::padded(bin_of.bins);
   // No more counters than elements, or clearing and adding them would be most of the work.

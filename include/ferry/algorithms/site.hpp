@@ -44,6 +44,20 @@ struct host_function {
   }
 };
 
+// The same on the checked back end, which has looked at the function's captures.
+template <class F>
+struct checked_function {
+  F function;
+  const char* objection;
+
+  FERRY_DETAIL_HOST_TYPES_TOO
+  template <class... Argument>
+  FERRY_FN decltype(auto) operator()(Argument&&... argument) const {
+    if (objection != nullptr) raise_fault(objection);
+    return function(static_cast<Argument&&>(argument)...);
+  }
+};
+
 template <class F, template <class...> class... Template>
 inline constexpr bool is_instance_of_any = (is_instance<F, Template> || ...);
 
@@ -127,7 +141,10 @@ struct site {
     } else {
       using seen = decltype(look<F>(f));
       (void)allowed<offence_if<is_mirror<seen>, loses_call_operator, F>>();
-      if constexpr (runs_on_host<Backend>) {
+      if constexpr (access_of<Backend>::checks) {
+        const seen viewed = look<F>(f);
+        return checked_function<seen>{viewed, driver<Backend>::objection_to(viewed)};
+      } else if constexpr (runs_on_host<Backend>) {
         return host_function<seen>{look<F>(f)};
       } else {
         return look<F>(f);
@@ -157,7 +174,6 @@ auto site_of(const T&... x) {
           "it");
     }
   }
-  forget_memory_types();
   return site<backend>{finder.found.value_or(backend{})};
 }
 

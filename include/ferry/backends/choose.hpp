@@ -61,6 +61,7 @@ inline int ordinal_in(std::string_view name, std::string_view kind) {
 }  // namespace detail
 
 inline namespace FERRY_DETAIL_BACKEND_SET {
+inline namespace FERRY_DETAIL_CHECKED_OR_NOT {
 
 /// Calls `f(backend)` for each back end that is compiled in and has a device.
 template <class F>
@@ -114,5 +115,6 @@ decltype(auto) with_backend(std::string_view name, F&& f) {
   return f(cpu_backend{});
 }
 
+}  // namespace FERRY_DETAIL_CHECKED_OR_NOT
 }  // namespace FERRY_DETAIL_BACKEND_SET
 }  // namespace ferry

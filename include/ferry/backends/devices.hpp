@@ -7,6 +7,7 @@
 
 namespace ferry {
 inline namespace FERRY_DETAIL_BACKEND_SET {
+inline namespace FERRY_DETAIL_CHECKED_OR_NOT {
 
 /// The `info` of each back end that `for_each_backend` visits. It takes no memory on any GPU.
 // It is a template so that only the files that call it compile it.
@@ -17,5 +18,6 @@ std::vector<Info> devices() {
   return found;
 }
 
+}  // namespace FERRY_DETAIL_CHECKED_OR_NOT
 }  // namespace FERRY_DETAIL_BACKEND_SET
 }  // namespace ferry

@@ -20,9 +20,16 @@ FERRY_DETAIL_REASON(no_such_field,
 template <class T>
 struct named_parts {};
 
+// string_view::find compares an address with null, which g++ cannot do at compile time under
+// -fsanitize=undefined.
+constexpr std::size_t next_dot(std::string_view path, std::size_t from) {
+  while (from < path.size() && path[from] != '.') ++from;
+  return from < path.size() ? from : std::string_view::npos;
+}
+
 template <class Path, std::size_t From>
 struct path_step {
-  static constexpr std::size_t dot = Path::text().find('.', From);
+  static constexpr std::size_t dot = next_dot(Path::text(), From);
   static constexpr bool last = dot == std::string_view::npos;
   static constexpr std::string_view name() { return Path::text().substr(From, dot - From); }
 };

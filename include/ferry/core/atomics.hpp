@@ -6,14 +6,10 @@
 #include <cstring>
 #include <ferry/core/macros.hpp>
 #include <ferry/core/sycl_mailbox.hpp>
+#include <ferry/core/thread_state.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
-
-// A back end that runs kernels on the host may watch this thread's atomics. It is called before the
-// operation. `writes` is false for a load.
-using atomic_observer = void (*)(const void* address, std::size_t bytes, bool writes);
-inline thread_local atomic_observer current_atomic_observer = nullptr;
 
 enum class atomic_op { add, subtract, minimum, maximum, bit_and, bit_or, bit_xor, exchange };
 
@@ -92,8 +88,8 @@ FERRY_FN T atomic_instruction(T* target, T value) {
 
 template <class T>
 void observe_atomic([[maybe_unused]] const T* target, [[maybe_unused]] bool writes) {
-  FERRY_DETAIL_OFF_SYCL_DEVICE(if (current_atomic_observer != nullptr)
-                                   current_atomic_observer(target, sizeof(T), writes);)
+  FERRY_DETAIL_ON_HOST(if (const auto hook = this_thread().hooks.on_atomic)
+                           hook(target, sizeof(T), writes);)
 }
 
 // sycl::atomic_ref takes no enum, and would compare floats by value.
@@ -152,8 +148,8 @@ T atomic_instruction(T* target, T value) {
 
 template <class T>
 FERRY_FN void observe_atomic(const T* target, bool writes) {
-  if (current_atomic_observer != nullptr) [[unlikely]] {
-    current_atomic_observer(target, sizeof(T), writes);
+  if (const auto hook = this_thread().hooks.on_atomic) [[unlikely]] {
+    hook(target, sizeof(T), writes);
   }
 }
 

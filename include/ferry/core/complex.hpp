@@ -10,8 +10,9 @@ namespace ferry {
 
 /// What a `std::complex` is in a kernel: the same layout and operations, and each converts to the
 /// other. Call its functions unqualified, `abs(z)`, or as `ferry::abs(z)`.
+// Views read a std::complex as this, in place, which the attribute makes valid.
 template <class T>
-class complex {
+class __attribute__((may_alias)) complex {
  public:
   using value_type = T;
 

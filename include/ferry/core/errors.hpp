@@ -1,6 +1,7 @@
 // The exceptions that Ferry throws.
 #pragma once
 
+#include <ferry/core/macros.hpp>
 #include <ferry/core/text.hpp>
 #include <stdexcept>
 #include <string>
@@ -8,38 +9,38 @@
 namespace ferry {
 
 /// The base of every Ferry exception. `what()` starts with "ferry: ".
-class error : public std::runtime_error {
+class FERRY_DETAIL_EXPORTED error : public std::runtime_error {
  public:
   [[gnu::cold]] explicit error(const std::string& cause)
       : std::runtime_error(detail::join({"ferry: ", cause})) {}
 };
 
 /// The back end is not compiled in, or has no driver or no such device.
-class backend_unavailable : public error {
+class FERRY_DETAIL_EXPORTED backend_unavailable : public error {
  public:
   using error::error;
 };
 
 /// A back end cannot provide the memory asked for.
-class out_of_memory : public error {
+class FERRY_DETAIL_EXPORTED out_of_memory : public error {
  public:
   using error::error;
 };
 
 /// An extent is negative, or two shapes that must agree do not.
-class shape_mismatch : public error {
+class FERRY_DETAIL_EXPORTED shape_mismatch : public error {
  public:
   using error::error;
 };
 
 /// A launch cannot run as given. None of it ran.
-class invalid_launch : public error {
+class FERRY_DETAIL_EXPORTED invalid_launch : public error {
  public:
   using error::error;
 };
 
 /// A kernel failed while it ran. What it had written stays written.
-class kernel_fault : public error {
+class FERRY_DETAIL_EXPORTED kernel_fault : public error {
  public:
   using error::error;
 };

@@ -5,18 +5,14 @@
 #include <ferry/core/errors.hpp>
 #include <ferry/core/macros.hpp>
 #include <ferry/core/sycl_mailbox.hpp>
+#include <ferry/core/thread_state.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
 
-// A back end that runs kernels on the host may take over this thread's faults. The handler does not
-// return. `object` is the view or container at fault, or null.
-using fault_handler = void (*)(const char* cause, const void* object);
-inline thread_local fault_handler current_fault_handler = nullptr;
-
 [[noreturn, gnu::cold, gnu::noinline]] inline void raise_host_fault(const char* cause,
                                                                     const void* object) {
-  if (current_fault_handler != nullptr) current_fault_handler(cause, object);
+  if (const auto handler = this_thread().hooks.on_fault) handler(cause, object);
   throw kernel_fault(cause);
 }
 
@@ -60,7 +56,8 @@ T& element_after_fault(const char* cause, const void* object, T* other, bool sel
 
 #else
 
-// Ends the calling item. The launch, or the next call that waits, throws kernel_fault.
+// Ends the calling item, with no destructors run. The launch, or the next call that waits, throws
+// kernel_fault.
 [[noreturn]] FERRY_FN inline void raise_fault(const char* cause,
                                               [[maybe_unused]] const void* object = nullptr) {
 #if FERRY_DETAIL_DEVICE_PASS
@@ -89,7 +86,7 @@ template <class T>
 #define FERRY_DETAIL_EXPANDED_TEXT(x) FERRY_DETAIL_TEXT(x)
 
 /// In a kernel: raises `ferry::kernel_fault` unless the condition holds. NDEBUG does not remove it.
-/// It ends the item, except on a SYCL device, where the item goes on.
+/// Other items may or may not run, and on a SYCL device the item itself goes on.
 #define FERRY_ASSERT(...)                                                                  \
   ((__VA_ARGS__)                                                                           \
        ? void(0)                                                                           \

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <ferry/core/errors.hpp>
 #include <ferry/core/index.hpp>
+#include <ferry/core/process.hpp>
 #include <ferry/core/rare.hpp>
 #include <mutex>
 #include <new>
@@ -34,11 +35,8 @@ inline void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std:
 
 class host_heap {
  public:
-  // Never destroyed, so that arrays with static storage can be released at exit.
-  [[gnu::noinline]] static host_heap& instance() {
-    static host_heap& heap = *new host_heap;
-    return heap;
-  }
+  static constexpr const char* process_name = "host heap";
+  static host_heap& instance() { return process_wide<host_heap>(); }
 
   [[gnu::noinline]] void* allocate(std::size_t bytes, std::size_t alignment) {
     const request wanted = request_for(bytes, alignment);
@@ -84,22 +82,13 @@ class host_heap {
 
   static constexpr std::size_t kept_from = std::size_t{128} << 10;
   static constexpr std::size_t kept_limit = std::size_t{512} << 20;
-  // Reuse and rounding would hide overruns and use after free from AddressSanitizer.
-#if defined(__SANITIZE_ADDRESS__)
-  static constexpr bool exact = true;
-#elif defined(__has_feature)
-  static constexpr bool exact = __has_feature(address_sanitizer);
-#else
-  static constexpr bool exact = false;
-#endif
-
-  static request request_for(std::size_t bytes, std::size_t alignment) {
-    const std::size_t unit = !exact && bytes >= huge_page ? huge_page : cache_line;
-    return {exact ? bytes : round_up(bytes, unit), alignment > unit ? alignment : unit};
+  request request_for(std::size_t bytes, std::size_t alignment) const {
+    const std::size_t unit = !exact_ && bytes >= huge_page ? huge_page : cache_line;
+    return {exact_ ? bytes : round_up(bytes, unit), alignment > unit ? alignment : unit};
   }
 
-  static bool worth_keeping(request size) {
-    return !exact && size.bytes >= kept_from && size.bytes <= kept_limit;
+  bool worth_keeping(request size) const {
+    return !exact_ && size.bytes >= kept_from && size.bytes <= kept_limit;
   }
 
   static void* try_allocate(request size) {
@@ -129,6 +118,15 @@ class host_heap {
     return block;
   }
 
+  // Reuse and rounding would hide overruns and use after free from AddressSanitizer. It is no
+  // constant, because a program's files may differ in that.
+#if defined(__SANITIZE_ADDRESS__)
+  bool exact_ = true;
+#elif defined(__has_feature)
+  bool exact_ = __has_feature(address_sanitizer);
+#else
+  bool exact_ = false;
+#endif
   std::mutex mutex_;
   std::array<kept_block, 32> kept_{};  // oldest first
   std::size_t kept_count_ = 0;

@@ -72,6 +72,12 @@
 #define FERRY_DETAIL_BACKEND_SET host_only
 #endif
 
+#if defined(FERRY_NO_CHECKED)
+#define FERRY_DETAIL_CHECKED_OR_NOT without_checked
+#else
+#define FERRY_DETAIL_CHECKED_OR_NOT with_checked
+#endif
+
 #if defined(__cpp_impl_reflection) && __has_include(<meta>)
 #define FERRY_DETAIL_HAS_REFLECTION 1
 #else
@@ -92,22 +98,17 @@
 #define FERRY_DETAIL_HOST_TYPES_TOO
 #endif
 
-#if defined(_OPENMP)
-#define FERRY_DETAIL_OMP(...) FERRY_DETAIL_PRAGMA(omp __VA_ARGS__)
-#else
-#define FERRY_DETAIL_OMP(...)
-#endif
+// For what must be one thing in all of a process's libraries, such as the type of an exception.
+#define FERRY_DETAIL_EXPORTED __attribute__((visibility("default")))
 
-// FERRY_DETAIL_HOT_LOOP goes on the function around a loop of items, FERRY_DETAIL_INDEPENDENT on
-// the loop. `omp simd` would forbid exceptions in kernels, and clang's "assume_safety" ignores that
-// iterations share a kernel's local arrays; clang tests for overlap at run time instead.
+// Goes on the function around a loop of items. The compiler then tests at run time whether arrays
+// overlap. `ivdep` and `omp simd` would be false promises: they also let it reorder the loads and
+// stores within one item.
 #if defined(__clang__)
 #define FERRY_DETAIL_HOT_LOOP __attribute__((noinline, flatten))
-#define FERRY_DETAIL_INDEPENDENT
 #else
 #define FERRY_DETAIL_HOT_LOOP \
   __attribute__((noinline, flatten, optimize("tree-vectorize", "vect-cost-model=dynamic")))
-#define FERRY_DETAIL_INDEPENDENT FERRY_DETAIL_PRAGMA(GCC ivdep)
 #endif
 
 // Reflection takes the addresses of objects that are declared and never defined.
@@ -167,9 +168,5 @@ inline constexpr bool is_device_lambda =
 #else
     false;
 #endif
-
-// Packed data is written as one type and read as its read-only twin, which has the same layout.
-// This stops type-based alias analysis from moving either across the other.
-inline void forget_memory_types() { __asm__ __volatile__("" ::: "memory"); }
 
 }  // namespace ferry::detail

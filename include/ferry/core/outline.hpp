@@ -42,6 +42,11 @@ struct outline {
   bool scalar;
   bool dense;   // known to have no padding
   bool refers;  // may hold views or pointers
+  bool hides;   // may hold pointers in private members
+  // Each number inside has a multiple of this size, at a multiple of it. 0 if its parts must say.
+  unsigned char grain;
+  // For a class that `hides` and is not opened: null, or 0 for each byte of padding and else 0xff.
+  const unsigned char* (*value_mask)();
   void (*open)(const void* object,
                outline_reader& reader);  // null if nothing is known of the inside
 };

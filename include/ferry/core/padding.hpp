@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <type_traits>
 
 #if !defined(__NVCC__) && __has_builtin(__builtin_clear_padding)
@@ -52,6 +53,25 @@ void clear_padding([[maybe_unused]] T* object) {
 #if FERRY_DETAIL_CLEARS_PADDING
   __builtin_clear_padding(object);
 #endif
+}
+
+// 0 for each byte of padding, else 0xff. Null if that is not known.
+template <class T>
+const unsigned char* value_mask_of() {
+  constexpr bool clears = can_clear_padding && std::is_trivially_copyable_v<T>;
+  if constexpr (clears || has_no_padding<T>) {
+    struct mask {
+      alignas(T) unsigned char bytes[sizeof(T)];
+      mask() {
+        std::memset(bytes, 0xff, sizeof(T));
+        if constexpr (clears) clear_padding(reinterpret_cast<T*>(bytes));
+      }
+    };
+    static const mask known;
+    return known.bytes;
+  } else {
+    return nullptr;
+  }
 }
 
 }  // namespace ferry::detail

@@ -26,6 +26,38 @@ struct binder_defaults {
 template <class Argument, class Plain = std::remove_cvref_t<Argument>>
 struct argument_value : tag<argument_t<Argument>> {};
 
+// An argument's view form as an object in the back end's memory, for as long as the launch lasts.
+template <class Backend, class View>
+class argument_object {
+  using pointer = pointer_view<View, access_of<Backend>, false>;
+
+ public:
+  template <class T, class Mapper>
+  argument_object(tag<T> /*type*/, const std::remove_const_t<T>& x, Mapper mapper) {
+    transform_into<T>(on_host_.data(), mapper, x);
+  }
+
+  View& on_host() { return *on_host_; }
+
+  by_reference<pointer> send([[maybe_unused]] const Backend& backend) {
+    if constexpr (is_gpu<Backend>) {
+      on_device_ = new_block(backend, sizeof(View), alignof(View));
+      on_device_->write_all(on_host_.data());
+      return {pointer(reinterpret_cast<View*>(on_device_->data()))};
+    } else {
+      return {pointer(&*on_host_)};
+    }
+  }
+
+  void fetch() {
+    if constexpr (is_gpu<Backend>) on_device_->read_all(on_host_.data());
+  }
+
+ private:
+  room_for<View> on_host_;
+  std::shared_ptr<block> on_device_;
+};
+
 template <class Backend, class Argument, class Plain = std::remove_cvref_t<Argument>>
 class binder : public binder_defaults {
   using value = argument_t<Argument>;
@@ -55,5 +87,34 @@ class binder : public binder_defaults {
   const Plain& source_;
   view_type view_;
 };
+
+template <class Backend, class Argument>
+class large_binder : public binder_defaults {
+  using value = argument_t<Argument>;
+
+ public:
+  large_binder(const value& x, backend_finder<Backend>& finder)
+      : source_(x), object_(tag<value>{}, x, viewer<Backend>{finder}) {}
+
+  const value& source() const { return source_; }
+  auto bind(const Backend& backend) { return object_.send(backend); }
+
+ private:
+  const value& source_;
+  argument_object<Backend, const mapped_t<value, viewer<Backend>>> object_;
+};
+
+template <class Backend, class Argument>
+using binder_for = std::conditional_t<is_large<std::remove_cvref_t<Argument>>,
+                                      large_binder<Backend, Argument>, binder<Backend, Argument>>;
+
+template <class Kernel>
+Kernel as_kernel(const by_value<Kernel>& bound) {
+  return bound.value;
+}
+template <class Kernel, class Access>
+auto as_kernel(const by_reference<pointer_view<const Kernel, Access, false>>& bound) {
+  return kernel_by_reference<Kernel, pointer_view<const Kernel, Access, false>>{bound.pointer};
+}
 
 }  // namespace ferry::detail

@@ -108,13 +108,12 @@ void run_bound(const backend_finder<Backend>& finder, const Run& run, KernelBind
                Binder&&... binders) {
   const Backend backend = finder.found.value_or(Backend{});
   expect_one_device(finder, 0, kernel.source(), binders.source()...);
-  using callable = decltype(kernel.bind(backend).value);
+  using callable = std::remove_cvref_t<decltype(kernel.bind(backend).get(0))>;
   if constexpr (can_call<Backend, Position, callable, Binder...>(
                     std::index_sequence_for<Binder...>{})) {
-    using job_type = job_t<callable, bound_by<Backend, Binder>...>;
-    const job_type job{{binders.bind(backend)}..., kernel.bind(backend).value};
+    using job_type = job_t<decltype(as_kernel(kernel.bind(backend))), bound_by<Backend, Binder>...>;
+    const job_type job{{binders.bind(backend)}..., as_kernel(kernel.bind(backend))};
     count(driver<Backend>{backend}.totals().launches, 1);
-    forget_memory_types();
     if constexpr (is_gpu<Backend>) {
       run(backend, job);
     } else {
@@ -124,7 +123,6 @@ void run_bound(const backend_finder<Backend>& finder, const Run& run, KernelBind
         throw_in_kernel(job_type::name(), fault);
       }
     }
-    forget_memory_types();
     (binders.collect(), ...);
     (binders.store(), ...);
   }
@@ -135,8 +133,8 @@ void run_bound(const backend_finder<Backend>& finder, const Run& run, KernelBind
 template <class Position, class Backend, class Kernel, class... Argument>
 struct in_order {
   template <class Run>
-  in_order(const backend_finder<Backend>& finder, const Run& run, binder<Backend, Kernel>&& kernel,
-           binder<Backend, Argument>&&... binders) {
+  in_order(const backend_finder<Backend>& finder, const Run& run,
+           binder_for<Backend, Kernel>&& kernel, binder_for<Backend, Argument>&&... binders) {
     check_double<value_of<Kernel>, value_of<Argument>...>(
         finder.found, kernel_name<std::remove_cvref_t<Kernel>>());
     if constexpr (measures_layouts<Backend>) {
@@ -164,8 +162,8 @@ void bind_and_run(const Backend* named, const Run& run, Kernel&& kernel, Argumen
     backend_finder<Backend> finder;
     if (named != nullptr) finder.found = *named;
     in_order<Position, Backend, Kernel, Argument...>{
-        finder, run, binder<Backend, Kernel>(kernel, finder),
-        binder<Backend, Argument>(arguments, finder)...};
+        finder, run, binder_for<Backend, Kernel>(kernel, finder),
+        binder_for<Backend, Argument>(arguments, finder)...};
   }
 }
 

@@ -74,47 +74,35 @@ void bring_back(To& to, const From& from) {
 template <class Backend, class Argument, class T>
 class binder<Backend, Argument, inout_argument<T>> {
   using pinned = form_t<view_form<access_of<Backend>, true>, T>;
-  using pointer = pointer_view<pinned, access_of<Backend>, false>;
-
-  // A struct around it, since a C array or a const view cannot be copied by itself.
-  struct holder {
-    std::remove_const_t<pinned> value;
-  };
 
  public:
   static constexpr bool by_reference = true;
 
   binder(const inout_argument<T>& x, backend_finder<Backend>& finder)
-      : target_(const_cast<T&>(x.target)), copy_(look(target_, finder)) {
-    if constexpr (merges) std::memcpy(before_.data(), static_cast<const void*>(&copy_), sizeof(T));
-  }
-
-  const T& source() const { return target_; }
-
-  auto bind([[maybe_unused]] const Backend& backend) {
-    if constexpr (is_gpu<Backend>) {
-      on_device_ = new_block(backend, sizeof(holder), alignof(holder));
-      on_device_->write_all(&copy_);
-      return detail::by_reference<pointer>{pointer(reinterpret_cast<pinned*>(on_device_->data()))};
-    } else {
-      return detail::by_reference<pointer>{pointer(&copy_.value)};
+      : target_(const_cast<T&>(x.target)), copy_(tag<T>{}, target_, viewer<Backend, true>{finder}) {
+    if constexpr (merges) {
+      std::memcpy(before_.data(), static_cast<const void*>(&copy_.on_host()), sizeof(T));
     }
   }
 
+  const T& source() const { return target_; }
+  auto bind(const Backend& backend) { return copy_.send(backend); }
+
   void collect() {
-    if constexpr (is_gpu<Backend>) on_device_->read_all(&copy_);
-    bring_back<false>(target_, copy_.value);
+    copy_.fetch();
+    bring_back<false>(target_, copy_.on_host());
   }
 
   void store() {
     if constexpr (merges) {
       auto* const to = reinterpret_cast<unsigned char*>(&target_);
-      const auto* const from = reinterpret_cast<const unsigned char*>(&copy_);
+      const auto* const from = reinterpret_cast<const unsigned char*>(&copy_.on_host());
+      const auto* const before = static_cast<const unsigned char*>(before_.data());
       for (std::size_t i = 0; i < sizeof(T); ++i) {
-        if (from[i] != before_[i]) to[i] = from[i];
+        if (from[i] != before[i]) to[i] = from[i];
       }
     } else {
-      bring_back<true>(target_, copy_.value);
+      bring_back<true>(target_, copy_.on_host());
     }
   }
 
@@ -123,21 +111,9 @@ class binder<Backend, Argument, inout_argument<T>> {
   // the bytes that changed keeps such a write.
   static constexpr bool merges = !is_gpu<Backend> && is_plain<T> && !std::is_empty_v<T>;
 
-  static holder look(const T& x, backend_finder<Backend>& finder) {
-    viewer<Backend, true> mapper{finder};
-    if constexpr (std::is_array_v<T>) {
-      holder result{};
-      part_mapper<T, viewer<Backend, true>>{mapper}.template into<T>(result.value, x);
-      return result;
-    } else {
-      return {transform<T>(mapper, x)};
-    }
-  }
-
   T& target_;
-  holder copy_;
-  std::array<unsigned char, merges ? sizeof(T) : 0> before_;
-  std::shared_ptr<block> on_device_;
+  argument_object<Backend, pinned> copy_;
+  room_for<std::conditional_t<merges, T, char>> before_;
 };
 
 // Two inout arguments over the same bytes would each store their own copy, and one would be lost.

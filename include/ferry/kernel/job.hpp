@@ -31,6 +31,20 @@ struct by_reference {
   }
 };
 
+// A kernel that is too large to be copied into the job.
+template <class Kernel, class Pointer>
+struct kernel_by_reference {
+  Pointer pointer;
+
+  static constexpr std::string_view ferry_name() { return kernel_name<Kernel>(); }
+
+  FERRY_DETAIL_HOST_TYPES_TOO
+  template <class... Argument>
+  FERRY_FN decltype(auto) operator()(Argument&&... argument) const {
+    return (*pointer)(static_cast<Argument&&>(argument)...);
+  }
+};
+
 template <std::size_t I, class Bound>
 struct argument {
   Bound bound;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/core/host_watch.hpp>
 #include <ferry/core/macros.hpp>
 #include <ferry/core/print_line.hpp>
+#include <ferry/core/thread_state.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -116,7 +116,7 @@ FERRY_FN void print(const detail::print_format<std::type_identity_t<Args>...>& f
       (detail::is_printable<Args> && ...),
       "ferry: print takes numbers, enums, C strings and pointers. Print a struct field by "
       "field.");
-  FERRY_DETAIL_ON_HOST(if (detail::repeating_launch) return;)
+  FERRY_DETAIL_ON_HOST(if (detail::this_thread().hooks.repeating) return;)
   detail::print_from<0>(format, args...);
 }
 

@@ -44,8 +44,10 @@ class array {
   }
 
   /// The first element's address on the back end, as the type that a kernel sees.
-  constexpr auto* data() { return static_cast<detail::stored_t<T, Backend>*>(data_); }
-  constexpr auto* data() const { return static_cast<detail::stored_t<const T, Backend>*>(data_); }
+  constexpr auto* data() { return detail::as_elements<detail::stored_t<T, Backend>>(data_); }
+  constexpr auto* data() const {
+    return detail::as_elements<detail::stored_t<const T, Backend>>(data_);
+  }
 
   /// Only an array on the CPU can be indexed by the host.
   constexpr auto* begin() requires on_host { return data(); }

@@ -5,6 +5,7 @@
 #include <ferry/core/address_map.hpp>
 #include <ferry/core/backend.hpp>
 #include <ferry/core/growable.hpp>
+#include <ferry/core/process.hpp>
 #include <memory>
 #include <mutex>
 
@@ -118,11 +119,8 @@ class block : public std::enable_shared_from_this<block> {
 
  private:
   struct directory {
-    // Never destroyed, so that arrays with static storage can leave it at exit.
-    [[gnu::noinline]] static directory& instance() {
-      static directory& all = *new directory;
-      return all;
-    }
+    static constexpr const char* process_name = "blocks";
+    static directory& instance() { return process_wide<directory>(); }
 
     std::mutex mutex;
     address_map<block*> blocks;

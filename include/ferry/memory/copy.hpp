@@ -38,9 +38,7 @@ class copy_planner {
   // arrays, the copy is planned again with every source saved first.
   template <class To, class From>
   static void run(To& to, const From& from) {
-    forget_memory_types();
     if (!copy_planner(false).attempt(to, from)) copy_planner(true).attempt(to, from);
-    forget_memory_types();
   }
 
  private:
@@ -110,9 +108,9 @@ class copy_planner {
     } else if constexpr (kind_of<From> == kind::resident) {
       plan(to, builder_.source().open(from));
     } else if constexpr (is_plain<To> && !std::is_array_v<To> && !has_any<From, fact::resident>) {
-      To value = to;
-      builder_.fill(value, from);
-      if constexpr (!std::is_empty_v<To>) changes_.set_later(&to, &value, sizeof(To));
+      room_for<To> value;
+      builder_.fill(*::new (value.data()) To(to), from);
+      if constexpr (!std::is_empty_v<To>) changes_.set_later(&to, value.data(), sizeof(To));
     } else if constexpr (!can_pair<To, From>) {
       return;
     } else if constexpr (is_struct_like<To>) {

@@ -65,7 +65,7 @@ requires(sizeof...(Extent) > 0)
 template <backend_type Backend, class T, std::integral... Extent>
 requires(sizeof...(Extent) > 0)
     [[nodiscard]] auto full(const Backend& backend, const T& value, Extent... extent) {
-  if constexpr (detail::is_plain<T>) {
+  if constexpr (detail::is_plain<T> && !detail::is_large<T>) {
     detail::backend_finder<Backend> unused;
     detail::viewer<Backend> mapper{unused};
     return detail::filled(allocate<T>(backend, extent...), detail::transform<T>(mapper, value));
@@ -85,7 +85,11 @@ requires(sizeof...(Extent) > 0)
 /// A new array of `T{}`.
 template <class T, backend_type Backend, std::integral... Extent>
 [[nodiscard]] auto zeros(const Backend& backend, Extent... extent) {
-  return ferry::full(backend, T{}, extent...);
+  if constexpr (detail::is_large<T>) {
+    return ferry::full(backend, *std::unique_ptr<T>(new T{}), extent...);
+  } else {
+    return ferry::full(backend, T{}, extent...);
+  }
 }
 
 /// A new array of `T(1)`.

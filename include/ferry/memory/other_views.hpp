@@ -19,28 +19,32 @@ class pointer_view {
   FERRY_FN constexpr pointer_view(std::nullptr_t) {}
   FERRY_FN constexpr explicit pointer_view(T* target) : target_(target) {}
 
-  FERRY_FN constexpr explicit operator bool() const { return target_ != nullptr; }
-  FERRY_FN constexpr T* get() const { return Access::expose(target_, target_ != nullptr ? 1 : 0); }
+  FERRY_FN constexpr explicit operator bool() const { return target() != nullptr; }
+  FERRY_FN constexpr T* get() const {
+    return Access::expose(target(), target() != nullptr ? 1 : 0);
+  }
   FERRY_FN constexpr T* operator->() const { return &**this; }
   FERRY_FN constexpr T& operator*() const {
-    Access::check_present(this, target_ != nullptr, "a null pointer is dereferenced");
-    return Access::element(target_, 0);
+    Access::check_present(this, target() != nullptr, "a null pointer is dereferenced");
+    return Access::element(target(), 0);
   }
 
   friend FERRY_FN constexpr bool operator==(pointer_view a, pointer_view b) {
-    return a.target_ == b.target_;
+    return a.target() == b.target();
   }
 
  private:
   friend struct rule<pointer_view>;
-  T* target_ = nullptr;
+  FERRY_FN constexpr T* target() const { return target_; }
+
+  view_pointer<T, Access> target_{};
 };
 
 template <class T, class Access, bool Shared>
 struct rule<pointer_view<T, Access, Shared>> : indirect_rule<kind::pointer, T, holding::viewed> {
   using access = Access;
   static constexpr bool shared = Shared;
-  static T* target(const pointer_view<T, Access, Shared>& x) { return x.target_; }
+  static T* target(const pointer_view<T, Access, Shared>& x) { return x.target(); }
 };
 
 // A key that is a string has become a view. It may be looked up by any string, a literal too.

@@ -136,8 +136,13 @@ class packer : public walk_depth {
                              : pass.template place_short_rows<false>(out, source, i, last);
           if (i == last) break;
         }
-        const stored value = transform<Element>(pass, source(i));
-        if (out != nullptr) ::new (out + i) stored(value);
+        if constexpr (is_large<stored>) {
+          room_for<stored> unused;
+          transform_into<Element>(out != nullptr ? out + i : unused.data(), pass, source(i));
+        } else {
+          const stored value = transform<Element>(pass, source(i));
+          if (out != nullptr) ::new (out + i) stored(value);
+        }
       }
     };
     if (should_delay(count)) {
@@ -315,7 +320,6 @@ Handle pack(pack_context<Backend>& context, const MakeRoot& make_root) {
     for (const auto& earlier : context.blocks_with_sites) owner->keep_alive(earlier);
   }
   if (has_sites) context.blocks_with_sites.push_back(owner);
-  forget_memory_types();
   return rule_of<Handle>::make(context.backend, std::move(owner), root);
 }
 

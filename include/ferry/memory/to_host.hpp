@@ -27,7 +27,6 @@ struct build_check {
 
 template <class Host, class T>
 Host build_on_host(const T& x) {
-  forget_memory_types();
   unpack_context context;
   unpacker first(context, 0);
   if constexpr (kind_of<T> == kind::custom) {

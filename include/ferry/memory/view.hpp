@@ -8,6 +8,7 @@
 #include <ferry/core/access.hpp>
 #include <ferry/core/index.hpp>
 #include <ferry/core/strides.hpp>
+#include <ferry/memory/twins.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -44,13 +45,13 @@ class view {
            (std::is_same_v<Access, detail::any_access> ||
             (std::is_same_v<Access, Other> && !std::is_same_v<U, T>)))
       FERRY_FN constexpr view(const view<U, N, Other>& other)
-      : view(std::is_same_v<Access, Other> ? other.data_ : other.data(), other.shape()) {}
+      : view(std::is_same_v<Access, Other> ? other.start() : other.data(), other.shape()) {}
 
   FERRY_FN constexpr index_t size() const { return extents_[0] * stride(); }
   FERRY_FN constexpr bool empty() const { return size() == 0; }
   FERRY_FN constexpr index_t extent(int dimension) const { return extents_[dimension]; }
 
-  FERRY_FN constexpr T* data() const { return Access::expose(data_, size()); }
+  FERRY_FN constexpr T* data() const { return Access::expose(start(), size()); }
   FERRY_FN constexpr T* begin() const { return data(); }
   FERRY_FN constexpr T* end() const { return data() + size(); }
   FERRY_FN constexpr T& front() const { return (*this)[0]; }
@@ -58,37 +59,37 @@ class view {
 
   /// The element at a position in row-major order, whatever N is.
   FERRY_FN constexpr T& operator[](index_t i) const {
-    Access::check_index(this, data_, N == 1 ? 0 : -1, i, size());
-    return Access::element(data_, i);
+    Access::check_index(this, start(), N == 1 ? 0 : -1, i, size());
+    return Access::element(start(), i);
   }
 
   template <std::integral... Index>
   requires(sizeof...(Index) == N) FERRY_FN constexpr T& operator()(Index... index) const {
     index_t offset = 0;
     int d = 0;
-    ((Access::check_index(this, data_, d, static_cast<index_t>(index), extents_[d]),
+    ((Access::check_index(this, start(), d, static_cast<index_t>(index), extents_[d]),
       offset += static_cast<index_t>(index) * strides_.of(d, extents_), ++d),
      ...);
-    return Access::element(data_, offset);
+    return Access::element(start(), offset);
   }
 
   /// `count` elements from `first` on, or as many rows if N > 1.
   FERRY_FN constexpr view slice(index_t first, index_t count) const {
     if (count != 0) {
-      Access::check_index(this, data_, 0, first, extents_[0]);
-      Access::check_index(this, data_, 0, count < 0 ? count : first + count - 1, extents_[0]);
+      Access::check_index(this, start(), 0, first, extents_[0]);
+      Access::check_index(this, start(), 0, count < 0 ? count : first + count - 1, extents_[0]);
     }
     view part = *this;
-    part.data_ += first * stride();
+    part.data_ = start() + first * stride();
     part.extents_[0] = count;
     return part;
   }
 
   /// What lies at `i` along the first dimension.
   FERRY_FN constexpr auto row(index_t i) const requires(N > 1) {
-    Access::check_index(this, data_, 0, i, extents_[0]);
+    Access::check_index(this, start(), 0, i, extents_[0]);
     view<T, N - 1, Access> part;
-    part.data_ = data_ + i * stride();
+    part.data_ = start() + i * stride();
     for (int d = 1; d < N; ++d) part.extents_[d - 1] = extents_[d];
     part.strides_.set(part.extents_);
     return part;
@@ -99,6 +100,7 @@ class view {
   friend class view;
   friend struct detail::rule<view>;
 
+  [[gnu::always_inline]] FERRY_FN constexpr T* start() const { return data_; }
   FERRY_FN constexpr index_t stride() const { return strides_.of(0, extents_); }
 
   FERRY_FN constexpr detail::extents<N> shape() const {
@@ -110,7 +112,7 @@ class view {
   // First, because it is empty for N = 1: nvcc 12.9 and 13.0 give a class that ends in such a
   // member another size on the device.
   [[no_unique_address]] detail::outer_strides<N> strides_;
-  T* data_ = nullptr;
+  detail::view_pointer<T, Access> data_{};
   index_t extents_[N] = {};
 };
 
@@ -123,7 +125,7 @@ struct rule<view<T, N, Access>> : indirect_rule<kind::sequence, T, holding::view
   static constexpr bool contiguous = true;
 
   FERRY_FN static constexpr extents<N> shape(const view<T, N, Access>& x) { return x.shape(); }
-  FERRY_FN static constexpr T* begin(const view<T, N, Access>& x) { return x.data_; }
+  FERRY_FN static constexpr T* begin(const view<T, N, Access>& x) { return x.start(); }
 };
 
 }  // namespace detail

@@ -3,7 +3,7 @@
 
 #include <bit>
 #include <ferry/core/errors.hpp>
-#include <ferry/core/host_watch.hpp>
+#include <ferry/core/thread_state.hpp>
 #include <ferry/memory/places.hpp>
 #include <optional>
 #include <string>
@@ -119,9 +119,10 @@ using argument_t = std::conditional_t<
 template <class T>
 void note_host_views(const T& x) {
   if constexpr (is_view<T> && kind_of<T> == kind::sequence) {
-    host_views::note(rule_of<T>::begin(x), static_cast<std::size_t>(x.size()) * sizeof(x[0]));
+    this_thread().views.note(rule_of<T>::begin(x),
+                             static_cast<std::size_t>(x.size()) * sizeof(x[0]));
   } else if constexpr (is_view<T> && kind_of<T> == kind::pointer) {
-    if (x) host_views::note(x.get(), sizeof(*x));
+    if (x) this_thread().views.note(x.get(), sizeof(*x));
   } else if constexpr (!is_indirect<T> && kind_of<T> != kind::custom && has_any<T, fact::viewing>) {
     rule_of<T>::visit(x, [](step /*way*/, const auto& part) { note_host_views(part); });
   }

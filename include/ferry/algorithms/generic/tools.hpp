@@ -7,6 +7,7 @@
 #include <ferry/core/maybe.hpp>
 #include <ferry/core/meta.hpp>
 #include <ferry/core/sort_items.hpp>
+#include <ferry/kernel/kernel.hpp>
 #include <string_view>
 
 namespace ferry::detail {
@@ -46,7 +47,7 @@ template <class Body>
 struct job_of {
   Body body;
 
-  static constexpr std::string_view name() { return type_name<Body>(); }
+  static constexpr std::string_view name() { return kernel_name<Body>(); }
 
   template <class Position>
   void on_host(Position&& position) const {

@@ -12,12 +12,16 @@ namespace checked {
 // Out of line, so that a kernel grows by one call for each access. Outside a launch the library
 // itself is handling the view, and there is nothing to watch.
 [[gnu::noinline]] inline void reach(const void* key, const void* address, std::size_t bytes) {
-  if (current_runner != nullptr) current_runner->read(key, address, bytes);
+  if (runner* const running = current_runner()) running->read(key, address, bytes);
 }
 
 [[gnu::noinline]] inline void reach(const void* key, void* address, std::size_t bytes,
                                     const outline& type) {
-  if (current_runner != nullptr) current_runner->may_write(key, address, bytes, type);
+  if (runner* const running = current_runner()) running->may_write(key, address, bytes, type);
+}
+
+[[gnu::noinline]] inline void look_inside(const void* element, const outline& type) {
+  if (runner* const running = current_runner()) running->look_inside(element, type);
 }
 
 template <class T>
@@ -27,13 +31,15 @@ void reach_elements(T* data, T* first, std::size_t bytes) {
   } else {
     reach(data, first, bytes, outline_of<T>());
   }
+  if constexpr (outline_of<T>().hides) look_inside(first, outline_of<T>());
 }
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void fail_index(const void* view, const void* data,
                                                               int dimension, index_t index,
                                                               index_t extent) {
-  if (current_runner == nullptr) raise_host_fault("an index is out of range", view);
-  current_runner->fail({fault::sort::out_of_range, nullptr, view, data, dimension, index, extent});
+  if (current_runner() == nullptr) raise_host_fault("an index is out of range", view);
+  current_runner()->fail(
+      {fault::sort::out_of_range, nullptr, view, data, dimension, index, extent});
 }
 
 }  // namespace checked

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <ferry/backends/checked/jobs.hpp>
 #include <ferry/core/backend.hpp>
+#include <ferry/core/process.hpp>
 #include <string>
 
 namespace ferry {
@@ -46,9 +47,16 @@ struct driver<checked_backend> {
   void wait() const { checked::queue::instance().wait(); }
   bool shares_memory_with(checked_backend /*other*/) const { return true; }
 
-  counters& totals() const {
-    static counters totals;
-    return totals;
+  struct all_totals : counters {
+    static constexpr const char* process_name = "checked totals";
+  };
+  counters& totals() const { return process_wide<all_totals>(); }
+
+  // Why an algorithm must not call this function, or null.
+  template <class F>
+  static const char* objection_to(const F& f) {
+    const bool found = checked::queue::instance().reach_host_memory(checked::captures_of(f));
+    return found ? checked::captures_host_memory : nullptr;
   }
 
   template <class Job>

@@ -1,11 +1,14 @@
-// Looks for host addresses among a lambda's captures, which no reflection can list.
+// Looks for host addresses among a lambda's captures and a class's private members, which no
+// reflection can list.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <ferry/backends/checked/heap.hpp>
-#include <ferry/core/host_watch.hpp>
+#include <ferry/core/outline.hpp>
+#include <ferry/core/padding.hpp>
+#include <ferry/core/thread_state.hpp>
 
 #if defined(__linux__)
 #include <sys/mman.h>
@@ -44,7 +47,7 @@ struct capture_list {
       std::memcpy(&word, static_cast<const byte*>(bytes) + at, sizeof(word));
       // The end of an array is a fair pointer too.
       if (memory.around(word) != nullptr || memory.around(word - 1) != nullptr) continue;
-      if (host_views::cover(word) || (exact && is_host_address(word))) return true;
+      if (this_thread().views.cover(word) || (exact && is_host_address(word))) return true;
     }
     return false;
   }
@@ -57,6 +60,48 @@ struct capture_list {
     }
     return false;
   }
+};
+
+// A lambda is no aggregate. What an aggregate holds was checked when the launch was compiled.
+template <class F>
+capture_list captures_of([[maybe_unused]] const F& f) {
+  if constexpr (!std::is_aggregate_v<F> && alignof(F) >= alignof(void*) && !is_device_lambda<F>) {
+    return {&f, sizeof(F), value_mask_of<F>()};
+  } else {
+    return {};
+  }
+}
+
+inline constexpr const char* captures_host_memory =
+    "it captures a view, pointer or reference to host memory, which a GPU cannot reach. Capture by "
+    "value, and move arrays with ferry::adapt";
+inline constexpr const char* hides_host_memory =
+    "has a private member that points to host memory, which a GPU cannot reach. Hold a container "
+    "or "
+    "a span there, and give the class a ferry_adapt friend";
+
+class hidden_pointer_finder final : outline_reader {
+ public:
+  // The first part of the object that has one, or null.
+  FERRY_DETAIL_RARE static const void* find(const void* object, const outline& type, heap& memory) {
+    hidden_pointer_finder finder(memory);
+    finder.part({}, -1, object, type);
+    return finder.found_;
+  }
+
+ private:
+  explicit hidden_pointer_finder(heap& memory) : memory_(memory) {}
+
+  FERRY_DETAIL_RARE void part(std::string_view /*name*/, index_t /*position*/, const void* object,
+                              const outline& type) override {
+    if (!type.hides || found_ != nullptr) return;
+    if (type.value_mask == nullptr) return type.open(object, *this);
+    if (capture_list{object, type.size, type.value_mask()}.reach_host_memory(memory_))
+      found_ = object;
+  }
+
+  heap& memory_;
+  const void* found_ = nullptr;
 };
 
 }  // namespace ferry::detail::checked

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstring>
 #include <ferry/backends/checked/runner.hpp>
+#include <ferry/core/address_set.hpp>
 #include <string>
 
 namespace ferry::detail::checked {
@@ -69,9 +70,9 @@ class examination {
 
   FERRY_DETAIL_RARE bool arguments_are_reachable(const atlas& direct) {
     if (work_.captures_host_memory) {
-      report("",
-             {"it captures a view, pointer or reference to host memory, which a GPU cannot reach. "
-              "Capture by value, and move arrays with ferry::adapt"});
+      report("", {captures_host_memory});
+    } else if (work_.hides_host_memory != nullptr) {
+      report("", {name_memory(direct, work_.hides_host_memory), " ", hides_host_memory});
     }
     for (const atlas::region& r : direct.regions()) {
       if (r.holder == nullptr || r.count == 0 || !verdict_.empty()) continue;
@@ -85,43 +86,33 @@ class examination {
   // Writes through a pointer in the job pass no view, and yet must be undone between runs.
   FERRY_DETAIL_RARE void follow_raw_pointers(const atlas& direct) {
     const auto* const job = static_cast<const byte*>(work_.job);
+    // A view reports its own use, which saves copying the arrays that are only read.
+    address_set views;
+    for (const atlas::region& r : direct.regions()) views.add(r.holder, 1);
     std::uintptr_t word = 0;
     for (std::size_t at = 0; at + sizeof(word) <= work_.job_bytes; at += sizeof(word)) {
-      if (starts_a_view(direct, job + at)) continue;
+      if (views.meets(job + at, 1)) continue;
       std::memcpy(&word, job + at, sizeof(word));
       allocation* const block = memory_.around(word);
-      if (block != nullptr && !block->freed) runs_.footprint_of(*block).make_writable();
+      if (block == nullptr || block->freed) continue;
+      runs_.footprint_of(*block).make_writable();
+      has_raw_pointers_ = true;
     }
-  }
-
-  // A view reports its own use, which saves copying the arrays that are only read.
-  static bool starts_a_view(const atlas& direct, const void* address) {
-    for (const atlas::region& r : direct.regions()) {
-      if (r.holder == address) return true;
-    }
-    return false;
   }
 
   spot first_change_in(const atlas::region& r) const {
-    for (const footprint& place : runs_.footprints) {
-      if (!place.changed() || !place.block.holds(r.data, r.bytes())) continue;
-      const std::size_t end = place.block.offset_of(r.data) + r.bytes();
-      const std::size_t at = next_difference(place.before(), place.result(), end - r.bytes(), end);
-      if (at < end) return {&place, at};
-    }
-    return {};
+    const footprint* const place = runs_.footprint_at(r.data, r.bytes());
+    if (place == nullptr || !place->changed()) return {};
+    const std::size_t end = place->block.offset_of(r.data) + r.bytes();
+    const std::size_t at = next_difference(place->before(), place->result(), end - r.bytes(), end);
+    return at < end ? spot{place, at} : spot{};
   }
 
   // Nested data is walked only if some block was both changed and held as const.
   FERRY_DETAIL_RARE bool respects_const(const atlas& direct) {
     bool possible = false;
-    for (const footprint& place : runs_.footprints) {
-      if (!place.changed()) continue;
-      possible |= place.read_only;
-      for (const atlas::region& r : direct.regions()) {
-        possible |= r.read_only && place.block.holds(r.data, 1);
-      }
-    }
+    for (const footprint& place : runs_.footprints) possible |= place.changed() && place.read_only;
+    for (const atlas::region& r : direct.regions()) possible |= r.read_only && first_change_in(r);
     return !possible || find_const_breach();
   }
 
@@ -164,10 +155,11 @@ class examination {
 
     if (!run_again(other)) return report_other_run();
     for (footprint& place : runs_.footprints) place.find_unset();
-    if (const spot result = first_disagreement()) return explain(result, other);
+    if (const spot result = first_disagreement()) {
+      return runs_.resets_stack ? explain(result, other) : start_again_with_a_reset_stack();
+    }
     const bool saw_unset = runs_.log.saw_unset;
-    if (first_disagreement(true)) look_for_unset_input();
-
+    look_for_unset_input();
     // A comparison may come out the same for two poisons, but hardly for zero and a large one too.
     for (const int poison : {0x00, 0x7f}) {
       if (!saw_unset || !verdict_.empty()) return;
@@ -176,6 +168,32 @@ class examination {
       if (!run_again(again)) return report_other_run();
       if (const spot result = first_disagreement()) return blame_unset(result, again);
     }
+  }
+
+  // An item that stores a partly filled struct copies what the item before left on the stack. That
+  // is no fault, but to compute with such a value is one.
+  FERRY_DETAIL_RARE void start_again_with_a_reset_stack() {
+    runs_.resets_stack = true;
+    if (!run_again({})) return report_other_run();
+    for (footprint& place : runs_.footprints) place.keep_result();
+    compare_with_other_runs();
+    if (!verdict_.empty()) return;
+    plan filled;
+    filled.on_stack = 0x41;  // as any type of number, one that shows in a sum
+    if (!run_again(filled)) return report_run(". This depends on a variable that was never set");
+    for (const footprint& place : runs_.footprints) {
+      for (std::size_t at = 0; (at = place.next_disagreement(at)) < place.block.bytes; ++at) {
+        if (!place.typed || !place.is_value(at) || place.block.data[at] == filled.on_stack)
+          continue;
+        return blame_variable({&place, at});
+      }
+    }
+  }
+
+  FERRY_DETAIL_RARE void blame_variable(spot result) {
+    report_at(result, {name_memory(whole_atlas(), result.address()),
+                       " depends on a variable that was never set, a global one, or what another "
+                       "item writes beside the elements that this one indexes"});
   }
 
   FERRY_DETAIL_RARE void report_other_run() {
@@ -188,13 +206,19 @@ class examination {
   // repetition has none, and an array that nothing has ever written makes one.
   FERRY_DETAIL_RARE void look_for_unset_input() {
     bool any = false;
-    for (const footprint& place : runs_.footprints) any |= place.never_written();
-    if (!any || !run_again({}) || first_disagreement(true)) return;
-    plan probe;
-    probe.poison = plan::varied;
-    probe.only_never_written = true;
-    if (run_again(probe) && first_disagreement(true)) {
-      report("", {"its result depends on an array that was never set"});
+    bool untyped = false;
+    for (const footprint& place : runs_.footprints) {
+      any |= place.never_written() && !place.local;
+      untyped |= place.changed() && !place.typed;
+    }
+    if (!any || !untyped || !run_again({}) || first_disagreement(true)) return;
+    for (const int poison : {plan::varied, 0x00}) {
+      plan probe;
+      probe.poison = poison;
+      probe.only_never_written = true;
+      if (run_again(probe) && first_disagreement(true)) {
+        return report("", {"its result depends on an array that was never set"});
+      }
     }
   }
 
@@ -206,6 +230,7 @@ class examination {
     plan backward;
     backward.reverse = backward.finds_clashes = true;
     if (!how.reverse || !disagrees(result, backward)) return blame_unset(result, how);
+    if (!runs_.log.items_may_meet && !has_raw_pointers_) return blame_variable(result);
     const atlas map = whole_atlas();
     const journal::clash& clash = runs_.log.first_clash;
     const std::string cause = clash.address == nullptr
@@ -248,6 +273,7 @@ class examination {
   runner runs_;
   growable<argument> arguments_;
   std::string verdict_;
+  bool has_raw_pointers_ = false;
 };
 
 }  // namespace ferry::detail::checked

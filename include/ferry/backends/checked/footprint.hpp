@@ -66,7 +66,10 @@ class footprint {
   // After the first run, whose result is the one that counts.
   void keep_result() {
     if (!writable() || local) return;
-    if (std::memcmp(block.data, before(), block.bytes) != 0) result_ = copy_of(block.data);
+    const bool same = std::memcmp(block.data, before(), block.bytes) == 0;
+    result_ = same ? host_buffer() : copy_of(block.data);
+    still_unset_.clear();
+    still_unset_count_ = 0;
   }
   bool changed() const { return result_.data() != nullptr; }
   const byte* before() const { return bytes_in(before_); }
@@ -88,7 +91,9 @@ class footprint {
       ++still_unset_count_;
     }
   }
-  bool never_written() const { return still_unset_count_ == block.bytes; }
+  bool never_written() const {
+    return (writable() ? still_unset_count_ : block.unset_count) == block.bytes;
+  }
 
   // The next byte at which this run's result is not the first run's, or the block's size.
   [[gnu::noinline]] std::size_t next_disagreement(std::size_t at) const {

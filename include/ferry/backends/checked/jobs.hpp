@@ -104,25 +104,15 @@ class launch_of final : public launch {
   Job job_;
 };
 
-// A lambda is no aggregate. What an aggregate holds was checked when the launch was compiled.
-template <class Kernel>
-concept may_capture_pointers =
-    !std::is_aggregate_v<Kernel> && alignof(Kernel) >= alignof(void*) && !is_device_lambda<Kernel>;
-
 template <class Range, class Job>
 void submit(const Range& whole, std::size_t local_bytes, const Job& job) {
+  queue& only = queue::instance();
   launch* const work = new launch_of<Range, Job>(whole, job);
   work->local_bytes = local_bytes;
-  if constexpr (requires { requires may_capture_pointers<decltype(job.kernel)>; }) {
-    using kernel = std::remove_const_t<decltype(job.kernel)>;
-    constexpr bool clears = can_clear_padding && std::is_trivially_copyable_v<kernel>;
-    constexpr bool known = clears || has_no_padding<kernel>;
-    alignas(kernel) byte mask[sizeof(kernel)];
-    std::memset(mask, 0xff, sizeof(kernel));
-    if constexpr (clears) clear_padding(reinterpret_cast<kernel*>(mask));
-    queue::instance().submit(work, {&job.kernel, sizeof(kernel), known ? mask : nullptr});
+  if constexpr (requires { job.kernel; }) {
+    only.submit(work, captures_of(job.kernel));
   } else {
-    queue::instance().submit(work, {});
+    only.submit(work, {});
   }
 }
 

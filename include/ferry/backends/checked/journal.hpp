@@ -12,7 +12,8 @@
 
 namespace ferry::detail::checked {
 
-// Which bytes of an object are known to be part of its value.
+// For each byte of an object, the size of the number that it is part of, as far as that is known,
+// or 0 if it may be padding.
 class value_mask final : outline_reader {
  public:
   [[gnu::noinline]] void find(const void* object, const outline& type) {
@@ -22,20 +23,22 @@ class value_mask final : outline_reader {
     part({}, -1, object, type);
   }
 
-  bool operator[](std::size_t offset) const { return flags_[offset] != 0; }
+  byte operator[](std::size_t offset) const { return flags_[offset]; }
 
  private:
   void part(std::string_view /*name*/, index_t /*position*/, const void* object,
             const outline& type) override {
-    if (type.dense) {
-      std::memset(&flags_[number_of(object) - object_], 1, type.size);
+    if (type.dense && type.grain != 0) {
+      std::memset(&flags_[number_of(object) - object_], type.grain, type.size);
     } else if (type.open != nullptr) {
+      grain_ = type.grain != 0 ? type.grain : 1;
       type.open(object, *this);
     }
   }
-  void value_byte(const void* address) override { flags_[number_of(address) - object_] = 1; }
+  void value_byte(const void* address) override { flags_[number_of(address) - object_] = grain_; }
 
   std::uintptr_t object_ = 0;
+  byte grain_ = 1;
   growable<byte> flags_;
 };
 
@@ -51,7 +54,8 @@ class journal {
 
   bool finds_races = true;
   bool finds_clashes = false;
-  bool saw_unset = false;  // an item reached unset bytes and left them so
+  bool saw_unset = false;       // an item reached unset bytes and left them so
+  bool items_may_meet = false;  // with `finds_clashes`: one reached what another writes
   clash first_clash;
   fault found;
 
@@ -81,10 +85,11 @@ class journal {
   bool settle() {
     for (std::size_t i = 0; i < count_; ++i) {
       entry& e = entries_[i];
+      if (finds_clashes) look_for_clash(e);
       const bool small = e.bytes <= sizeof(std::uint64_t);
       if (small ? load(e.address, e.bytes) == e.saved
                 : std::memcmp(e.address, &large_[e.saved], e.bytes) == 0) {
-        if (finds_clashes || !e.place->block.unset.empty()) look_at_read(e);
+        if (!e.place->block.unset.empty()) look_at_read(e);
         continue;
       }
       byte* const saved = small ? reinterpret_cast<byte*>(&e.saved) : &large_[e.saved];
@@ -185,13 +190,20 @@ class journal {
   [[gnu::noinline]] void look_at_read(const entry& e) {
     const footprint& place = *e.place;
     const std::size_t offset = place.block.offset_of(e.address);
-    const bool was_unset = !place.block.unset.empty() && place.block.unset[offset] != 0;
-    saw_unset |= was_unset && *e.address == place.poison_at(offset);
-    if (!finds_clashes || e.bytes != e.type->size || !e.type->scalar || writer_ == 0) return;
+    saw_unset |= place.block.unset[offset] != 0 && *e.address == place.poison_at(offset);
+  }
+
+  FERRY_DETAIL_RARE void look_for_clash(const entry& e) {
+    const std::size_t offset = e.place->block.offset_of(e.address);
+    const bool is_number = e.bytes == e.type->size && e.type->scalar && writer_ != 0;
     for (std::size_t at = offset; at < offset + e.bytes && first_clash.address == nullptr; ++at) {
-      const mark last = place.mark_of(at);
-      if (is_unordered(place, last)) first_clash = {e.address, writer_, last.writer};
+      const mark last = e.place->mark_of(at);
+      if (!is_unordered(*e.place, last)) continue;
+      items_may_meet = true;
+      if (!is_number) return;
+      first_clash = {e.address, writer_, last.writer};
     }
+    items_may_meet |= first_clash.address != nullptr;
   }
 
   // Marks outlast a run. So two items that write the same value are found too, although only the
@@ -199,26 +211,37 @@ class journal {
   bool record_writes(const entry& e, const byte* saved) {
     footprint& place = *e.place;
     const std::size_t offset = place.block.offset_of(e.address);
+    const bool uniform = e.type->dense && e.type->grain != 0;
     std::size_t element_end = 0;
-    for (std::size_t i = 0; i < e.bytes; ++i) {
+    for (std::size_t i = 0; i < e.bytes;) {
       if (e.address[i] == saved[i]) {
-        if (e.bytes - i > 64) i = next_difference(e.address, saved, i, e.bytes) - 1;
+        i = e.bytes - i > 64 ? next_difference(e.address, saved, i, e.bytes) : i + 1;
         continue;
       }
-      mark& last = place.mark_at(offset + i);
-      const bool own_atomic = last.writer == writer_ && last.phase() == phase_;
-      if (own_atomic && (last.state & mark::atomic) != 0) continue;
-      if (writer_ == 0 || (finds_races && is_unordered(place, last))) {
-        return refuse(place, offset + i, last);
+      std::size_t grain = e.type->grain;
+      std::size_t within = i;
+      if (!uniform) {
+        within = i % e.type->size;
+        if (i >= element_end) {
+          mask_.find(e.address + i - within, *e.type);
+          element_end = i - within + e.type->size;
+        }
+        grain = mask_[within];
       }
-      last = {writer_, phase_ | (last.state & mark::loose)};
-      if (e.type->dense) continue;
-      const std::size_t within = i % e.type->size;
-      if (i >= element_end) {
-        mask_.find(e.address + i - within, *e.type);
-        element_end = i - within + e.type->size;
+      const std::uint32_t loose = grain == 0 ? mark::loose : 0;
+      // A number is stored whole, although only some of its bytes may change. Through data(), the
+      // elements may fairly be used as bytes.
+      if (grain == 0 || e.bytes != e.type->size) grain = 1;
+      i -= within & (grain - 1);
+      for (const std::size_t end = i + grain; i < end; ++i) {
+        mark& last = place.mark_at(offset + i);
+        const bool own_atomic = last.writer == writer_ && last.phase() == phase_;
+        if (own_atomic && (last.state & mark::atomic) != 0) continue;
+        if (writer_ == 0 || (finds_races && is_unordered(place, last))) {
+          return refuse(place, offset + i, last);
+        }
+        last = {writer_, phase_ | (last.state & mark::loose) | loose};
       }
-      if (!mask_[within]) last.state |= mark::loose;
     }
     return true;
   }

@@ -61,7 +61,9 @@ class launch {
   std::size_t local_bytes = 0;
   const void* job = nullptr;
   std::size_t job_bytes = 0;
+  // What was found at the time of the launch.
   bool captures_host_memory = false;
+  const void* hides_host_memory = nullptr;  // a part of an argument
 };
 
 }  // namespace ferry::detail::checked

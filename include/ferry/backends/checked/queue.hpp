@@ -17,10 +17,21 @@ namespace ferry::detail::checked {
 // One lock guards it all, and whichever thread waits does the work.
 class queue {
  public:
-  // Never destroyed, so that arrays with static storage can be released at exit.
+  static constexpr const char* process_name = "checked queue";
+
+  // The thread that runs a kernel holds the lock already.
   FERRY_DETAIL_RARE static queue& instance() {
-    static queue& only = *new queue;
-    return only;
+    if (runner* const running = current_runner()) {
+      running->fail({fault::sort::stated,
+                     "it calls an algorithm, a launch or a transfer, which a GPU's kernel cannot. "
+                     "Write a loop, or call it on the host"});
+    }
+    return process_wide<queue>();
+  }
+
+  FERRY_DETAIL_RARE queue() {
+    tasks_.reserve(most_tasks);
+    std::atexit([] { process_wide<queue>().finish_at_exit(); });
   }
 
   FERRY_DETAIL_RARE void* allocate(std::size_t bytes, std::size_t alignment) {
@@ -75,7 +86,22 @@ class queue {
   FERRY_DETAIL_RARE void submit(launch* work, const capture_list& captures) noexcept {
     const std::lock_guard lock(mutex_);
     work->captures_host_memory = captures.reach_host_memory(memory_);
+    try {
+      growable<argument> arguments;
+      work->list_arguments(arguments, nullptr);
+      for (const argument& each : arguments) {
+        if (work->hides_host_memory != nullptr || each.object == nullptr) continue;
+        work->hides_host_memory = hidden_pointer_finder::find(each.object, *each.type, memory_);
+      }
+    } catch (const std::exception&) {
+      exhausted_ = true;
+    }
     add({work, nullptr, nullptr, 0, {}}, work->job_bytes);
+  }
+
+  FERRY_DETAIL_RARE bool reach_host_memory(const capture_list& captures) {
+    const std::lock_guard lock(mutex_);
+    return captures.reach_host_memory(memory_);
   }
 
  private:
@@ -91,11 +117,6 @@ class queue {
   static constexpr std::size_t most_tasks = 256;
   static constexpr std::size_t most_held_bytes = std::size_t{64} << 20;
   static constexpr std::size_t most_staged_bytes = std::size_t{1} << 20;
-
-  FERRY_DETAIL_RARE queue() {
-    tasks_.reserve(most_tasks);
-    std::atexit([] { instance().finish_at_exit(); });
-  }
 
   // It never allocates, since the room is reserved.
   FERRY_DETAIL_RARE void add(task next, std::size_t held_bytes) noexcept {
@@ -152,7 +173,7 @@ class queue {
 
   // A program that never waits would otherwise pass with its kernels unrun.
   FERRY_DETAIL_RARE void finish_at_exit() {
-    if (current_runner != nullptr) return;
+    if (current_runner() != nullptr) return;
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock.owns_lock()) return;
     drain();

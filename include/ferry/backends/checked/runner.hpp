@@ -4,17 +4,18 @@
 #include <csetjmp>
 #include <cstddef>
 #include <exception>
+#include <ferry/backends/checked/captures.hpp>
 #include <ferry/backends/checked/journal.hpp>
 #include <ferry/backends/checked/stack.hpp>
 #include <ferry/core/atomics.hpp>
 #include <ferry/core/fault.hpp>
-#include <ferry/core/host_watch.hpp>
+#include <ferry/core/fault_landing.hpp>
+#include <ferry/core/thread_state.hpp>
 #include <string>
 
 namespace ferry::detail::checked {
 
-class runner;
-inline thread_local runner* current_runner = nullptr;
+inline runner* current_runner() { return this_thread().hooks.runner; }
 
 // How one run differs from the others.
 struct plan {
@@ -28,6 +29,7 @@ struct plan {
   bool only_never_written = false;      // the other footprints keep the usual poison
   bool finds_races = false;
   bool finds_clashes = false;
+  byte on_stack = 0;  // what a variable that is never set holds, if `resets_stack`
 };
 
 class runner {
@@ -37,7 +39,7 @@ class runner {
     largest_noted_ = std::max(std::size_t{4096}, (std::size_t{1} << 26) / items);
     if (work.local_bytes == 0) return;
     local_ = memory.allocate(work.local_bytes, cache_line);
-    footprints.add(*memory.around(local_), true);
+    add_footprint(*memory.around(local_), true);
   }
   runner(const runner&) = delete;
   runner& operator=(const runner&) = delete;
@@ -53,10 +55,11 @@ class runner {
     log.finds_races = how.finds_races;
     log.finds_clashes = how.finds_clashes;
     log.saw_unset = false;
+    log.items_may_meet = false;
     poisoned_bytes_ = 0;
     poisoned_blocks_ = 0;
     for (footprint& place : footprints) poison(place);
-    const installation hooks(*this, runs_++ > 0);
+    const hooks_scope hooks({on_fault, on_atomic, nullptr, this, runs_++ > 0});
     try {
       return run_until_fault();
     } catch (const std::exception& thrown) {
@@ -69,12 +72,16 @@ class runner {
   }
 
   FERRY_DETAIL_RARE footprint& footprint_of(allocation& block) {
-    for (footprint& place : footprints) {
-      if (&place.block == &block) return place;
-    }
-    footprint& added = footprints.add(block, false);
+    if (footprint* const* known = by_address_.find(number_of(block.data))) return **known;
+    footprint& added = add_footprint(block, false);
     poison(added);
     return added;
+  }
+
+  // Null if the launch has not reached those bytes' block.
+  [[gnu::noinline]] footprint* footprint_at(const void* address, std::size_t bytes) const {
+    footprint* const* found = by_address_.at_or_before(number_of(address));
+    return found != nullptr && (*found)->block.holds(address, bytes) ? *found : nullptr;
   }
 
   // What follows is called by the running kernel. `key` is the start of the view.
@@ -89,8 +96,16 @@ class runner {
     shortcut& way = writable_[slot_of(key)];
     if (!way.holds(address, bytes) && !find(way, address, bytes, true)) return;
     if (!type.dense) way.place->padded = true;
+    log.items_may_meet |= bytes > largest_noted_;
     if (bytes > largest_noted_) return;
     if (log.note(*way.place, static_cast<byte*>(address), bytes, type) && !log.settle()) leave();
+  }
+
+  void look_inside(const void* element, const outline& type) {
+    if (is_private(element)) return;
+    if (const void* part = hidden_pointer_finder::find(element, type, memory_)) {
+      fail({fault::sort::bad_memory, hides_host_memory, part});
+    }
   }
 
   // By longjmp, because an exception could not leave a user's noexcept function.
@@ -112,21 +127,11 @@ class runner {
           "would not bring the whole group to its barrier"});
   }
 
-  // Storage for per_item values. It is kept here, since a fault skips the kernel's destructors.
-  void* lend(std::size_t bytes, std::size_t alignment) {
-    return lent_.push_back(host_buffer(bytes, alignment)).data();
-  }
-  void take_back(const void* data) {
-    for (host_buffer& buffer : lent_) {
-      if (buffer.data() != data) continue;
-      buffer = std::move(lent_.back());
-      return lent_.pop_back();
-    }
-  }
-
   const launch& work;
   footprint_list footprints;
   journal log;
+  lent_memory item_memory;    // for per_item values
+  bool resets_stack = false;  // before each item, which is slow
   bool used_atomics = false;
   index_t unit = 0;
   index_t rank = -1;  // of the running item of a group
@@ -145,42 +150,27 @@ class runner {
     }
   };
 
-  class installation {
-   public:
-    installation(runner& self, bool repeating) {
-      current_runner = &self;
-      current_fault_handler = on_fault;
-      current_atomic_observer = on_atomic;
-      repeating_launch = repeating;
-    }
-    installation(const installation&) = delete;
-    installation& operator=(const installation&) = delete;
-    ~installation() {
-      current_runner = nullptr;
-      current_fault_handler = nullptr;
-      current_atomic_observer = nullptr;
-      repeating_launch = false;
-    }
-  };
-
   static constexpr int slot_bits = 7;
   static std::size_t slot_of(const void* key) {
     return static_cast<std::size_t>(number_of(key) * 0x9e3779b97f4a7c15U >> (64 - slot_bits));
   }
 
   static void on_fault(const char* cause, const void* object) {
-    current_runner->fail({fault::sort::stated, cause, object});
+    current_runner()->fail({fault::sort::stated, cause, object});
   }
 
   static void on_atomic(const void* address, std::size_t bytes, bool writes) {
-    runner& self = *current_runner;
+    runner& self = *current_runner();
     self.used_atomics = true;
     if (!writes) return;
-    for (footprint& place : self.footprints) {
-      if (!place.block.holds(address, bytes)) continue;
-      if (!self.log.note_atomic(place, address, bytes)) self.leave();
-      return;
-    }
+    footprint* const place = self.footprint_at(address, bytes);
+    if (place != nullptr && !self.log.note_atomic(*place, address, bytes)) self.leave();
+  }
+
+  FERRY_DETAIL_RARE footprint& add_footprint(allocation& block, bool is_local) {
+    footprint& added = footprints.add(block, is_local);
+    by_address_.add(number_of(block.data), &added);
+    return added;
   }
 
   [[noreturn]] void leave() { std::longjmp(exit_, 1); }
@@ -214,21 +204,22 @@ class runner {
 
   [[gnu::noinline]] bool run_until_fault() {
     if (setjmp(exit_) != 0) return false;
-    wipe_stack();
+    fill_stack(0);
     run_units();
     return true;
   }
 
   [[gnu::noinline]] void run_units() {
     stack_.top = __builtin_frame_address(0);
-    lent_.clear();
     rank = -1;
     const bool groups = work.has_groups();
-    for (index_t step = 0; step < work.units; ++step) {
-      unit = plan_.reverse ? work.units - 1 - step : step;
+    // With no counter of its own, what the kernel finds in registers does not depend on the order.
+    for (unit = plan_.reverse ? work.units - 1 : 0; unit >= 0 && unit < work.units;
+         unit += plan_.reverse ? -1 : 1) {
       log.start_unit(unit, work.group_size);
       if (groups) log.start_item(-1);
       if (local_ != nullptr) (*footprints.begin()).start_group();
+      if (resets_stack) fill_stack(plan_.on_stack);
       work.run(unit, local_memory());
       if (!log.settle()) leave();
     }
@@ -239,9 +230,10 @@ class runner {
     expect_whole_group();
     if (!log.pass_barrier()) leave();
     stack_.save(frame);
-    for (index_t step = 0; step < work.group_size; ++step) {
-      rank = plan_.reverse ? work.group_size - 1 - step : step;
+    for (rank = plan_.reverse ? work.group_size - 1 : 0; rank >= 0 && rank < work.group_size;
+         rank += plan_.reverse ? -1 : 1) {
       log.start_item(rank);
+      if (resets_stack) fill_stack(plan_.on_stack);
       call(context, rank);
       if (!log.settle()) leave();
     }
@@ -263,7 +255,7 @@ class runner {
   shortcut readable_[1 << slot_bits] = {};
   shortcut writable_[1 << slot_bits] = {};
   stack_guard stack_;
-  growable<host_buffer> lent_;
+  address_map<footprint*> by_address_;
   std::string thrown_;
   std::jmp_buf exit_;
 };

@@ -45,11 +45,11 @@ class stack_guard {
   growable<std::uintptr_t> words_;
 };
 
-// A kernel copies what earlier calls left on the stack into the padding of its results.
-[[gnu::noinline]] inline void wipe_stack() {
-  byte below[8192];
-  std::memset(below, 0, sizeof(below));
-  __asm__ __volatile__("" : : "r"(below) : "memory");
+// A kernel copies what earlier calls left on the stack into the padding of its results, and into
+// the fields that it does not set.
+[[gnu::noinline, gnu::no_sanitize_address]] inline void fill_stack(byte value) {
+  [[maybe_unused]] volatile std::uint64_t below[1024];
+  for (volatile std::uint64_t& word : below) word = value * 0x0101010101010101U;
 }
 
 }  // namespace ferry::detail::checked

@@ -8,6 +8,7 @@
 #include <ferry/backends/cpu/schedule.hpp>
 #include <ferry/core/backend.hpp>
 #include <ferry/core/host_memory.hpp>
+#include <ferry/core/process.hpp>
 #include <ferry/core/threads.hpp>
 #include <string>
 
@@ -42,14 +43,14 @@ struct driver<cpu_backend> {
   void wait() const {}
   bool shares_memory_with(cpu_backend /*other*/) const { return true; }
 
-  counters& totals() const {
-    static counters totals;
-    return totals;
-  }
+  struct all_totals : counters {
+    static constexpr const char* process_name = "cpu totals";
+  };
+  counters& totals() const { return process_wide<all_totals>(); }
 
   template <class Job>
   void run(index_t count, const Job& job, run_settings settings) const {
-    share_out(count, settings.dynamic, settings.group_size, span_work{&job, run_items<Job>});
+    share_out(count, settings.dynamic, settings.group_size, span_work{&job, run_items<Job>, true});
   }
 
   template <int N, class Job>

@@ -20,13 +20,18 @@ class cpu_item_values {
   using value_type = T;
 
   FERRY_FN cpu_item_values(index_t count, const T& initial) {
-    if constexpr (!on_stack) slots_ = new slot[static_cast<std::size_t>(count)];
+    if constexpr (!on_stack) {
+      FERRY_DETAIL_ON_HOST(slots_ = static_cast<slot*>(this_thread().hooks.landing->memory.lend(
+                               static_cast<std::size_t>(count) * sizeof(slot), alignof(slot)));)
+    }
     for (index_t rank = 0; rank < count; ++rank) ::new (&slots_[rank].value) T(initial);
   }
   cpu_item_values(const cpu_item_values&) = delete;
   cpu_item_values& operator=(const cpu_item_values&) = delete;
   FERRY_FN ~cpu_item_values() {
-    if constexpr (!on_stack) delete[] slots_;
+    if constexpr (!on_stack) {
+      FERRY_DETAIL_ON_HOST(this_thread().hooks.landing->memory.take_back(slots_);)
+    }
   }
 
   template <int N>
@@ -123,11 +128,9 @@ class cpu_group : public group_base<N> {
     const index_t extent = this->extent(D);
     if constexpr (D == N - 1 && FixedSize) {
       // Left alone, g++ unrolls a short loop wholly before it can vectorise it.
-      FERRY_DETAIL_INDEPENDENT
       FERRY_DETAIL_UNROLL(8)
       for (index_t i = 0; i < extent; ++i) visit<Full>(f, outer, i);
     } else if constexpr (D == N - 1) {
-      FERRY_DETAIL_INDEPENDENT
       for (index_t i = 0; i < extent; ++i) visit<Full>(f, outer, i);
     } else {
       for (outer[D] = 0; outer[D] < extent; ++outer[D]) loop<D + 1, Full>(f, outer);

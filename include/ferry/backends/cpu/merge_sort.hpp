@@ -64,14 +64,16 @@ void merge_pass(const Items to, const Items from, index_t count, index_t width, 
   // Where in its left run each tile ends. Holding that within a tile of the last one keeps every
   // element even if `less` is not a strict weak order.
   host_scratch<index_t> ends(tiles);
-  for (index_t t = 0; t < tiles; ++t) {
-    const auto [first, middle, last] = runs_at(t);
-    const index_t start = t * tile == first ? first : ends[t - 1];
-    const index_t size = at_most(tile, count - t * tile);
-    const index_t end = first + merge_split(from.keys + first, middle - first, from.keys + middle,
-                                            last - middle, t * tile + size - first, less);
-    ends[t] = end < start ? start : at_most(end, start + size);
-  }
+  run_kernel_code([&] {
+    for (index_t t = 0; t < tiles; ++t) {
+      const auto [first, middle, last] = runs_at(t);
+      const index_t start = t * tile == first ? first : ends[t - 1];
+      const index_t size = at_most(tile, count - t * tile);
+      const index_t end = first + merge_split(from.keys + first, middle - first, from.keys + middle,
+                                              last - middle, t * tile + size - first, less);
+      ends[t] = end < start ? start : at_most(end, start + size);
+    }
+  });
   share_out(tiles, true, 1, [&](index_t t, index_t /*next*/) {
     const extents<3> runs = runs_at(t);
     const index_t left = t * tile == runs[0] ? runs[0] : ends[t - 1];

@@ -40,7 +40,6 @@ FERRY_DETAIL_LOOP_LINK void run_box(const Job& job, const coord<N>& from, const 
                                     coord<N> outer) {
   const index_t last = to[D];
   if constexpr (D == N - 1) {
-    FERRY_DETAIL_INDEPENDENT
     for (index_t i = from[D]; i < last; ++i) {
       coord<N> place = outer;
       place[D] = i;

@@ -128,12 +128,15 @@ T reduce_on_cpu(index_t count, const Source& source, const T& init, const Op& op
           T(reduce_pairwise<T>(c * chunk, end, reduction_leaf<Source, Op, T>, leaf, op));
     }
   });
-  for (index_t step = 1; step < chunks; step *= 2) {
-    for (index_t c = 0; c + step < chunks; c += 2 * step) {
-      partials[c] = static_cast<T>(op(partials[c], partials[c + step]));
+  run_kernel_code([&] {
+    for (index_t step = 1; step < chunks; step *= 2) {
+      for (index_t c = 0; c + step < chunks; c += 2 * step) {
+        partials[c] = static_cast<T>(op(partials[c], partials[c + step]));
+      }
     }
-  }
-  return static_cast<T>(op(init, partials[0]));
+    partials[0] = static_cast<T>(op(init, partials[0]));
+  });
+  return partials[0];
 }
 
 }  // namespace ferry::detail

@@ -67,14 +67,16 @@ T scan_in_blocks(index_t count, const Source& source, T* out, maybe<Sum> carry, 
   turnstile order;
   parallel_tasks(ceil_div(count, block), [&](index_t b) {
     try {
-      const index_t first = b * block;
-      const index_t last = count - first < block ? count : first + block;
-      const Sum own = scan_block<Inclusive, Sum>(source, out, first, last, op);
-      if (!order.await(b)) return;
-      const maybe<Sum> before = carry;
-      carry = maybe<Sum>(before.present ? static_cast<Sum>(op(before.value(), own)) : own);
-      order.pass(b);
-      if (before.present) apply_carry<Inclusive>(before.value(), out, first, last, op);
+      run_kernel_code([&] {
+        const index_t first = b * block;
+        const index_t last = count - first < block ? count : first + block;
+        const Sum own = scan_block<Inclusive, Sum>(source, out, first, last, op);
+        if (!order.await(b)) return;
+        const maybe<Sum> before = carry;
+        carry = maybe<Sum>(before.present ? static_cast<Sum>(op(before.value(), own)) : own);
+        order.pass(b);
+        if (before.present) apply_carry<Inclusive>(before.value(), out, first, last, op);
+      });
     } catch (...) {
       order.abandon();
       throw;

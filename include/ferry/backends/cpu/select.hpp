@@ -26,7 +26,6 @@ FERRY_DETAIL_HOT_LOOP index_t mark_kept(const Keep& shared_keep, index_t first, 
     const index_t size = last - first < batch ? last - first : batch;
     unsigned char flags[batch];
     if (size < batch) std::memset(flags, 0, sizeof(flags));
-    FERRY_DETAIL_INDEPENDENT
     for (index_t k = 0; k < size; ++k) flags[k] = keep[first + k] ? 1 : 0;
     for (index_t k = 0; k < size; k += 64) {
       std::uint64_t word = 0;
@@ -52,7 +51,6 @@ FERRY_DETAIL_HOT_LOOP void copy_marked(const Source& shared_source, index_t firs
   for (; first < last; first += 64) {
     std::uint64_t word = *words++;
     if (word == ~std::uint64_t{0}) {
-      FERRY_DETAIL_INDEPENDENT
       for (index_t k = 0; k < 64; ++k) put(out[k], source[first + k]);
       out += 64;
     } else {

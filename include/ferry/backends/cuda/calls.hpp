@@ -112,11 +112,6 @@ inline status copy_on_device(void* to, const void* from, std::size_t bytes, stre
   return FERRY_DETAIL_CALL(MemcpyAsync, to, from, bytes, FERRY_DETAIL_VENDOR(MemcpyDeviceToDevice),
                            stream);
 }
-inline status copy_to_variable(const void* variable, const void* from, std::size_t bytes,
-                               stream_handle stream) {
-  return FERRY_DETAIL_CALL(MemcpyToSymbolAsync, variable, from, bytes, 0,
-                           FERRY_DETAIL_VENDOR(MemcpyHostToDevice), stream);
-}
 
 // Kernels
 

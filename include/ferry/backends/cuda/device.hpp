@@ -252,14 +252,23 @@ inline device_facts find_device(int ordinal) {
   return facts;
 }
 
-// Sets a device up at its first use. A failure is not remembered, so a later call tries again.
 // Devices are never destroyed: the runtime may shut down before static objects that hold arrays.
-inline device& open_device(int ordinal) {
+struct open_devices {
+  static constexpr const char* process_name = runtime_name;
+
   struct entry {
     device state;
     entry* next;
   };
-  static std::atomic<entry*> opened{nullptr};
+  std::atomic<entry*> newest{nullptr};
+  std::mutex opening;
+};
+
+// Sets a device up at its first use. A failure is not remembered, so a later call tries again.
+inline device& open_device(int ordinal) {
+  using entry = open_devices::entry;
+  open_devices& all = process_wide<open_devices>();
+  std::atomic<entry*>& opened = all.newest;
   const auto find = [&]() -> device* {
     for (entry* each = opened; each != nullptr; each = each->next) {
       if (each->state.ordinal == ordinal) return &each->state;
@@ -268,8 +277,7 @@ inline device& open_device(int ordinal) {
   };
   if (device* known = find()) return *known;
 
-  static std::mutex& opening = *new std::mutex;
-  const std::lock_guard lock(opening);
+  const std::lock_guard lock(all.opening);
   if (device* known = find()) return *known;
   device_facts facts = find_device(ordinal);
   const device_scope scope(ordinal);

@@ -22,6 +22,7 @@ inline constexpr int slice_bits = 32;
 
 inline constexpr const char* maker_name = "NVIDIA";
 inline constexpr const char* runtime_name = "CUDA";
+inline constexpr const char* modules_name = "CUDA modules";
 inline constexpr const char* architecture_option = "-arch=native";
 inline constexpr const char* crash_finders = "The checked back end or compute-sanitizer";
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <ferry/backends/cuda/handles.hpp>
 #include <ferry/core/device_fault.hpp>
+#include <ferry/core/process.hpp>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -15,23 +16,23 @@ namespace ferry::detail::FERRY_DETAIL_GPU {
 
 // The `module_fault_record` of each translation unit. A shared library adds its own when loaded.
 struct module_list {
-  // Never destroyed, like all the back end's state: static objects may use it at exit.
-  static module_list& instance() {
-    static module_list& list = *new module_list;
-    return list;
-  }
+  static constexpr const char* process_name = modules_name;
+  static module_list& instance() { return process_wide<module_list>(); }
+
+  // A library may have a copy of the runtime to itself, and only that one knows its variables.
+  using setter = status (*)(const void* record_address, stream_handle stream);
 
   std::mutex mutex;
-  std::vector<const void*> variables;
+  std::vector<setter> setters;
   std::atomic<int> additions{0};
 };
 
 class module_entry {
  public:
-  explicit module_entry(const void* variable) : variable_(variable) {
+  explicit module_entry(module_list::setter set) : set_(set) {
     module_list& list = module_list::instance();
     const std::lock_guard lock(list.mutex);
-    list.variables.push_back(variable);
+    list.setters.push_back(set);
     ++list.additions;
   }
   module_entry(const module_entry&) = delete;
@@ -39,14 +40,20 @@ class module_entry {
   ~module_entry() {
     module_list& list = module_list::instance();
     const std::lock_guard lock(list.mutex);
-    std::erase(list.variables, variable_);
+    std::erase(list.setters, set_);
   }
 
  private:
-  const void* variable_;
+  module_list::setter set_;
 };
 
-static const module_entry this_module{&module_fault_record};
+static status set_fault_record(const void* record_address, stream_handle stream) {
+  const void* const variable = &module_fault_record;
+  return FERRY_DETAIL_CALL(MemcpyToSymbolAsync, variable, record_address, sizeof(void*), 0,
+                           FERRY_DETAIL_VENDOR(MemcpyHostToDevice), stream);
+}
+
+static const module_entry this_module{set_fault_record};
 
 // Made and connected while its device is current.
 class fault_mailbox {
@@ -61,8 +68,8 @@ class fault_mailbox {
     module_list& list = module_list::instance();
     if (connected_ == list.additions) return;
     const std::lock_guard lock(list.mutex);
-    for (const void* variable : list.variables) {
-      const status result = copy_to_variable(variable, &device_address_, sizeof(void*), stream);
+    for (const module_list::setter set : list.setters) {
+      const status result = set(&device_address_, stream);
       // A module with no code for this GPU matters only to a launch from it, which will say so.
       if (!result.lacks_code()) result.check();
     }

@@ -23,6 +23,7 @@ inline constexpr int slice_bits = 31;
 
 inline constexpr const char* maker_name = "AMD";
 inline constexpr const char* runtime_name = "HIP";
+inline constexpr const char* modules_name = "HIP modules";
 inline constexpr const char* architecture_option = "--offload-arch=gfx90a";
 inline constexpr const char* crash_finders = "The checked back end";
 

@@ -11,6 +11,7 @@
 #include <ferry/backends/sycl/pool.hpp>
 #include <ferry/backends/sycl/queue.hpp>
 #include <ferry/core/backend.hpp>
+#include <ferry/core/process.hpp>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -266,16 +267,18 @@ class open_devices {
     entry* next;
   };
 
+  struct list {
+    static constexpr const char* process_name = "SYCL";
+    std::atomic<entry*> newest{nullptr};
+    std::mutex opening;
+  };
+  static std::atomic<entry*>& newest() { return process_wide<list>().newest; }
+
   template <class Matches>
   static entry* find(const Matches& matches) {
-    entry* each = newest_;
+    entry* each = newest();
     while (each != nullptr && !matches(*each)) each = each->next;
     return each;
-  }
-
-  static std::mutex& opening() {
-    static std::mutex& mutex = *new std::mutex;
-    return mutex;
   }
 
   template <class Matches, class Make>
@@ -287,18 +290,16 @@ class open_devices {
   // Out of line, as every launch looks its device up several times.
   template <class Matches, class Make>
   [[gnu::cold, gnu::noinline]] static device& add(Matches matches, Make make) {
-    const std::lock_guard lock(opening());
+    const std::lock_guard lock(process_wide<list>().opening);
     if (entry* known = find(matches)) return known->state;
     entry* const added = make();
-    added->next = newest_;
-    newest_ = added;
+    added->next = newest();
+    newest() = added;
     std::atexit([] {
-      for (entry* each = newest_; each != nullptr; each = each->next) each->state.finish_at_exit();
+      for (entry* each = newest(); each != nullptr; each = each->next) each->state.finish_at_exit();
     });
     return added->state;
   }
-
-  static inline std::atomic<entry*> newest_{nullptr};
 };
 
 struct active_queue {

@@ -16,7 +16,7 @@
 namespace ferry {
 
 /// A received message is damaged, or holds another type than the receiver expects.
-class bad_message : public error {
+class FERRY_DETAIL_EXPORTED bad_message : public error {
  public:
   using error::error;
 };

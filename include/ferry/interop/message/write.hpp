@@ -151,7 +151,6 @@ class writer {
 template <class T>
 packet encode(const T& x) {
   if constexpr (can_carry<T>()) {
-    forget_memory_types();
     const std::string& type = description<T>();
     const std::size_t start = sizeof(header) + type.size();
     block_images images;

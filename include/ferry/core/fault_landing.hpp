@@ -1,0 +1,64 @@
+// Turns a fault in kernel code on a CPU thread into an exception. The fault gets here by longjmp,
+// because an exception could not leave a user's noexcept function.
+#pragma once
+
+#include <csetjmp>
+#include <ferry/core/errors.hpp>
+#include <ferry/core/growable.hpp>
+#include <ferry/core/host_memory.hpp>
+#include <ferry/core/thread_state.hpp>
+
+namespace ferry::detail {
+
+// Memory for a running kernel. It is kept outside, since a fault skips the kernel's destructors.
+class lent_memory {
+ public:
+  void* lend(std::size_t bytes, std::size_t alignment) {
+    return lent_.push_back(host_buffer(bytes, alignment)).data();
+  }
+
+  void take_back(const void* data) {
+    for (host_buffer& buffer : lent_) {
+      if (buffer.data() != data) continue;
+      buffer = std::move(lent_.back());
+      return lent_.pop_back();
+    }
+  }
+
+ private:
+  growable<host_buffer> lent_;
+};
+
+using span_function = void (*)(const void* state, index_t first, index_t last);
+
+struct fault_landing {
+  std::jmp_buf point;
+  const char* cause = nullptr;
+  lent_memory memory;
+
+  [[noreturn]] static void land(const char* cause, const void* /*object*/) {
+    fault_landing& self = *this_thread().hooks.landing;
+    self.cause = cause;
+    std::longjmp(self.point, 1);
+  }
+
+  [[gnu::noinline]] void run(span_function call, const void* state, index_t first, index_t last) {
+    if (setjmp(point) == 0) call(state, first, last);
+  }
+};
+
+[[gnu::noinline]] inline void run_kernel_code(span_function call, const void* state, index_t first,
+                                              index_t last) {
+  fault_landing landing;
+  const hooks_scope scope({fault_landing::land, nullptr, &landing, nullptr, false});
+  landing.run(call, state, first, last);
+  if (landing.cause != nullptr) throw kernel_fault(landing.cause);
+}
+
+template <class F>
+void run_kernel_code(const F& f) {
+  run_kernel_code([](const void* state, index_t, index_t) { (*static_cast<const F*>(state))(); },
+                  &f, 0, 0);
+}
+
+}  // namespace ferry::detail
