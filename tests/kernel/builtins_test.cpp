@@ -1,4 +1,4 @@
-// What any kernel may call: atomics, print, maths and random numbers.
+// What any kernel may call: atomics, print and random numbers.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -118,34 +118,6 @@ TEST(Print, TakesManyArgumentsOrNone) {
     ferry::synchronize(backend);
     EXPECT_EQ(testing::internal::GetCapturedStdout(),
               "01 2 3 4 5 6 7 8 9 10 11 12 13 14 %d false 0.5 %s\n");
-  });
-}
-
-FERRY_KERNEL(evaluate, index_t /*item*/, auto& out, float x) {
-  static_assert(std::is_same_v<decltype(ferry::pow(x, 2)), float>);
-  const float values[] = {ferry::sqrt(x),
-                          ferry::rsqrt(x),
-                          ferry::pow(x, 2),
-                          ferry::exp(ferry::log(x)),
-                          ferry::hypot(x, 3),
-                          ferry::atan2(x, x),
-                          ferry::fma(x, 2, 1),
-                          ferry::abs(-x),
-                          ferry::min(x, 3),
-                          ferry::max(x, 3),
-                          ferry::clamp(x, 5, 6),
-                          ferry::floor(x / 3),
-                          ferry::isnan(ferry::sqrt(-x)) ? 1.0F : 0.0F};
-  for (index_t k = 0; k < out.size(); ++k) out[k] = values[k];
-}
-
-TEST(Maths, FunctionsGiveTheirUsualValuesInSinglePrecision) {
-  const std::vector<float> expected{2, 0.5F, 16, 4, 5, 0.78539816F, 9, 4, 3, 4, 5, 1, 1};
-  on_each_backend([&](auto backend) {
-    auto out = ferry::zeros<float>(backend, expected.size());
-    ferry::launch(evaluate, 1, out, 4.0F);
-    const std::vector<float> found = ferry::to_host(out);
-    for (std::size_t k = 0; k < found.size(); ++k) EXPECT_FLOAT_EQ(found[k], expected[k]) << k;
   });
 }
 

@@ -174,7 +174,7 @@ constexpr unsigned char grain_of() {
   if constexpr (outlined_kind<T>() != kind::leaf) {
     return is_indirect<T> ? 1 : 0;
   } else if constexpr (is_finer_than<T, 4>()) {
-    return std::is_scalar_v<T> ? sizeof(T) : 1;
+    return is_finer_than<T, 2>() ? 1 : 2;
   } else {
     return is_finer_than<T, 8>() ? 4 : 8;
   }

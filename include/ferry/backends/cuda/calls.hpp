@@ -121,4 +121,11 @@ struct launch_shape {
   std::size_t shared_bytes = 0;
 };
 
+// Inlined, so that a library calls the copy of the runtime that knows its variables.
+[[gnu::always_inline]] inline status copy_to_variable(const void* variable, const void* from,
+                                                      std::size_t bytes, stream_handle stream) {
+  return FERRY_DETAIL_CALL(MemcpyToSymbolAsync, variable, from, bytes, 0,
+                           FERRY_DETAIL_VENDOR(MemcpyHostToDevice), stream);
+}
+
 }  // namespace ferry::detail::FERRY_DETAIL_GPU

@@ -48,9 +48,7 @@ class module_entry {
 };
 
 static status set_fault_record(const void* record_address, stream_handle stream) {
-  const void* const variable = &module_fault_record;
-  return FERRY_DETAIL_CALL(MemcpyToSymbolAsync, variable, record_address, sizeof(void*), 0,
-                           FERRY_DETAIL_VENDOR(MemcpyHostToDevice), stream);
+  return copy_to_variable(&module_fault_record, record_address, sizeof(void*), stream);
 }
 
 static const module_entry this_module{set_fault_record};

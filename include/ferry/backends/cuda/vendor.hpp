@@ -16,5 +16,10 @@ namespace gpu = on_hip;
 #include <ferry/backends/cuda/runtime.hpp>
 #include <ferry/backends/cuda/value.hpp>
 #include <ferry/backends/cuda/warp.hpp>
+// nvcc 12 builds for sm_52 unless it is told otherwise.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define FERRY_DETAIL_GRID_CONSTANT
+#else
 #define FERRY_DETAIL_GRID_CONSTANT __grid_constant__
+#endif
 #endif
