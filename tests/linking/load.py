@@ -1,9 +1,8 @@
 """load.py FIRST SECOND: two plug-ins, loaded as Python loads its modules, have one queue."""
 
+import _ctypes
 import ctypes
 import sys
-
-import _ctypes
 
 first = ctypes.CDLL(sys.argv[1])
 first.make_array.restype = ctypes.c_void_p

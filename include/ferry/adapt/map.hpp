@@ -123,6 +123,12 @@ constexpr bool has_bit_field(type_list<Field...>) {
   return (Field::bit_field || ...);
 }
 
+template <class Result, class T>
+concept field_by_field = requires {
+  requires !has_bit_field(typename rule_of<Result>::fields{});
+  typename rule_of<T>::fields;
+};
+
 // Makes a view form at `place`. One that is large, or a C array, is made there part by part.
 template <class T, class Mapper>
 void transform_into(void* place, Mapper& mapper, const std::remove_const_t<T>& x) {
@@ -135,11 +141,7 @@ void transform_into(void* place, Mapper& mapper, const std::remove_const_t<T>& x
     for (std::size_t i = 0; i < rule_of<T>::size; ++i) {
       transform_into<part>(static_cast<mapped_t<part, Mapper>*>(place) + i, mapper, x[i]);
     }
-  } else if constexpr (requires {
-                         requires by_parts;
-                         requires !has_bit_field(typename rule_of<result>::fields{});
-                         typename rule_of<T>::fields;
-                       }) {
+  } else if constexpr (by_parts && field_by_field<result, T>) {
     transform_fields_into<T>(*static_cast<result*>(place), mapper, x, typename rule_of<T>::fields{},
                              typename rule_of<result>::fields{});
   } else {
