@@ -1,15 +1,7 @@
-if(FERRY_GTEST_SOURCE)
-  set(INSTALL_GTEST OFF)
-  set(BUILD_GMOCK OFF)
-  add_subdirectory(${FERRY_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
-  target_compile_options(gtest PRIVATE -O0)
-else()
-  find_package(GTest REQUIRED)
-endif()
+find_package(GTest REQUIRED)
 include(GoogleTest)
 option(FERRY_TEST_STAND_IN "Without CUDA, also run the suite on the stand-in CUDA runtime" ON)
 set(FERRY_TEST_FILE "" CACHE STRING "The one file in tests/ to build, for the host's back ends")
-set(FERRY_GTEST_SOURCE "" CACHE PATH "GoogleTest's source, for another standard library than its package's")
 option(FERRY_TEST_INTEROP "Also test ferry/interop, which needs each of its libraries" OFF)
 
 # Most tests compile for far longer than they run, so a target that needs speed asks for it. The

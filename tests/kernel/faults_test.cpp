@@ -4,6 +4,7 @@
 
 #include "support/backends.hpp"
 
+// NOLINTBEGIN(bugprone-exception-escape): in a launch, a fault is no exception
 namespace faults_test {
 
 using namespace ferry_test;
@@ -42,3 +43,4 @@ TEST(Faults, ANoexceptFunctionDoesNotEndTheProcess) {
 }
 
 }  // namespace faults_test
+// NOLINTEND(bugprone-exception-escape)

@@ -64,6 +64,7 @@ struct comparing {
     other[20] = r[1];
     const T* const a = r.data();
     if (which == 0) return (r == other) + 2 * (r == row<T>(r));
+    // NOLINTNEXTLINE(modernize-use-nullptr)
     if (which == 1) return (r < other) + 2 * (other < r) + 4 * ((r <=> other) == 0);
     if (which == 2) return std::lexicographical_compare(a, a + 3, a + 3, a + 7);
     if (which == 3) return std::tuple(a[0], r) < std::tuple(a[0], other);
@@ -96,6 +97,7 @@ struct counting_bits {
 
   FERRY_FN long operator()(int which, row<int>& r) const {
     const auto wide = static_cast<unsigned long>(r[0]) << r[1] % 50;
+    // NOLINTNEXTLINE(bugprone-narrowing-conversions)
     if (which == 0) return std::gcd(6 * r[0], -4 * r[1]) + 1000 * std::gcd(wide, 96ULL);
     if (which == 1) return std::lcm(-r[0], r[1]) + std::lcm(long{r[2]}, 6U) + std::lcm(0, r[3]);
     if (which == 2) return std::countr_zero(wide) + 100 * std::countr_zero(unsigned(r[2]));
@@ -176,6 +178,7 @@ struct shape {
   int size;
 
   FERRY_FN int area() const { return size * (Kind + 1); }
+  // NOLINTNEXTLINE(modernize-use-nullptr)
   auto operator<=>(const shape&) const = default;
 };
 

@@ -100,10 +100,12 @@ struct layout_survey {
 
 [[noreturn]] FERRY_DETAIL_RARE inline void refuse_layout(std::string_view type, std::size_t on_host,
                                                          std::size_t on_device) {
-  throw invalid_launch(join({type, " has ", on_host,
-                             " bytes on the host, but this GPU's compiler gives it ", on_device,
-                             ", as nvcc does if a class ends in an empty [[no_unique_address]] "
-                             "member. Declare that member first"}));
+  const char* const cause =
+      ", as nvcc does if a class ends in an empty [[no_unique_address]] member. Declare that "
+      "member first";
+  throw invalid_launch(
+      join({type, " has ", on_host, " bytes on the host, but this GPU's compiler gives it ",
+            on_device, cause}));
 }
 
 template <class... T, class Sizes>

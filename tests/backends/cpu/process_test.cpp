@@ -7,6 +7,7 @@
 
 #include "support/backends.hpp"
 
+// NOLINTBEGIN(bugprone-exception-escape): in a launch, a fault is no exception
 namespace process_test {
 
 using namespace ferry_test;
@@ -50,3 +51,4 @@ TEST(Cpu, AFaultLeavesTheNoexceptFunctionOfAnyAlgorithm) {
 }
 
 }  // namespace process_test
+// NOLINTEND(bugprone-exception-escape)
