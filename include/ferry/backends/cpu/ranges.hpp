@@ -40,9 +40,10 @@ FERRY_DETAIL_LOOP_LINK void run_box(const Job& job, const coord<N>& from, const 
                                     coord<N> outer) {
   const index_t last = to[D];
   if constexpr (D == N - 1) {
-    for (index_t i = from[D]; i < last; ++i) {
+    const index_t length = last - from[D];
+    for (index_t i = 0; i < length; ++i) {
       coord<N> place = outer;
-      place[D] = i;
+      place[D] = from[D] + i;
       job.on_host(place);
     }
   } else {
@@ -51,8 +52,8 @@ FERRY_DETAIL_LOOP_LINK void run_box(const Job& job, const coord<N>& from, const 
 }
 
 template <int N, class Job>
-FERRY_DETAIL_HOT_LOOP void run_tiles(const Job& shared_job, const groups<N>& tiles, index_t first,
-                                     index_t last) {
+FERRY_DETAIL_LOOP_LINK void run_each_tile(const Job& shared_job, const groups<N>& tiles,
+                                          index_t first, index_t last) {
   loop_copy<Job> job = shared_job;
   const range<N> grid = tiles.grid();
   coord<N> tile = coord_at(grid, first);
@@ -66,6 +67,24 @@ FERRY_DETAIL_HOT_LOOP void run_tiles(const Job& shared_job, const groups<N>& til
     }
     run_box<0>(job, from, to, from);
   }
+}
+
+#if FERRY_DETAIL_HAS_WIDE_LOOPS
+// The compiler tests each row for overlapping arrays. Wider vectors pay for that in short rows.
+template <int N, class Job>
+FERRY_DETAIL_WIDE_HOT_LOOP void run_tiles_wide(const Job& job, const groups<N>& tiles,
+                                               index_t first, index_t last) {
+  run_each_tile(job, tiles, first, last);
+}
+#endif
+
+template <int N, class Job>
+FERRY_DETAIL_HOT_LOOP void run_tiles(const Job& job, const groups<N>& tiles, index_t first,
+                                     index_t last) {
+#if FERRY_DETAIL_HAS_WIDE_LOOPS
+  if (FERRY_DETAIL_CAN_RUN_WIDE_LOOPS()) return run_tiles_wide(job, tiles, first, last);
+#endif
+  run_each_tile(job, tiles, first, last);
 }
 
 template <int N, class Job>
