@@ -106,7 +106,8 @@ FERRY_KERNEL(use_bindings, index_t i, auto& x) {
 }
 
 TEST(Structs, StructuredBindingsFollowTheDeclaration) {
-  const Undescribed x{{{0, 0}, 10}, "ac"};
+  const Swapped inner{{0, 0}, 10};
+  const Undescribed x{inner, "ac"};
   on_each_backend([&](auto backend) {
     auto adapted = ferry::adapt(backend, x);
     ferry::launch(use_bindings, 2, adapted);

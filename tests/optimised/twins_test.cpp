@@ -64,7 +64,8 @@ void expect_write_is_seen(const T& row, Add add_41) {
 
 TEST(Twins, ANumberIsOneObjectInBoth) {
   const Row row{{1, 2}, 1};
-  const Outer outer{{{1}, 1}, row, {row}, std::make_shared<Row>(row)};
+  const Generic<std::vector<int>> inner{{1}, 1};
+  const Outer outer{inner, row, {row}, std::make_shared<Row>(row)};
   EXPECT_WRITE_IS_SEEN(row, .total);
   EXPECT_WRITE_IS_SEEN(Deep{row}, .row.total);
   EXPECT_WRITE_IS_SEEN((Pinned{row, 1}), .total);
