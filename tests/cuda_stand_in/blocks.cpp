@@ -1,6 +1,7 @@
 // Runs the threads of one block. A thread runs until it ends or has to wait, and only one that
 // waits keeps a fiber, so a kernel with no barrier is a plain loop.
 #include <algorithm>
+#include <csetjmp>
 #include <cstdint>
 #include <vector>
 
@@ -18,6 +19,7 @@ using lane_set = std::uint64_t;
 
 struct gpu_thread {
   fiber* stack;
+  std::jmp_buf* exit;
   dim3 index;
   unsigned word;
   unsigned distance;
@@ -76,6 +78,8 @@ class scheduler {
     return threads_[rank].word;
   }
 
+  [[noreturn]] void exit_thread() { std::longjmp(*threads_[rank_].exit, 1); }
+
  private:
   void resume_one() {
     if (!ready_.empty()) {
@@ -102,6 +106,12 @@ class scheduler {
     }
   }
 
+  [[gnu::noinline]] void call_kernel() {
+    std::jmp_buf exit;
+    threads_[rank_].exit = &exit;
+    if (setjmp(exit) == 0) caller_(kernel_, parameters_);
+  }
+
   void run_next_thread() {
     const unsigned rank = backwards_ ? size_ - 1 - started_ : started_;
     ++started_;
@@ -110,9 +120,7 @@ class scheduler {
                                     : dim3(rank % blockDim.x, rank / blockDim.x % blockDim.y,
                                            rank / blockDim.x / blockDim.y);
     try {
-      caller_(kernel_, parameters_);
-    } catch (const thread_exit&) {
-      // Ends like one that returned.
+      call_kernel();
     } catch (...) {
       violation("a kernel threw an exception");
     }
@@ -178,6 +186,8 @@ class scheduler {
 void run_block(any_kernel kernel, kernel_caller caller, void* const* parameters, bool backwards) {
   scheduler::instance().run(kernel, caller, parameters, backwards);
 }
+
+void exit_thread() { scheduler::instance().exit_thread(); }
 
 }  // namespace stand_in
 

@@ -49,10 +49,10 @@ struct queued_kernel {
   void operator()();
 };
 
-// What raise_device_fault does, with an exception in place of the exit instruction.
+// What raise_device_fault does.
 [[noreturn]] void on_fault(const char* cause, const void* /*object*/) {
   if (!ferry::detail::record_device_fault(cause)) crash_kernel();
-  throw thread_exit{};
+  exit_thread();
 }
 
 void queued_kernel::operator()() {
@@ -149,7 +149,7 @@ cudaError_t allow_shared_bytes(any_kernel kernel, int bytes) {
 
 void crash_kernel() {
   state().devices[running_device].crash = cudaErrorIllegalAddress;
-  throw thread_exit{};
+  exit_thread();
 }
 
 }  // namespace stand_in

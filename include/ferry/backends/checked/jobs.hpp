@@ -52,6 +52,7 @@ template <class Position>
 struct argument_lister {
   growable<argument>& list;
   Position& position;
+  bool has_local_memory;
 
   template <class Bound>
   void operator()(int number, const Bound& bound) const {
@@ -59,6 +60,7 @@ struct argument_lister {
     if constexpr (requires { bound.pointer; }) {
       add_argument(list, number, &bound.pointer, outline_of<decltype(bound.pointer)>(), true);
     } else if constexpr (std::is_reference_v<passed> || sizeof(passed) <= sizeof(argument::copy)) {
+      if (!std::is_reference_v<passed> && !has_local_memory) return;
       const auto& value = bound.get(position);
       add_argument(list, number, __builtin_addressof(value),
                    outline_of<std::remove_reference_t<passed>>(), std::is_reference_v<passed>);
@@ -92,7 +94,8 @@ class launch_of final : public launch {
                                         [[maybe_unused]] std::byte* local) const override {
     if constexpr (requires(argument_lister<position> f) { job_.for_each_argument(f); }) {
       position place = position_of(whole_, 0, local);
-      job_.for_each_argument(argument_lister<position>{list, place});
+      job_.for_each_argument(
+          argument_lister<position>{list, place, local != nullptr || local_bytes == 0});
     }
     if constexpr (requires { requires !std::is_empty_v<decltype(job_.kernel)>; }) {
       add_argument(list, 0, &job_.kernel, outline_of<decltype(job_.kernel)>(), true);
