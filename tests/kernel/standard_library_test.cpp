@@ -36,7 +36,11 @@ struct moving {
     if (which == 3) std::move_backward(a, a + 16, a + 20);
     if (which == 4) std::fill(a + 1, a + n, a[0]);
     if (which == 5) std::rotate(a, a + n % 2 + 1, a + n);
+#if FERRY_DETAIL_HAS_SYCL  // which allows no recursion
+    if (which == 6) std::partial_sort(r.begin(), r.end(), r.end());
+#else
     if (which == 6) std::sort(r.begin(), r.end());
+#endif
     if (which == 7) std::nth_element(a, a + 5, a + n);
     if (which == 8) std::shift_right(a, a + n, 3);
     if (which == 9) std::merge(a, a + 1, a + 2, a + 3, a + n);
@@ -82,13 +86,21 @@ struct searching_text {
   FERRY_FN long operator()(int which, row<Char>& r) const {
     r[20] = Char();
     const std::basic_string_view<Char> text(r.data());
+#if FERRY_DETAIL_HAS_SYCL  // which cannot compile the exception in substr
+    const std::basic_string_view<Char> part(r.data() + text.size() / 2, 2);
+#else
     const auto part = text.substr(text.size() / 2, 2);
+#endif
     if (which == 0) return static_cast<long>(text.size());
     if (which == 1) return static_cast<long>(text.find(part));
     if (which == 2) return static_cast<long>(text.find(r[23]));
     if (which == 3) return static_cast<long>(text.find_last_not_of(part));
     if (which == 4) return (text == part) + 2 * (text < part) + 4 * text.ends_with(part);
+#if FERRY_DETAIL_HAS_SYCL
+    return text.starts_with(r[0]);
+#else
     return text.starts_with(text.substr(0, 3));
+#endif
   }
 };
 

@@ -45,12 +45,14 @@ FERRY_STRUCT(Pinned, row, total);
 
 // The compiler must not see that the two arguments are one. A function that returned a reference
 // to the number would hide from it which struct the number is in.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define EXPECT_WRITE_IS_SEEN(element, path)                           \
   expect_write_is_seen(                                               \
       element, [](auto& rows, auto& same) __attribute__((noinline)) { \
         rows[0] path = same[0] path + 41;                             \
         return same[0] path;                                          \
       })
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class T, class Add>
 void expect_write_is_seen(const T& row, Add add_41) {

@@ -105,7 +105,8 @@ void synchronize(const Backend& backend) {
 /// The back end's totals so far. It does not wait.
 template <backend_type Backend>
 statistics stats(const Backend& backend) {
-  const detail::counters& totals = detail::driver<Backend>{backend}.totals();
+  const detail::driver<Backend> device{backend};
+  const detail::counters& totals = device.totals();
   return {totals.allocations,   totals.transfers, totals.bytes_to_device,
           totals.bytes_to_host, totals.launches,  totals.live_bytes};
 }
