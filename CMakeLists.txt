@@ -10,15 +10,18 @@ option(FERRY_WERROR "Treat warnings in Ferry's own targets as errors" OFF)
 
 include(GNUInstallDirs)
 include(cmake/ferry-kernels.cmake)
+include(cmake/ferry-library.cmake)
 
 add_library(ferry INTERFACE)
 add_library(ferry::ferry ALIAS ferry)
 target_compile_features(ferry INTERFACE cxx_std_20)
 target_include_directories(ferry INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-# Not exported: an installed package looks for OpenMP again, for its user's compiler.
+# Not exported: an installed package looks for OpenMP, and compiles the library, with its user's compiler.
 ferry_find_threads(threads)
-target_link_libraries(ferry INTERFACE "$<BUILD_INTERFACE:${threads}>")
+ferry_add_library(src/ferry.cpp ${PROJECT_SOURCE_DIR}/include "${threads}" definitions libraries)
+target_compile_definitions(ferry INTERFACE "$<BUILD_INTERFACE:${definitions}>")
+target_link_libraries(ferry INTERFACE "$<BUILD_INTERFACE:${libraries}>" "$<BUILD_INTERFACE:${threads}>")
 
 if(FERRY_INSTALL)
   include(cmake/install.cmake)
@@ -26,6 +29,9 @@ endif()
 
 if(FERRY_BUILD_CONTOUR OR FERRY_BUILD_TESTS OR FERRY_BUILD_BENCHMARKS)
   include(cmake/own-targets.cmake)
+  if(TARGET ferry_compiled)
+    target_link_libraries(ferry_compiled PRIVATE ferry_warnings)
+  endif()
 endif()
 if(FERRY_BUILD_TESTS)
   include(tests/emulator/programs.cmake)

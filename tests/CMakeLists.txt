@@ -94,11 +94,13 @@ function(ferry_add_host_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} TIMEOUT 300)
 endfunction()
 
-ferry_join_tests(structs adapt/structs memory/arrays memory/nested containers/soa kernel/arguments)
+ferry_join_tests(structs adapt/structs memory/arrays memory/nested memory/round_trip
+                 containers/soa kernel/arguments)
 ferry_add_suite(structs_test ${structs})
 target_compile_definitions(structs_test PRIVATE FERRY_NO_CUB)
 ferry_add_host_test(host_structs_test adapt/odd_types_test.cpp core/address_set_test.cpp
-                    memory/convert_test.cpp)
+                    memory/convert_test.cpp memory/copy_test.cpp)
+ferry_add_host_test(random_types_test memory/random_types_test.cpp)
 # ThreadSanitizer has an operator new of its own, which cannot be replaced.
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
   ferry_add_host_test(allocation_test memory/failures_test.cpp)

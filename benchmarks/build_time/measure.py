@@ -11,6 +11,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
+AS_CMAKE = "#define FERRY_DETAIL_HAS_LIBRARY\n"  # all that the target ferry::ferry adds
 
 
 def struct_program(fields: int) -> str:
@@ -44,16 +45,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compiler", default="g++")
     parser.add_argument("--kokkos-include", nargs="+", default=[], metavar="FOLDER")
+    parser.add_argument("--other-include", metavar="FOLDER", help="another version's headers")
     parser.add_argument("--levels", nargs="+", default=["0", "2"], help="as in -O")
     parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        sources = {"grid.cpp": ROOT / "tests/scenarios/grid.cpp"}
+        sources = {name: ROOT / "tests/scenarios" / name for name in ("nested.cpp", "grid.cpp")}
         written = {
-            "with FERRY_NO_CHECKED": '#define FERRY_NO_CHECKED\n#include "grid.cpp"\n',
-            "ferry.hpp alone": "#include <ferry/ferry.hpp>\n",
+            "through CMake": AS_CMAKE + '#include "grid.cpp"\n',
+            "and FERRY_NO_CHECKED": AS_CMAKE + '#define FERRY_NO_CHECKED\n#include "grid.cpp"\n',
+            "ferry.hpp alone": AS_CMAKE + "#include <ferry/ferry.hpp>\n",
             "4 fields": struct_program(4),
             "100 fields": struct_program(100),
         }
@@ -70,7 +73,12 @@ def main() -> None:
 
         for level in options.levels:
             times: dict[str, list[float]] = {name: [] for name in sources}
+            other: list[float] = []
             for _ in range(options.rounds):
+                if options.other_include:
+                    nested = [str(sources["nested.cpp"]), f"-O{level}"]
+                    first = [options.compiler, f"-I{options.other_include}"]
+                    other.append(cpu_seconds([*first, *command[1:], *nested]))
                 for name, source in sources.items():
                     times[name].append(cpu_seconds([*command, str(source), f"-O{level}"]))
             best = {name: min(seconds) for name, seconds in times.items()}
@@ -78,8 +86,11 @@ def main() -> None:
             for name, seconds in best.items():
                 print(f"  {name:<22}{seconds:6.2f} s")
             print(f"  {'96 more fields add':<22}{best['100 fields'] - best['4 fields']:6.2f} s")
+            if other:
+                ratio = best["nested.cpp"] / min(other)
+                print(f"  {'nested.cpp':<22}{ratio:6.2f} times the other version's")
             if options.kokkos_include:
-                for name in ("grid.cpp", "with FERRY_NO_CHECKED"):
+                for name in ("grid.cpp", "through CMake", "and FERRY_NO_CHECKED"):
                     ratio = best[name] / best["grid.cpp in Kokkos"]
                     print(f"  {name:<22}{ratio:6.2f} times Kokkos's")
 

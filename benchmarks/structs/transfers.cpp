@@ -30,7 +30,7 @@ void million_rows(benchmark::State& state) {
     packed = {};
     copied.reset();
     if (state.range(0) == 0) {
-      ferry::detail::host_heap::instance().trim();
+      ferry::release_cached_memory(cpu);
       malloc_trim(0);
     }
   };
@@ -39,6 +39,25 @@ void million_rows(benchmark::State& state) {
        {{"ferry", [&] { packed = ferry::adapt(cpu, rows); }}, {"vector", [&] { copied = rows; }}});
 }
 FERRY_RACE(9, million_rows)->ArgName("reuse")->Arg(0)->Arg(1);
+
+// Into rows that have their shapes, as the peer's assignment is.
+void million_rows_back(benchmark::State& state) {
+  const ragged rows = short_rows(1'000'000);
+  const auto packed = ferry::adapt(cpu, rows);
+  ragged target = rows;
+  race(state, {3, [&] { target.back()[0] = 0; }, [&] { return target.back()[0] == 999'999; }},
+       {{"ferry", [&] { ferry::copy(target, packed); }}, {"vector", [&] { target = rows; }}});
+}
+FERRY_RACE(9, million_rows_back);
+
+void million_rows_to_host(benchmark::State& state) {
+  const ragged rows = short_rows(1'000'000);
+  const auto packed = ferry::adapt(cpu, rows);
+  ragged target;
+  race(state, {3, [&] { target = ragged(); }, [&] { return target.back()[0] == 999'999; }},
+       {{"ferry", [&] { target = ferry::to_host(packed); }}, {"vector", [&] { target = rows; }}});
+}
+FERRY_RACE(9, million_rows_to_host);
 
 void ten_times_the_rows(benchmark::State& state) {
   const ragged few = short_rows(1'000'000);

@@ -5,8 +5,8 @@
 // short.
 // clang-format off
 #include <ferry/adapt/refusals.hpp>
-#include <ferry/adapt/survey.hpp>
-#include <ferry/adapt/pairing.hpp>
+#include <ferry/adapt/search.hpp>
+#include <ferry/adapt/zip.hpp>
 #include <ferry/memory/places.hpp>
 #include <ferry/memory/view_of.hpp>
 #include <ferry/memory/adapt.hpp>
@@ -17,6 +17,7 @@
 #include <ferry/containers/soa/columns.hpp>
 #include <ferry/kernel/job.hpp>
 #include <ferry/kernel/inout.hpp>
+#include <ferry/kernel/launch_checks.hpp>
 #include <ferry/kernel/binding.hpp>
 #include <ferry/kernel/launch.hpp>
 // clang-format on

@@ -233,4 +233,30 @@ TEST(Algorithms, BadShapesAndIndicesAreReported) {
   });
 }
 
+TEST(Histogram, PutsASampleOnAnEdgeIntoTheBinThatStartsThere) {
+  on_each_backend([](auto backend) {
+    for (const auto& [bins, width] : {std::pair(10, 1.0), {49, 1.0}, {9000, 9000.0}}) {
+      std::vector<float> samples;
+      for (int k = 0; k < bins; ++k) {
+        samples.push_back(static_cast<float>(width * k / bins));
+        samples.push_back(std::nextafter(static_cast<float>(width * (k + 1) / bins), 0.0F));
+      }
+      const auto counts =
+          ferry::histogram(ferry::adapt(backend, samples), bins, 0.0F, static_cast<float>(width));
+      EXPECT_EQ(ferry::to_host(counts), std::vector<ferry::index_t>(bins, 2)) << bins;
+    }
+  });
+}
+
+TEST(Extremes, AreNaNWhereverOneStands) {
+  on_each_backend([](auto backend) {
+    for (const int position : {0, 1, 777, 2999}) {
+      std::vector<float> numbers(3000, 1);
+      numbers[position] = NAN;
+      const auto sent = ferry::adapt(backend, numbers);
+      EXPECT_TRUE(std::isnan(ferry::minimum(sent)) && std::isnan(ferry::maximum(sent))) << position;
+    }
+  });
+}
+
 }  // namespace

@@ -105,4 +105,13 @@ TEST(devices, each_listed_one_can_be_chosen_by_name_and_meets_the_portable_limit
   }
 }
 
+TEST(cached_memory, can_be_released_while_other_arrays_are_in_use) {
+  on_each_backend([](auto backend) {
+    const auto kept = ferry::full(backend, 7, 1 << 16);
+    (void)ferry::allocate<int>(backend, 1 << 18);
+    ferry::release_cached_memory(backend);
+    EXPECT_EQ(ferry::to_host(kept), std::vector<int>(1 << 16, 7));
+  });
+}
+
 }  // namespace services_test

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <ferry/backends/cuda/faults.hpp>
-#include <ferry/backends/cuda/vendor.hpp>
-#include <ferry/core/fault.hpp>
+#include <ferry/backends/gpu/faults.hpp>
+#include <ferry/backends/gpu/vendor.hpp>
+#include <ferry/backends/kernel_support.hpp>
 
 #include "sanitizer.hpp"
 #include "state.hpp"

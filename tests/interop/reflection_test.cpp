@@ -77,8 +77,8 @@ struct Shadowing : Base {
 };
 
 // Such a field would silently stay behind.
-static_assert(ferry::detail::kind_of<Hidden> == ferry::detail::kind::refused);
-static_assert(ferry::detail::kind_of<Shadowing> == ferry::detail::kind::refused);
+static_assert(ferry::detail::is_refused<Hidden>);
+static_assert(ferry::detail::is_refused<Shadowing>);
 
 }  // namespace
 }  // namespace ferry_test

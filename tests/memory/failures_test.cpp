@@ -148,6 +148,16 @@ TEST(Failures, OfAUsersConstructorLeaveTheDestinationAsItWas) {
   }
 }
 
+TEST(CachedMemory, IsGivenBackOnRequest) {
+  const ferry::cpu_backend cpu;
+  (void)ferry::allocate<int>(cpu, 1);
+  ferry::release_cached_memory(cpu);
+  const long before = live_allocations;
+  (void)ferry::allocate<int>(cpu, 1 << 18);
+  ferry::release_cached_memory(cpu);
+  EXPECT_EQ(live_allocations, before);
+}
+
 FERRY_KERNEL(weigh, ferry::index_t i, auto& bag, auto& total) {
   ferry::atomic_add(total, int{bag.items[i]});
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/adapt/map.hpp>
-#include <ferry/adapt/survey.hpp>
+#include <ferry/adapt/search.hpp>
 #include <ferry/reflect/instance.hpp>
 #include <type_traits>
 #include <utility>
@@ -35,6 +35,8 @@ template <class Mapper, bool Const, class T>
 auto adapt(const detail::hook_adaptor<Mapper, Const>& to, const T& member) {
   if constexpr (detail::can_carry<T>()) {
     return detail::transform<std::conditional_t<Const, const T, T>>(to.mapper, member);
+  } else {
+    return detail::after_refusal<detail::mapped_t<T, Mapper>>();
   }
 }
 
@@ -55,7 +57,7 @@ using hook_result = decltype(ferry_adapt(
 template <class T>
 constexpr auto if_carried() {
   if constexpr (complete_object<T>) {
-    return std::conditional_t<kind_of<T> == kind::refused, type_list<>, type_list<T>>{};
+    return std::conditional_t<is_refused<T>, type_list<>, type_list<T>>{};
   } else {
     return type_list<>{};
   }
@@ -67,9 +69,7 @@ auto carried_arguments(type_list<Argument...>) {
 }
 
 template <class T>
-struct custom_rule {
-  static constexpr auto kind = detail::kind::custom;
-
+struct custom_rule : proxy_shape {
   // The members are private, but the result must hold them in any form, so their types are among
   // its template arguments.
   using unchanged = hook_result<unchanged_form, T>;

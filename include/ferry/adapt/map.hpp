@@ -23,7 +23,7 @@ struct form_defaults {
 
   template <class T>
   static constexpr bool opens =
-      kind_of<T> != kind::leaf && !(is_plain<T> && requires { rule_of<T>::user_struct; });
+      !is_leaf<T> && !is_refused<T> && !(is_plain<T> && requires { rule_of<T>::user_struct; });
 };
 
 template <class T, class Fields = fields_of<T>>
@@ -31,7 +31,7 @@ struct struct_rule;
 
 template <class T>
 constexpr auto find_opening_rule() {
-  if constexpr (kind_of<T> == kind::leaf) {
+  if constexpr (is_leaf<T>) {
     return tag<struct_rule<T>>{};
   } else {
     return tag<rule_of<T>>{};
@@ -136,7 +136,7 @@ void transform_into(void* place, Mapper& mapper, const std::remove_const_t<T>& x
   constexpr bool by_parts = is_large<result> || std::is_array_v<result>;
   if constexpr (by_parts && is_plain<T>) {
     std::memcpy(place, static_cast<const void*>(&x), sizeof(T));
-  } else if constexpr (by_parts && kind_of<T> == kind::fixed) {
+  } else if constexpr (by_parts && is_fixed_array<T>) {
     using part = const_like<T, type_at<0, typename rule_of<T>::parts>>;
     for (std::size_t i = 0; i < rule_of<T>::size; ++i) {
       transform_into<part>(static_cast<mapped_t<part, Mapper>*>(place) + i, mapper, x[i]);

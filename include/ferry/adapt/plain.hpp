@@ -52,11 +52,9 @@ constexpr bool find_if_plain() {
   if constexpr (std::is_reference_v<T>) {
     return false;
   } else if constexpr (has_own_rule<T>) {
-    constexpr kind own = rule<T>::kind;
     if constexpr (requires { requires rule<T>::never_plain; }) {
       return false;
-    } else if constexpr (own == kind::leaf || own == kind::product || own == kind::fixed ||
-                         own == kind::optional || own == kind::variant) {
+    } else if constexpr (is_leaf<T> || is_product<T> || is_sum<T>) {
       return std::is_trivially_destructible_v<T> && all_plain(typename rule<T>::parts{});
     } else {
       return false;

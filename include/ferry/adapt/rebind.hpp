@@ -3,7 +3,7 @@
 #pragma once
 
 #include <ferry/adapt/map.hpp>
-#include <ferry/adapt/survey.hpp>
+#include <ferry/adapt/search.hpp>
 #include <ferry/reflect/instance.hpp>
 #include <type_traits>
 

@@ -32,10 +32,12 @@ FERRY_DETAIL_REASON(
     "a std::function, or a lambda that captures a container, cannot go to a kernel. "
     "Use a callable struct, pass the container as an argument, or leave the field "
     "out with ferry::select.");
-FERRY_DETAIL_REASON(opaque_class,
-                    "Ferry cannot see into this class. List its public fields with FERRY_STRUCT, "
-                    "give it a ferry_adapt friend, or leave the field out with ferry::select. For "
-                    "a container, use std::vector or specialise ferry::container_traits.");
+FERRY_DETAIL_REASON(
+    opaque_class,
+    "Ferry cannot see into this class. List its public fields with FERRY_STRUCT, "
+    "give it a ferry_adapt friend, or leave the field out with ferry::select. For "
+    "a container, use std::vector or specialise ferry::container_traits. If its own "
+    "copy constructor only copies bytes, set is_plain in those traits.");
 FERRY_DETAIL_REASON(needs_description,
                     "this struct is not plain data and has a base, a bit-field, a reference or "
                     "over 128 fields, so its fields cannot be found. It may hold a pointer. List "
@@ -43,9 +45,9 @@ FERRY_DETAIL_REASON(needs_description,
 FERRY_DETAIL_REASON(unlisted_field,
                     "FERRY_STRUCT leaves out a field. List every one, inherited ones too; "
                     "ferry::select then chooses those that travel.");
-FERRY_DETAIL_REASON(
-    unordered_key,
-    "a kernel finds keys by order. Use strings, or a plain key type with operator<.");
+FERRY_DETAIL_REASON(unordered_key,
+                    "a kernel cannot find such keys. Use strings, or a plain key type with "
+                    "operator< or operator==.");
 
 template <class T>
 requires std::is_pointer_v<T> || std::is_member_pointer_v<T> || std::is_function_v<T>

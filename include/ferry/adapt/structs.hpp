@@ -8,7 +8,7 @@
 #include <ferry/adapt/map.hpp>
 #include <ferry/adapt/mirror.hpp>
 #include <ferry/adapt/rebind.hpp>
-#include <ferry/adapt/survey.hpp>
+#include <ferry/adapt/search.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -17,8 +17,7 @@ template <class Fields>
 struct product_rule;
 
 template <class... Field>
-struct product_rule<type_list<Field...>> {
-  static constexpr auto kind = detail::kind::product;
+struct product_rule<type_list<Field...>> : product_shape {
   using fields = type_list<Field...>;
   using parts = type_list<typename Field::type...>;
 
@@ -222,5 +221,19 @@ constexpr auto find_rule() {
 
 template <class T>
 struct choose_rule : decltype(find_rule<T>()) {};
+
+// To bind the members of a struct with an unnamed union would be a hard error.
+struct union_inside {
+  template <class U>
+  static constexpr bool holds = std::is_union_v<U>;
+};
+
+// Its opening_rule lists fields. A plain aggregate is a leaf, and may have them too.
+template <class T>
+concept has_fields = requires {
+  typename rule_of<T>::fields;
+}
+|| (is_leaf<T> && std::is_aggregate_v<T> &&
+    !has_member_that<union_inside, std::remove_const_t<T>> && bindable<std::remove_const_t<T>>);
 
 }  // namespace ferry::detail

@@ -1,7 +1,4 @@
 // The rules for standard types that hold their parts by value.
-//
-// A `fixed` rule also has `size`. An `optional` one has `has_value()` and `*` on the value itself,
-// and a `variant` one `index()` and std::get_if.
 #pragma once
 
 #include <array>
@@ -20,16 +17,9 @@ struct rule<std::complex<T>>
     : std::conditional_t<is_plain<T>, leaf_rule, refused_rule<long_double>> {};
 
 template <class Part, std::size_t Size>
-struct fixed_rule {
-  static constexpr auto kind = detail::kind::fixed;
+struct fixed_rule : product_shape {
   static constexpr std::size_t size = Size;
   using parts = type_list<Part>;
-
-  template <class Self, class F>
-  static void visit(Self& x, const F& f) {
-    index_t position = 0;
-    for (auto& part : x) f(step{{}, position++}, part);
-  }
 };
 
 template <class Part, std::size_t Size>
@@ -104,19 +94,24 @@ constexpr auto find_optional() {
 }
 
 template <class Part>
-struct optional_rule {
-  static constexpr auto kind = detail::kind::optional;
+struct optional_rule : sum_shape {
+  static constexpr bool may_be_empty = true;
   using parts = type_list<Part>;
+
+  static std::size_t index(const auto& x) { return x.has_value() ? 0 : no_part; }
+  template <std::size_t, class Self>
+  static auto& get(Self& x) {
+    return *x;
+  }
+  template <std::size_t, class Self, class... Argument>
+  static auto& emplace(Self& x, Argument&&... argument) {
+    return x.emplace(std::forward<Argument>(argument)...);
+  }
 
   template <class Form, class Self>
   using rebind =
       typename decltype(find_optional<Form,
                                       const_like<Part, part_form_t<Form, Self, Part>>>())::type;
-
-  template <class Self, class F>
-  static void visit(Self& x, const F& f) {
-    if (x.has_value()) f(step{}, *x);
-  }
 
   template <class Result, class F>
   static Result rebuild(const std::optional<Part>& x, const F& f) {
@@ -127,32 +122,43 @@ struct optional_rule {
 template <class Part>
 struct rule<std::optional<Part>> : optional_rule<Part> {};
 
-// Calls f(index_constant<I>) for the alternative that a variant holds.
-template <class... Part, class F>
-void with_alternative(const std::variant<Part...>& x, const F& f) {
-  if (x.valueless_by_exception()) throw error("a std::variant has lost its value to an exception");
-  for_each_index<sizeof...(Part)>([&](auto i) {
-    if (x.index() == i) f(i);
+// Calls f(index_constant<I>) if that is the index of a part of the sum T.
+template <class T, class F>
+void with_part(std::size_t index, const F& f) {
+  for_each_index<rule_of<T>::parts::size>([&](auto i) {
+    if (index == i) f(i);
   });
 }
 
+template <class T>
+std::size_t index_of(const T& x) {
+  const std::size_t index = rule_of<T>::index(x);
+  if (rule_of<T>::may_be_empty || index != no_part) return index;
+  throw error("a std::variant has lost its value to an exception");
+}
+
 template <class... Part>
-struct rule<std::variant<Part...>> {
-  static constexpr auto kind = detail::kind::variant;
+struct rule<std::variant<Part...>> : sum_shape {
+  static constexpr bool may_be_empty = false;
   using parts = type_list<Part...>;
+
+  static std::size_t index(const std::variant<Part...>& x) { return x.index(); }
+  template <std::size_t I, class Self>
+  static auto& get(Self& x) {
+    return *std::get_if<I>(&x);
+  }
+  template <std::size_t I, class... Argument>
+  static auto& emplace(std::variant<Part...>& x, Argument&&... argument) {
+    return x.template emplace<I>(std::forward<Argument>(argument)...);
+  }
 
   template <class Form, class Self>
   using rebind = std::variant<const_like<Part, part_form_t<Form, Self, Part>>...>;
 
-  template <class Self, class F>
-  static void visit(Self& x, const F& f) {
-    with_alternative(x, [&](auto i) { f(step{}, *std::get_if<i.value>(&x)); });
-  }
-
   template <class Result, class F>
   static Result rebuild(const std::variant<Part...>& x, const F& f) {
     std::optional<Result> result;
-    with_alternative(x, [&](auto i) {
+    with_part<std::variant<Part...>>(index_of(x), [&](auto i) {
       result.emplace(std::in_place_index<i.value>,
                      f(tag<type_at<i.value, parts>>{}, *std::get_if<i.value>(&x)));
     });

@@ -127,7 +127,7 @@ template <detail::rows Keys, detail::rows Values, class Op = std::plus<>,
   auto first_keys = ferry::unique(keys, equal);
   auto last_totals = detail::select_rows(site.backend, values, count,
                                          detail::values_of_totals<value>{totals.data()},
-                                         detail::ends_run<run_starts>{starts, count});
+                                         detail::ends_run<run_starts>{starts, count}, op);
   return keyed_values<decltype(first_keys), decltype(last_totals)>{first_keys, last_totals};
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/algorithms/rows.hpp>
-#include <ferry/core/fault.hpp>
+#include <ferry/backends/kernel_support.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -87,7 +87,7 @@ void gather_or_scatter(Out&& out, const In& in, const Indices& indices) {
   }
   const stable_input from(site.backend, site.input(in), to, reading::anywhere);
   const stable_input where(site.backend, site.input(indices), to, reading::anywhere);
-  share_inner_arrays(out, in);
+  [[maybe_unused]] const auto loan = lend_rows<row_t<decltype(to)>>(out, in);
   using body = move_by_index<Gather, std::remove_const_t<decltype(to)>, decltype(from.rows),
                              decltype(where.rows)>;
   run_each(site.backend, where.rows.size(), body{to, from.rows, where.rows});
@@ -135,7 +135,7 @@ void transform(Out&& out, const In& in, const F& f) {
   auto to = site.template output<Out>(out);
   detail::check_same_shape("transform", "the output", to, "the input", site.input(in));
   const detail::stable_input from(site.backend, site.input(in), to, detail::reading::own_position);
-  detail::share_inner_arrays(out, in);
+  [[maybe_unused]] const auto loan = detail::lend_rows<detail::row_t<decltype(to)>>(out, in, f);
   using body =
       detail::transform_rows<decltype(to), decltype(site.function(f)), decltype(from.rows)>;
   detail::run_each(site.backend, to.size(), body{to, site.function(f), from.rows});
@@ -150,8 +150,8 @@ void transform(Out&& out, const Left& left, const Right& right, const F& f) {
   detail::check_same_shape("transform", "the output", to, "the second input", site.input(right));
   const detail::stable_input a(site.backend, site.input(left), to, detail::reading::own_position);
   const detail::stable_input b(site.backend, site.input(right), to, detail::reading::own_position);
-  detail::share_inner_arrays(out, left);
-  detail::share_inner_arrays(out, right);
+  [[maybe_unused]] const auto loan =
+      detail::lend_rows<detail::row_t<decltype(to)>>(out, left, right, f);
   using body = detail::transform_row_pairs<decltype(to), decltype(site.function(f)),
                                            decltype(a.rows), decltype(b.rows)>;
   detail::run_each(site.backend, to.size(), body{to, site.function(f), a.rows, b.rows});

@@ -6,6 +6,7 @@
 #include <ferry/kernel/atomics.hpp>
 #include <limits>
 #include <type_traits>
+#include <vector>
 
 namespace ferry {
 namespace detail {
@@ -41,6 +42,35 @@ struct even_bins {
                    bins - 1);
   }
 };
+
+// Arithmetic on floating-point samples can be a bin out, so the edges decide.
+template <class Bound>
+struct bins_by_edge {
+  index_t bins;
+  Bound low;
+  Bound high;
+  const Bound* edges;  // bins + 1
+
+  template <class T>
+  FERRY_FN index_t operator()(T given) const {
+    index_t bin = even_bins<Bound>{bins, low, high}(given);
+    if (bin < 0) return bin;
+    while (static_cast<Bound>(given) < edges[bin]) --bin;
+    while (static_cast<Bound>(given) >= edges[bin + 1]) ++bin;
+    return bin;
+  }
+};
+
+// Each is the nearest Bound to the exact edge.
+template <class Bound>
+std::vector<Bound> edges_of(const even_bins<Bound>& even) {
+  std::vector<Bound> edges(static_cast<std::size_t>(even.bins) + 1, even.high);
+  const long double width = static_cast<long double>(even.high) - even.low;
+  for (index_t k = 0; k < even.bins; ++k) {
+    edges[static_cast<std::size_t>(k)] = static_cast<Bound>(even.low + width * k / even.bins);
+  }
+  return edges;
+}
 
 // Counts into one of several tables, so that items seldom want the same counter. The counters have
 // 32 bits, which every GPU adds atomically.
@@ -138,6 +168,7 @@ template <detail::rows In>
 }
 
 /// The same for bins of equal width over `[low, high)`, in the common type of elements and bounds.
+/// A sample on an edge counts in the bin that starts there.
 /// Throws `shape_mismatch` unless `low < high`, and their distance times `bins` fits that type.
 template <detail::rows In, class Low, class High>
 [[nodiscard]] auto histogram(const In& in, index_t bins, Low low, High high) {
@@ -156,7 +187,13 @@ template <detail::rows In, class Low, class High>
     throw shape_mismatch("histogram: [" + std::to_string(low) + ", " + std::to_string(high) +
                          ") cannot be cut into " + std::to_string(bins) + " bins");
   }
-  return detail::count_by_bin(in, bin_of);
+  if constexpr (std::is_integral_v<bound>) {
+    return detail::count_by_bin(in, bin_of);
+  } else {
+    const auto edges = ferry::adapt(detail::site_of(in).backend, detail::edges_of(bin_of));
+    return detail::count_by_bin(
+        in, detail::bins_by_edge<bound>{bins, bin_of.low, bin_of.high, edges.data()});
+  }
 }
 
 }  // namespace ferry

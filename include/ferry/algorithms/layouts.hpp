@@ -3,6 +3,7 @@
 
 #include <ferry/containers/soa/make.hpp>
 #include <ferry/kernel/launch.hpp>
+#include <ferry/memory/lenders.hpp>
 #include <utility>
 #include <vector>
 
@@ -14,7 +15,7 @@ FERRY_KERNEL(assign_rows, index_t i, auto& to, auto& from) { to[i] = from[i]; }
 // The new rows share the old ones' inner arrays, so the source is taken as a writable handle.
 template <class Target, class Source>
 Target with_rows_of(Target target, Source source) {
-  keep_rows_alive(target, source);
+  [[maybe_unused]] const auto loan = lend_rows<typename Source::value_type>(target, source);
   launch(source.backend(), assign_rows, source.size(), target, source);
   return target;
 }

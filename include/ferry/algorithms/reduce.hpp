@@ -51,8 +51,10 @@ auto extreme(const In& in, const Less& less) {
     throw shape_mismatch(Smaller ? "an empty array has no minimum"
                                  : "an empty array has no maximum");
   const auto op = [&] {
-    if constexpr (radix_order<Less, value> == key_order::ascending) {
-      return std::conditional_t<Smaller, take_smaller, take_larger>{};
+    constexpr key_order order = radix_order<Less, value>;
+    if constexpr (order != key_order::none) {
+      return std::conditional_t<Smaller == (order == key_order::ascending), take_smaller,
+                                take_larger>{};
     } else {
       return take_by<Smaller, decltype(site.function(less))>{site.function(less)};
     }
@@ -62,6 +64,9 @@ auto extreme(const In& in, const Less& less) {
   return run_reduce(site.backend, rows.size(), source_of<value>(rows),
                     fetch(site.backend, first.data()), op);
 }
+
+template <class T, class In>
+concept truncates = std::is_integral_v<T> && std::is_floating_point_v<typename In::value_type>;
 
 template <class T>
 using sum_t = std::conditional_t<!std::is_integral_v<T>, T,
@@ -107,27 +112,21 @@ void reduce_axis(const Backend& backend, const Source& source, index_t outer, in
     reduce_axis(backend, static_cast<const T*>(partials.data()), outer, runs, inner, init, op, out);
 }
 
-}  // namespace detail
-
-/// `init op in[0] op in[1] ...`, in the type of `init`, for an associative `op`. It waits.
-template <detail::rows In, class T, class Op = std::plus<>>
-requires(!std::is_same_v<T, axis>) [[nodiscard]] T
-    reduce(const In& in, const T& init, const Op& op = {}) {
-  const auto site = detail::site_of(in, op);
+template <class In, class T, class Op>
+T reduce_all(const In& in, const T& init, const Op& op) {
+  const auto site = site_of(in, op);
   const auto rows = site.input(in);
   const auto start = site.input(init);
   using value = std::remove_const_t<decltype(start)>;
-  return static_cast<T>(detail::run_reduce(
-      site.backend, rows.size(), detail::source_of<value>(rows), start, site.function(op)));
+  return static_cast<T>(
+      run_reduce(site.backend, rows.size(), source_of<value>(rows), start, site.function(op)));
 }
 
-/// The same along one axis, into a new array that lacks that dimension. Throws `shape_mismatch` if
-/// there is no such axis.
-template <detail::contiguous_rows In, class T, class Op = std::plus<>>
-[[nodiscard]] auto reduce(const In& in, axis along, const T& init, const Op& op = {}) {
-  const auto site = detail::site_of(in, op);
+template <class In, class T, class Op>
+auto reduce_along(const In& in, axis along, const T& init, const Op& op) {
+  const auto site = site_of(in, op);
   const auto rows = site.input(in);
-  constexpr int rank = detail::rule_of<decltype(rows)>::rank;
+  constexpr int rank = rule_of<decltype(rows)>::rank;
   static_assert(rank > 1, "ferry: reducing along an axis needs two or more dimensions.");
   if (along.dimension < 0 || along.dimension >= rank) {
     throw shape_mismatch("reduce: an array of " + std::to_string(rank) +
@@ -135,16 +134,49 @@ template <detail::contiguous_rows In, class T, class Op = std::plus<>>
   }
   coord<rank - 1> shape{};
   for (int d = 0; d < rank - 1; ++d) shape[d] = rows.extent(d < along.dimension ? d : d + 1);
-  auto result =
-      detail::new_array<array<T, decltype(site.backend), rank - 1>>(site.backend, shape.indices);
+  auto result = new_array<array<T, decltype(site.backend), rank - 1>>(site.backend, shape.indices);
   if (result.empty()) return result;
   index_t outer = 1;
   for (int d = 0; d < along.dimension; ++d) outer *= shape[d];
   const auto start = site.input(init);
-  detail::reduce_axis(site.backend, detail::source_of<std::remove_const_t<decltype(start)>>(rows),
-                      outer, rows.extent(along.dimension), result.size() / outer, start,
-                      site.function(op), result.data());
+  [[maybe_unused]] const auto loan = lend_rows<T>(result, in, init, op);
+  reduce_axis(site.backend, source_of<std::remove_const_t<decltype(start)>>(rows), outer,
+              rows.extent(along.dimension), result.size() / outer, start, site.function(op),
+              result.data());
   return result;
+}
+
+}  // namespace detail
+
+/// `init op in[0] op in[1] ...`, in the type of `init`, for an associative `op`. It waits.
+template <detail::rows In, class T, class Op = std::plus<>>
+requires(!std::is_same_v<T, axis> && !detail::truncates<T, In>) [[nodiscard]] T
+    reduce(const In& in, const T& init, const Op& op = {}) {
+  return detail::reduce_all(in, init, op);
+}
+
+/// The same along one axis, into a new array that lacks that dimension. Throws `shape_mismatch` if
+/// there is no such axis.
+template <detail::contiguous_rows In, class T, class Op = std::plus<>>
+requires(!detail::truncates<T, In>)
+    [[nodiscard]] auto reduce(const In& in, axis along, const T& init, const Op& op = {}) {
+  return detail::reduce_along(in, along, init, op);
+}
+
+// The warning is on the functions that the user calls, as one inside a system header is not shown.
+#define FERRY_DETAIL_TRUNCATES                                                                  \
+  "ferry: reduce works in the type of init, so this truncates each element. Write 0.0, or use " \
+  "sum."
+
+template <detail::rows In, detail::truncates<In> T, class Op = std::plus<>>
+[[nodiscard, deprecated(FERRY_DETAIL_TRUNCATES)]] T reduce(const In& in, const T& init,
+                                                           const Op& op = {}) {
+  return detail::reduce_all(in, init, op);
+}
+template <detail::contiguous_rows In, detail::truncates<In> T, class Op = std::plus<>>
+[[nodiscard, deprecated(FERRY_DETAIL_TRUNCATES)]] auto reduce(const In& in, axis along,
+                                                              const T& init, const Op& op = {}) {
+  return detail::reduce_along(in, along, init, op);
 }
 
 /// The sum of the elements: in 64 bits for integers, else in their own type.
@@ -153,13 +185,14 @@ template <detail::rows In>
   return ferry::reduce(in, detail::sum_t<typename In::value_type>{});
 }
 
-/// The first smallest element. Throws `shape_mismatch` if there is none.
+/// The first smallest element, or NaN if there is one among the numbers. Throws `shape_mismatch` if
+/// there is none.
 template <detail::rows In, class Less = std::less<>>
 [[nodiscard]] auto minimum(const In& in, const Less& less = {}) {
   return detail::extreme<true>(in, less);
 }
 
-/// The first largest element. Throws `shape_mismatch` if there is none.
+/// The first largest element, or NaN likewise. Throws `shape_mismatch` if there is none.
 template <detail::rows In, class Less = std::less<>>
 [[nodiscard]] auto maximum(const In& in, const Less& less = {}) {
   return detail::extreme<false>(in, less);

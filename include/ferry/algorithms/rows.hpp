@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/algorithms/site.hpp>
+#include <ferry/memory/lenders.hpp>
 #include <string>
 
 namespace ferry::detail {
@@ -171,13 +172,6 @@ void check_same_shape(const char* algorithm, const char* first, const A& a, cons
                        std::to_string(b.size()));
 }
 
-// After rows of `in` have been copied to `out`. Only an array has memory to keep, or can keep any.
-template <class Out, class In>
-void share_inner_arrays(const Out& out, const In& in) {
-  if constexpr (has_any<Out, fact::resident> && has_any<In, fact::resident>)
-    keep_rows_alive(out, in);
-}
-
 // The element type of a new array for rows of `In`. Nested rows that were read-only stay so.
 template <class In>
 struct element_for : tag<typename In::value_type> {};
@@ -186,9 +180,9 @@ requires(!is_plain<T>) struct element_for<array<T, Backend, N>> : tag<T> {
 };
 
 // A new array, or a soa if `in` is one, of source[i] wherever keep[i] holds.
-template <class In, class Backend, class Source, class Keep>
+template <class In, class Backend, class Source, class Keep, class... Lender>
 auto select_rows(const Backend& backend, const In& in, index_t count, const Source& source,
-                 const Keep& keep) {
+                 const Keep& keep, const Lender&... also) {
   using stored = std::remove_cvref_t<decltype(source[0])>;
   using result_type = array<typename element_for<In>::type, Backend>;
   result_type result;
@@ -202,10 +196,10 @@ auto select_rows(const Backend& backend, const In& in, index_t count, const Sour
     const site<Backend> here{backend};
     using copy = copy_rows<decltype(here.input(split)), decltype(here.input(result))>;
     run_each(backend, result.size(), copy{here.input(split), here.input(result)});
-    share_inner_arrays(split, in);
+    (void)lend_rows<stored>(split, in, also...);
     return split;  // NOLINT(performance-no-automatic-move): a copy of handles
   } else {
-    share_inner_arrays(result, in);
+    (void)lend_rows<stored>(result, in, also...);
     return result;
   }
 }

@@ -21,10 +21,8 @@ FERRY_DETAIL_REASON(read_only_destination,
 
 // An array, a view or a host container of elements in order.
 template <class T>
-concept contiguous_rows = kind_of<std::remove_cvref_t<T>>
-== kind::sequence || requires {
-  rule_of<typename rule_of<std::remove_cvref_t<T>>::root>::contiguous;
-};
+concept contiguous_rows = is_sequence<std::remove_cvref_t<T>> ||
+    is_sequence<typename rule_of<std::remove_cvref_t<T>>::root>;
 
 template <class T>
 concept rows = contiguous_rows<T> || is_instance<std::remove_cvref_t<T>, soa>;

@@ -3,26 +3,13 @@
 
 #include <cstdlib>
 #include <ferry/backends/cpu/backend.hpp>
+#include <ferry/backends/list.hpp>
 #include <ferry/core/errors.hpp>
 #include <ferry/core/macros.hpp>
 #include <ferry/core/text.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
-
-// FERRY_NO_CHECKED leaves the checked back end out, for a shorter build.
-#if !defined(FERRY_NO_CHECKED)
-#include <ferry/backends/checked/backend.hpp>
-#endif
-#if FERRY_DETAIL_HAS_CUDA
-#include <ferry/backends/cuda/backend.hpp>
-#endif
-#if FERRY_DETAIL_HAS_HIP
-#include <ferry/backends/hip/backend.hpp>
-#endif
-#if FERRY_DETAIL_HAS_SYCL
-#include <ferry/backends/sycl/backend.hpp>
-#endif
 
 namespace ferry {
 namespace detail {
@@ -41,21 +28,76 @@ inline int ordinal_in(std::string_view name, std::string_view kind) {
   return ordinal;
 }
 
-[[noreturn]] FERRY_DETAIL_RARE inline void throw_no_backend(std::string_view name,
-                                                            bool from_environment) {
-  const bool known = name == "checked" || ordinal_in(name, "cuda") >= 0 ||
-                     ordinal_in(name, "hip") >= 0 || ordinal_in(name, "sycl") >= 0;
+template <class Entry>
+int ordinal_for(std::string_view name) {
+  return Entry::numbered ? ordinal_in(name, Entry::name) : name == Entry::name ? 0 : -1;
+}
+
+template <class Entry>
+concept is_compiled_in = requires {
+  typename Entry::backend;
+};
+
+template <std::size_t... N>
+auto list_entries(std::index_sequence<N...>) -> decltype((
+    type_list<>{} + ... +
+    std::conditional_t<std::is_void_v<decltype(entry_at(index_constant<N>{}))>, type_list<>,
+                       type_list<decltype(entry_at(index_constant<N>{}))>>{}));
+
+using backend_entries = decltype(list_entries(std::make_index_sequence<most_entries>{}));
+
+template <class... Entry>
+[[noreturn]] FERRY_DETAIL_RARE void throw_no_backend(type_list<Entry...>, std::string_view name,
+                                                     bool from_environment) {
   const char* const source = from_environment ? " (from FERRY_BACKEND)" : "";
-  if (known) {
-    throw backend_unavailable(
-        join({"the back end \"", name, "\"", source, " is not compiled into this program. ",
-              name == "checked" ? "Compile it without FERRY_NO_CHECKED"
-                                : "Compile it with that GPU's compiler, or with ferry_add_kernels "
-                                  "and FERRY_BACKENDS"}));
+  const char* remedy = nullptr;
+  if (((ordinal_for<Entry>(name) >= 0 && (remedy = Entry::remedy) != nullptr) || ...)) {
+    throw backend_unavailable(join(
+        {"the back end \"", name, "\"", source, " is not compiled into this program. ", remedy}));
   }
+  std::string names = "auto, cpu";
+  std::size_t left = sizeof...(Entry);
+  ((names = join({names, --left > 0 ? ", " : " and ", Entry::name, Entry::numbered ? "[:N]" : ""})),
+   ...);
   throw backend_unavailable(
-      join({"no back end is called \"", name, "\"", source,
-            ". The names are auto, cpu, checked, cuda[:N], hip[:N] and sycl[:N]"}));
+      join({"no back end is called \"", name, "\"", source, ". The names are ", names}));
+}
+
+template <class Entry, class F>
+void visit_devices([[maybe_unused]] F& f) {
+  if constexpr (is_compiled_in<Entry>) {
+    for ([[maybe_unused]] const auto& backend : driver<typename Entry::backend>::available()) {
+      if constexpr (Entry::numbered) {
+        f(backend);
+      } else {
+        f(typename Entry::backend{});
+      }
+    }
+  }
+}
+
+template <class F, class All>
+decltype(auto) call_with_backend(type_list<>, All all, std::string_view name, bool from_environment,
+                                 F& f) {
+  if (name != "cpu" && name != "auto") throw_no_backend(all, name, from_environment);
+  return f(cpu_backend{});
+}
+
+template <class Entry, class... Rest, class F, class All>
+decltype(auto) call_with_backend(type_list<Entry, Rest...>, All all, std::string_view name,
+                                 bool from_environment, F& f) {
+  if constexpr (is_compiled_in<Entry>) {
+    const int ordinal = name == "auto" && Entry::has_gpu() ? 0 : ordinal_for<Entry>(name);
+    if constexpr (Entry::numbered) {
+      if (ordinal >= 0) {
+        synchronize(typename Entry::backend{ordinal});  // throws if there is no such device
+        return f(typename Entry::backend{ordinal});
+      }
+    } else if (ordinal >= 0) {
+      return f(typename Entry::backend{});
+    }
+  }
+  return call_with_backend(type_list<Rest...>{}, all, name, from_environment, f);
 }
 
 }  // namespace detail
@@ -67,18 +109,9 @@ inline namespace FERRY_DETAIL_CHECKED_OR_NOT {
 template <class F>
 void for_each_backend(F&& f) {
   f(cpu_backend{});
-#if !defined(FERRY_NO_CHECKED)
-  f(checked_backend{});
-#endif
-#if FERRY_DETAIL_HAS_CUDA
-  for (const cuda_backend& backend : detail::driver<cuda_backend>::available()) f(backend);
-#endif
-#if FERRY_DETAIL_HAS_HIP
-  for (const hip_backend& backend : detail::driver<hip_backend>::available()) f(backend);
-#endif
-#if FERRY_DETAIL_HAS_SYCL
-  for (const sycl_backend& backend : detail::driver<sycl_backend>::available()) f(backend);
-#endif
+  [&]<class... Entry>(detail::type_list<Entry...>) {
+    (detail::visit_devices<Entry>(f), ...);
+  }(detail::backend_entries{});
 }
 
 /// Returns `f(backend)` for the one named. "auto" is $FERRY_BACKEND, else the first GPU, else the
@@ -87,32 +120,8 @@ template <class F>
 decltype(auto) with_backend(std::string_view name, F&& f) {
   const char* chosen = std::getenv("FERRY_BACKEND");
   if (name == "auto" && chosen != nullptr && *chosen != '\0') name = chosen;
-#if FERRY_DETAIL_HAS_CUDA
-  if (name == "auto" && !detail::driver<cuda_backend>::available().empty()) name = "cuda";
-  if (const int ordinal = detail::ordinal_in(name, "cuda"); ordinal >= 0) {
-    synchronize(cuda_backend{ordinal});  // throws if there is no such device
-    return f(cuda_backend{ordinal});
-  }
-#endif
-#if FERRY_DETAIL_HAS_HIP
-  if (name == "auto" && !detail::driver<hip_backend>::available().empty()) name = "hip";
-  if (const int ordinal = detail::ordinal_in(name, "hip"); ordinal >= 0) {
-    synchronize(hip_backend{ordinal});  // throws if there is no such device
-    return f(hip_backend{ordinal});
-  }
-#endif
-#if FERRY_DETAIL_HAS_SYCL
-  if (name == "auto" && detail::driver<sycl_backend>::has_gpu()) name = "sycl";
-  if (const int ordinal = detail::ordinal_in(name, "sycl"); ordinal >= 0) {
-    synchronize(sycl_backend{ordinal});  // throws if there is no such device
-    return f(sycl_backend{ordinal});
-  }
-#endif
-#if !defined(FERRY_NO_CHECKED)
-  if (name == "checked") return f(checked_backend{});
-#endif
-  if (name != "cpu" && name != "auto") detail::throw_no_backend(name, name.data() == chosen);
-  return f(cpu_backend{});
+  return detail::call_with_backend(detail::backend_entries{}, detail::backend_entries{}, name,
+                                   name.data() == chosen, f);
 }
 
 }  // namespace FERRY_DETAIL_CHECKED_OR_NOT

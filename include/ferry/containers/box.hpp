@@ -15,10 +15,10 @@ class box {
  public:
   box(const Backend& backend, const T& x) {
     if constexpr (detail::can_carry<T>()) {
-      detail::pack_context<Backend> context{backend, true};
-      handle_ = detail::pack<handle>(context, [&](detail::packer<Backend>& pass) {
-        return typename detail::rule<handle>::root(pass.template place_elements<T>(&x, 1));
-      });
+      detail::pack_context context(backend, true);
+      detail::find_overlaps(context, x);
+      handle_ = detail::pack<handle>(backend, context,
+                                     [&](detail::packer& pass) { return pass.place_object(x); });
     }
   }
 
@@ -36,7 +36,7 @@ class box {
 namespace detail {
 
 template <class T, class Backend>
-struct rule<box<T, Backend>> : resident_rule<Backend> {
+struct rule<box<T, Backend>> : handle_rule<Backend> {
   using inner = rule<resident<std::unique_ptr<T>, Backend>>;
   using root = typename inner::root;
   using contents = T;

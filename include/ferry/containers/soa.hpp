@@ -22,7 +22,7 @@ class soa {
   using first_column_type =
       std::remove_reference_t<decltype(detail::first_column(std::declval<Columns&>()))>;
   static constexpr bool is_view = detail::is_view<first_column_type>;
-  static constexpr bool is_adapted = detail::kind_of<first_column_type> == detail::kind::resident;
+  static constexpr bool is_adapted = detail::is_handle<first_column_type>;
   static constexpr bool is_host = !is_view && !is_adapted;
   using mutable_columns = std::conditional_t<is_view, const Columns, Columns>;
 
@@ -237,6 +237,8 @@ constexpr auto find_row_type() {
 
 template <class T, class Columns>
 struct rule<soa<T, Columns>> : product_rule<type_list<columns_field<Columns>>> {
+  using shown = type_list<T>;
+
   template <class Form, class Self>
   using rebind = soa<typename decltype(find_row_type<Form, Self, T>())::type,
                      part_form_t<Form, Self, Columns>>;

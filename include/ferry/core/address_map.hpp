@@ -3,14 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <ferry/core/index.hpp>
 #include <map>
 #include <utility>
 
 namespace ferry::detail {
-
-inline std::uintptr_t number_of(const void* address) {
-  return reinterpret_cast<std::uintptr_t>(address);
-}
 
 // Owns values of a type that only `destroy` knows.
 class untyped_map {

@@ -47,18 +47,24 @@ struct fault_landing {
   }
 };
 
-[[gnu::noinline]] inline void run_kernel_code(span_function call, const void* state, index_t first,
-                                              index_t last) {
-  fault_landing landing;
-  const hooks_scope scope({fault_landing::land, nullptr, &landing, nullptr, false});
-  landing.run(call, state, first, last);
-  if (landing.cause != nullptr) throw kernel_fault(landing.cause);
-}
+void run_kernel_code(span_function call, const void* state, index_t first, index_t last);
 
 template <class F>
 void run_kernel_code(const F& f) {
   run_kernel_code([](const void* state, index_t, index_t) { (*static_cast<const F*>(state))(); },
                   &f, 0, 0);
 }
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void run_kernel_code(span_function call, const void* state,
+                                                             index_t first, index_t last) {
+  fault_landing landing;
+  const hooks_scope scope({fault_landing::land, nullptr, &landing, nullptr, false});
+  landing.run(call, state, first, last);
+  if (landing.cause != nullptr) throw kernel_fault(landing.cause);
+}
+
+#endif  // FERRY_DETAIL_DEFINES_COMPILED
 
 }  // namespace ferry::detail

@@ -79,6 +79,18 @@ constexpr std::string_view type_name() {
   return text.substr(before, text.size() - before - after);
 }
 
+// Adds one to a counter for as long as it lasts.
+class counted_scope {
+ public:
+  explicit counted_scope(int& counter) : counter_(++counter) {}
+  counted_scope(const counted_scope&) = delete;
+  counted_scope& operator=(const counted_scope&) = delete;
+  ~counted_scope() { --counter_; }
+
+ private:
+  int& counter_;
+};
+
 // An address that stands for T at run time, without RTTI.
 template <class T>
 inline char type_key = 0;

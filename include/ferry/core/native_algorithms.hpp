@@ -43,17 +43,17 @@ template <class Op, template <class> class Standard, class T>
 inline constexpr bool is_standard_op =
     std::is_same_v<Op, Standard<void>> || std::is_same_v<Op, Standard<T>>;
 
-// The first of equal values wins.
+// A NaN wins, and else the first of equal values.
 struct take_smaller {
   template <class T>
   constexpr T operator()(const T& a, const T& b) const {
-    return b < a ? b : a;
+    return b < a || b != b ? b : a;  // NOLINT(misc-redundant-expression)
   }
 };
 struct take_larger {
   template <class T>
   constexpr T operator()(const T& a, const T& b) const {
-    return a < b ? b : a;
+    return a < b || b != b ? b : a;  // NOLINT(misc-redundant-expression)
   }
 };
 

@@ -7,6 +7,7 @@
 #include <ctime>
 #include <ferry/core/backend.hpp>
 #include <ferry/core/groups.hpp>
+#include <ferry/core/host_memory.hpp>
 #include <ferry/core/threads.hpp>
 #include <string>
 
@@ -75,6 +76,8 @@ struct services {
   void lock_pages(void* /*data*/, std::size_t /*bytes*/) const {}
   void unlock_pages(void* /*data*/) const noexcept {}
 
+  void release_cached_memory() const {}
+
   static void begin_range(const char* /*name*/) {}
   static void end_range() noexcept {}
 
@@ -96,6 +99,14 @@ struct services {
 template <backend_type Backend>
 device_info info(const Backend& backend) {
   return detail::services<Backend>{backend}.info();
+}
+
+/// Gives back the freed memory that Ferry keeps for reuse, on the back end's device and on the
+/// host. On a GPU it waits for all of the device's queues.
+template <backend_type Backend>
+void release_cached_memory(const Backend& backend) {
+  detail::services<Backend>{backend}.release_cached_memory();
+  detail::trim_host_heap();
 }
 
 /// Names a stretch of the calling thread's time, until it is destroyed, for the back end's

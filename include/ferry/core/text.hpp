@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstdio>
-#include <ferry/core/rare.hpp>
+#include <ferry/core/cold.hpp>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -37,15 +37,21 @@ class text_piece {
 using text_pieces = std::initializer_list<text_piece>;
 
 // join({"item ", 41, " of ", name})
-[[gnu::noinline]] FERRY_DETAIL_RARE inline std::string join(text_pieces pieces) {
-  std::string text;
-  for (const text_piece& piece : pieces) piece.append_to(text);
-  return text;
-}
+[[gnu::cold]] std::string join(text_pieces pieces);
 
 // A launch's arguments are numbered from 1, after the kernel.
 inline std::string argument_text(int number) {
   return number == 0 ? join({"the kernel"}) : join({"argument ", number});
 }
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+
+[[gnu::noinline]] FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::string join(text_pieces pieces) {
+  std::string text;
+  for (const text_piece& piece : pieces) piece.append_to(text);
+  return text;
+}
+
+#endif  // FERRY_DETAIL_DEFINES_COMPILED
 
 }  // namespace ferry::detail

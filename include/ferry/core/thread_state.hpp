@@ -65,24 +65,9 @@ struct thread_state {
   host_views views;
 };
 
-struct thread_state_key {
-  static constexpr const char* process_name = "thread state";
-  pthread_key_t key{};
-
-  thread_state_key() {
-    if (pthread_key_create(&key, nullptr) != 0) throw error("the process has no thread keys left");
-  }
-};
-
 // Each library has its own thread-local variables, and a kernel may span libraries. The first one
 // to ask on a thread lends its variable to all.
-[[gnu::noinline]] FERRY_DETAIL_RARE inline thread_state* find_thread_state() {
-  static thread_local thread_state own{};
-  const pthread_key_t key = process_wide<thread_state_key>().key;
-  if (void* const shared = pthread_getspecific(key)) return static_cast<thread_state*>(shared);
-  pthread_setspecific(key, &own);
-  return &own;
-}
+thread_state* find_thread_state();
 
 inline thread_state& this_thread() {
   static thread_local thread_state* known = nullptr;
@@ -101,5 +86,26 @@ class hooks_scope {
   launch_hooks& hooks_ = this_thread().hooks;
   const launch_hooks outer_ = hooks_;
 };
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+
+struct thread_state_key {
+  static constexpr const char* process_name = "thread state";
+  pthread_key_t key{};
+
+  thread_state_key() {
+    if (pthread_key_create(&key, nullptr) != 0) throw error("the process has no thread keys left");
+  }
+};
+
+[[gnu::noinline]] FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED thread_state* find_thread_state() {
+  static thread_local thread_state own{};
+  const pthread_key_t key = process_wide<thread_state_key>().key;
+  if (void* const shared = pthread_getspecific(key)) return static_cast<thread_state*>(shared);
+  pthread_setspecific(key, &own);
+  return &own;
+}
+
+#endif  // FERRY_DETAIL_DEFINES_COMPILED
 
 }  // namespace ferry::detail

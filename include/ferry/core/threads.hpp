@@ -10,7 +10,43 @@
 namespace ferry::detail {
 
 // Runs equal shares of [0, count), one for each thread.
-[[gnu::noinline]] inline void share_equally(index_t count, span_work work) {
+void share_equally(index_t count, span_work work);
+
+// Runs [0, count) in chunks, which are handed out in order as threads come free.
+void share_in_chunks(index_t count, index_t chunk, span_work work);
+
+// Calls f(task) for each task in [0, count), likewise.
+template <class F>
+void parallel_tasks(index_t count, const F& f) {
+  const auto one = [&f](index_t task, index_t /*next*/) { f(task); };
+  share_in_chunks(count, 1, as_span_work(one, false));
+}
+
+// A call to memcpy costs more than a short row does. Two copies of a fixed size, which may overlap,
+// cover each range of lengths.
+inline void copy_few_bytes(std::byte* to, const void* source, std::size_t bytes) {
+  const auto* from = static_cast<const std::byte*>(source);
+  const auto both_ends = [&](auto size) {
+    std::memcpy(to, from, size);
+    std::memcpy(to + bytes - size, from + bytes - size, size);
+  };
+  if (bytes - 16 <= 16) {
+    both_ends(std::integral_constant<std::size_t, 16>{});
+  } else if (bytes - 8 < 8) {
+    both_ends(std::integral_constant<std::size_t, 8>{});
+  } else if (bytes - 4 < 4) {
+    both_ends(std::integral_constant<std::size_t, 4>{});
+  } else if (bytes > 0) {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+// memcpy, on all threads when that pays.
+void copy_bytes(void* to, const void* from, std::size_t bytes);
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void share_equally(index_t count, span_work work) {
   const int shares = count > 1 ? thread_limit() : 1;
   if (shares == 1) return work(0, count);
   first_failure failure;
@@ -18,8 +54,8 @@ namespace ferry::detail {
   if (failure.failed) std::rethrow_exception(failure.error);
 }
 
-// Runs [0, count) in chunks, which are handed out in order as threads come free.
-[[gnu::noinline]] inline void share_in_chunks(index_t count, index_t chunk, span_work work) {
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void share_in_chunks(index_t count, index_t chunk,
+                                                             span_work work) {
   const index_t chunks = ceil_div(count, chunk);
   std::atomic<index_t> next{0};
   const auto take_chunks = [&](index_t /*first*/, index_t /*last*/) {
@@ -35,15 +71,7 @@ namespace ferry::detail {
   share_equally(chunks, as_span_work(take_chunks, false));
 }
 
-// Calls f(task) for each task in [0, count), likewise.
-template <class F>
-void parallel_tasks(index_t count, const F& f) {
-  const auto one = [&f](index_t task, index_t /*next*/) { f(task); };
-  share_in_chunks(count, 1, as_span_work(one, false));
-}
-
-// memcpy, on all threads when that pays.
-inline void copy_bytes(void* to, const void* from, std::size_t bytes) {
+FERRY_DETAIL_COMPILED void copy_bytes(void* to, const void* from, std::size_t bytes) {
   constexpr std::size_t parallel_from = std::size_t{1} << 20;
   const auto copy_share = [=](index_t first, index_t last) {
     std::memcpy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first,
@@ -55,5 +83,7 @@ inline void copy_bytes(void* to, const void* from, std::size_t bytes) {
     std::memcpy(to, from, bytes);
   }
 }
+
+#endif  // FERRY_DETAIL_DEFINES_COMPILED
 
 }  // namespace ferry::detail

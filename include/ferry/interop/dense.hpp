@@ -42,7 +42,7 @@ struct dense {
 // Of a view, an array or a tensor.
 template <class T>
 constexpr int rank_of() {
-  if constexpr (kind_of<T> == kind::resident) {
+  if constexpr (is_handle<T>) {
     return rank_of<typename rule_of<T>::root>();
   } else {
     return rule_of<T>::rank;

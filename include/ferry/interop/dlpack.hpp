@@ -4,7 +4,7 @@
 #include <dlpack/dlpack.h>
 
 #include <cstdint>
-#include <ferry/adapt/pairing.hpp>
+#include <ferry/adapt/zip.hpp>
 #include <ferry/backends/choose.hpp>
 #include <ferry/core/queues.hpp>
 #include <ferry/interop/dense.hpp>

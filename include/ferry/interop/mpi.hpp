@@ -13,10 +13,6 @@
 namespace ferry {
 namespace detail::message {
 
-FERRY_DETAIL_REASON(cannot_be_overwritten,
-                    "this value holds a class with ferry_adapt, which a message can only replace, "
-                    "and cannot be assigned as a whole. Use ferry::mpi::receive<T>.");
-
 template <class T>
 inline constexpr bool can_receive =
     allowed<decltype(refusals_in<T>{} + offences_in<build_check, host_t<T>>{})>();
@@ -26,17 +22,9 @@ inline std::string from_rank(int rank) { return "the message from rank " + std::
 template <class T>
 void decode_into(T&& to, const packet& message, int rank) {
   using value = std::remove_reference_t<T>;
-  using owner = form_t<owning_form, value>;
-  constexpr bool assigns = std::is_same_v<owner, value> && std::is_move_assignable_v<value>;
-  using left_out = offence_if<!assigns && has_any<value, fact::custom>, cannot_be_overwritten, T>;
-  using lost = offence_if<!is_destination<T>(), unwritable_destination, T>;
-  if constexpr (allowed<decltype(refusals_in<value>{} + left_out{} + lost{})>()) {
-    auto received = decode<owner>(message.contents(), from_rank(rank));
-    if constexpr (assigns) {
-      to = std::move(received);
-    } else {
-      ferry::copy(to, received);
-    }
+  if constexpr (can_carry<value>() && can_write<T>()) {
+    with_contents<std::remove_const_t<value>>(message.contents(), from_rank(rank),
+                                              [&](const auto& x) { update(to, x, false); });
   }
 }
 

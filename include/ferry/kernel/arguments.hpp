@@ -42,7 +42,7 @@ class argument_object {
   by_reference<pointer> send([[maybe_unused]] const Backend& backend) {
     if constexpr (is_gpu<Backend>) {
       on_device_ = new_block(backend, sizeof(View), alignof(View));
-      on_device_->write_all(on_host_.data());
+      on_device_->write(on_device_->data(), on_host_.data(), sizeof(View));
       return {pointer(reinterpret_cast<View*>(on_device_->data()))};
     } else {
       return {pointer(&*on_host_)};
@@ -50,7 +50,8 @@ class argument_object {
   }
 
   void fetch() {
-    if constexpr (is_gpu<Backend>) on_device_->read_all(on_host_.data());
+    if constexpr (is_gpu<Backend>)
+      on_device_->read(on_host_.data(), on_device_->data(), sizeof(View));
   }
 
  private:

@@ -4,7 +4,7 @@
 // memory. Each operation is indivisible, and orders no other access.
 #pragma once
 
-#include <ferry/core/atomics.hpp>
+#include <ferry/backends/kernel_support.hpp>
 #include <type_traits>
 
 namespace ferry {

@@ -1,7 +1,7 @@
 // What the code of a group kernel calls: loops over items, values per item, and collectives.
 #pragma once
 
-#include <ferry/core/fault.hpp>
+#include <ferry/backends/kernel_support.hpp>
 #include <ferry/core/functional.hpp>
 #include <ferry/core/groups.hpp>
 #include <ferry/core/loops.hpp>

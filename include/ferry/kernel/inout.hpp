@@ -3,7 +3,7 @@
 
 #include <cstring>
 #include <ferry/kernel/arguments.hpp>
-#include <ferry/memory/unpack.hpp>
+#include <ferry/memory/builder.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -27,49 +27,61 @@ struct inout_argument<T> {
 template <class Argument, class T>
 struct argument_value<Argument, inout_argument<T>> : tag<T> {};
 
-// Brings the scalars of a pinned view back. With Store false it only checks that it can.
-template <bool Store, class To, class From>
-void bring_back(To& to, const From& from) {
-  if constexpr (std::is_const_v<To> || is_indirect<To> || is_sealed<To>) {
-    return;
-  } else if constexpr (is_plain<To>) {
-    if constexpr (Store && !std::is_empty_v<To>)
-      std::memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
-  } else if constexpr (kind_of<To> == kind::product) {
-    detail::pair_fields(to, from,
-                        [&](auto& target, const auto& part) { bring_back<Store>(target, part); });
-  } else if constexpr (kind_of<To> == kind::fixed) {
-    for (std::size_t i = 0; i < rule_of<To>::size; ++i) bring_back<Store>(to[i], from[i]);
-  } else {
-    const auto refuse = [] {
-      throw kernel_fault(
-          "a kernel gave an inout optional or variant a value that holds arrays, "
-          "which cannot be brought back. Use a ferry::box");
-    };
-    if constexpr (kind_of<To> == kind::optional) {
-      if (!from.has_value()) {
-        if (Store) to.reset();
-      } else if (to.has_value()) {
-        bring_back<Store>(*to, *from);
-      } else {
-        refuse();
+// The pass that brings the scalars of a pinned view back. A kernel may also have written the target
+// in place, through a span, so only the bytes that it changed are stored.
+struct scalar_return {
+  const std::byte* after;
+  const std::byte* before;  // null to store all
+  bool stores;              // else it only checks that it can
+
+  template <class To>
+  static constexpr bool skips =
+      std::is_const_v<To> || std::is_empty_v<To> || is_indirect<To> || is_sealed<To>;
+  template <class To, class From>
+  static constexpr bool is_value = is_plain<To>;
+
+  template <class To, class From>
+  void part(step /*way*/, To& to, const From& from) {
+    zip(*this, to, from);
+  }
+
+  template <class To, class From>
+  void value(To& to, const From& from) {
+    if (stores) store_changes(&to, &from, sizeof(To));
+  }
+
+  template <class Field, class Object, class From>
+  void bit_field(tag<Field>, Object& object, const From& from) {
+    edit_field<Field>(object, [&](auto& field) { value(field, from); });
+  }
+
+  template <class To, class From>
+  void other_part(To& to, const From& from) {
+    if constexpr (rule_of<To>::may_be_empty) {
+      if (stores) to.reset();
+    }
+    with_part<To>(index_of(from), [&](auto i) {
+      using held = type_at<i.value, typename rule_of<To>::parts>;
+      if constexpr (!is_plain<held>) {
+        throw kernel_fault(
+            "a kernel gave an inout optional or variant a value that holds arrays, "
+            "which cannot be brought back. Use a ferry::box");
+      } else if (stores) {
+        scalar_return{after, nullptr, true}.part(
+            {}, rule_of<To>::template emplace<i.value>(to, blank<held>()),
+            rule_of<From>::template get<i.value>(from));
       }
-    } else {
-      with_alternative(from, [&](auto i) {
-        using part = std::variant_alternative_t<i.value, To>;
-        if (to.index() != i) {
-          if constexpr (is_plain<part>) {
-            if (!Store) return;
-            to.template emplace<i.value>(blank<part>());
-          } else {
-            refuse();
-          }
-        }
-        bring_back<Store>(*std::get_if<i.value>(&to), *std::get_if<i.value>(&from));
-      });
+    });
+  }
+
+  void store_changes(void* target, const void* source, std::size_t bytes) const {
+    const auto* const from = static_cast<const std::byte*>(source);
+    const std::byte* const old = before != nullptr ? before + (from - after) : nullptr;
+    for (std::size_t i = 0; i < bytes; ++i) {
+      if (old == nullptr || from[i] != old[i]) static_cast<std::byte*>(target)[i] = from[i];
     }
   }
-}
+};
 
 template <class Backend, class Argument, class T>
 class binder<Backend, Argument, inout_argument<T>> {
@@ -80,9 +92,7 @@ class binder<Backend, Argument, inout_argument<T>> {
 
   binder(const inout_argument<T>& x, backend_finder<Backend>& finder)
       : target_(const_cast<T&>(x.target)), copy_(tag<T>{}, target_, viewer<Backend, true>{finder}) {
-    if constexpr (merges) {
-      std::memcpy(before_.data(), static_cast<const void*>(&copy_.on_host()), sizeof(T));
-    }
+    std::memcpy(before_.data(), static_cast<const void*>(&copy_.on_host()), sizeof(pinned));
   }
 
   const T& source() const { return target_; }
@@ -90,30 +100,20 @@ class binder<Backend, Argument, inout_argument<T>> {
 
   void collect() {
     copy_.fetch();
-    bring_back<false>(target_, copy_.on_host());
+    bring_back(false);
   }
-
-  void store() {
-    if constexpr (merges) {
-      auto* const to = reinterpret_cast<unsigned char*>(&target_);
-      const auto* const from = reinterpret_cast<const unsigned char*>(&copy_.on_host());
-      const auto* const before = static_cast<const unsigned char*>(before_.data());
-      for (std::size_t i = 0; i < sizeof(T); ++i) {
-        if (from[i] != before[i]) to[i] = from[i];
-      }
-    } else {
-      bring_back<true>(target_, copy_.on_host());
-    }
-  }
+  void store() { bring_back(true); }
 
  private:
-  // A plain target may be an element of an array that the kernel also writes in place. Storing only
-  // the bytes that changed keeps such a write.
-  static constexpr bool merges = !is_gpu<Backend> && is_plain<T> && !std::is_empty_v<T>;
+  void bring_back(bool stores) {
+    scalar_return{reinterpret_cast<const std::byte*>(&copy_.on_host()),
+                  static_cast<const std::byte*>(before_.data()), stores}
+        .part({}, target_, copy_.on_host());
+  }
 
   T& target_;
   argument_object<Backend, pinned> copy_;
-  room_for<std::conditional_t<merges, T, char>> before_;
+  room_for<pinned> before_;
 };
 
 // Two inout arguments over the same bytes would each store their own copy, and one would be lost.

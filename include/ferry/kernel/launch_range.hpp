@@ -36,10 +36,7 @@ range_with_settings<Range> with_default_settings(const range_with_settings<Range
   return range;
 }
 
-[[noreturn]] FERRY_DETAIL_RARE inline void refuse_launch(std::string_view kernel,
-                                                         text_pieces cause) {
-  throw invalid_launch(join({"kernel ", kernel, ": ", join(cause)}));
-}
+[[noreturn]] void refuse_launch(std::string_view kernel, text_pieces cause);
 
 template <std::size_t N>
 void check_extents(std::string_view kernel, const char* what, const std::array<index_t, N>& shape) {
@@ -98,17 +95,8 @@ groups<N, Fixed...> checked_range(std::string_view kernel, const groups<N, Fixed
   return shape;
 }
 
-[[noreturn]] FERRY_DETAIL_RARE inline void refuse_group(std::string_view kernel, index_t items,
-                                                        index_t local_bytes,
-                                                        const std::string& backend,
-                                                        group_limits limits) {
-  if (items < 1 || items > limits.items) {
-    refuse_launch(kernel, {"a group of ", items, " items is impossible; the limit on ", backend,
-                           " is ", limits.items});
-  }
-  refuse_launch(kernel, {local_bytes, " bytes of local memory are too many; the limit on ", backend,
-                         " is ", limits.local_bytes});
-}
+[[noreturn]] void refuse_group(std::string_view kernel, index_t items, index_t local_bytes,
+                               const std::string& backend, group_limits limits);
 
 template <class Backend>
 [[gnu::noinline]] void check_group(const Backend& backend, std::string_view kernel, index_t items,
@@ -117,6 +105,27 @@ template <class Backend>
   if (items >= 1 && items <= limits.items && local_bytes <= limits.local_bytes) return;
   refuse_group(kernel, items, local_bytes, backend.name(), limits);
 }
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void refuse_launch(std::string_view kernel,
+                                                           text_pieces cause) {
+  throw invalid_launch(join({"kernel ", kernel, ": ", join(cause)}));
+}
+
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void refuse_group(std::string_view kernel, index_t items,
+                                                          index_t local_bytes,
+                                                          const std::string& backend,
+                                                          group_limits limits) {
+  if (items < 1 || items > limits.items) {
+    refuse_launch(kernel, {"a group of ", items, " items is impossible; the limit on ", backend,
+                           " is ", limits.items});
+  }
+  refuse_launch(kernel, {local_bytes, " bytes of local memory are too many; the limit on ", backend,
+                         " is ", limits.local_bytes});
+}
+
+#endif  // FERRY_DETAIL_DEFINES_COMPILED
 
 }  // namespace detail
 

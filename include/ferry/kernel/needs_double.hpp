@@ -2,10 +2,10 @@
 #pragma once
 
 #include <complex>
-#include <ferry/adapt/survey.hpp>
+#include <ferry/adapt/search.hpp>
 #include <ferry/core/complex.hpp>
 #include <ferry/kernel/launch_range.hpp>
-#include <ferry/memory/forms.hpp>
+#include <ferry/memory/schema.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,41 +30,26 @@ struct double_check {
 template <class T>
 inline constexpr bool holds_double = offences_in<double_check, T>::size > 0;
 
-// The names of the fields on the way to the first double in T. A type that recurs is entered once.
-template <class T, class... Enclosing>
-std::optional<std::string> path_to_double() {
-  std::optional<std::string> path;
-  [[maybe_unused]] const auto in_part = [&]<class Part>(tag<Part>, std::string_view name) {
-    const auto rest = path_to_double<std::remove_const_t<Part>, T, Enclosing...>();
-    if (rest) path = step{name}.before(*rest);
-    return rest.has_value();
-  };
-  [[maybe_unused]] const auto in_fields = [&]<class... Field>(type_list<Field...>) {
-    (void)(in_part(tag<typename Field::type>{}, Field::name()) || ...);
-  };
-  if constexpr (!holds_double<T> || (std::is_same_v<T, Enclosing> || ...)) {
-    return path;
-  } else if constexpr (requires { typename rule_of<T>::fields; }) {
-    in_fields(typename rule_of<T>::fields{});
-  } else if constexpr (is_double<T>) {
-    path = "";
-  } else if constexpr (kind_of<T> != kind::leaf) {
-    [&]<class... Part>(type_list<Part...>) {
-      (void)(in_part(tag<Part>{}, "") || ...);
-    }(typename rule_of<T>::parts{});
-  } else if constexpr (bindable<T>) {
-    in_fields(fields_of<T>{});
-  } else {
-    path = "";
+// The way to the first double in a type. One that recurs is entered once.
+FERRY_DETAIL_RARE inline bool find_double(const type_descriptor& type, const path* way,
+                                          worklist& seen, std::string& found) {
+  if (type.schema->sort == type_schema::real_number && type.size == sizeof(double))
+    return found = text_of(way), true;
+  if (!seen.is_first_visit({&type, 0})) return false;
+  for (const auto& part : type.schema->parts) {
+    const path here{way, {part.name}};
+    if (find_double(part.type(), &here, seen, found)) return true;
   }
-  return path;
+  return false;
 }
 
 // `number` is 0 for the kernel itself.
 template <class Value>
 void refuse_double_in(std::string_view kernel, const std::string& device, int number) {
   if constexpr (holds_double<Value>) {
-    const std::string path = path_to_double<std::remove_const_t<Value>>().value_or("");
+    worklist seen(worklist::one_thread);
+    std::string path;
+    find_double(schema_of<Value>(), nullptr, seen, path);
     refuse_launch(kernel, {argument_text(number), path.empty() ? "" : join({", field ", path, ","}),
                            " holds a double, and ", device,
                            " has none. Convert it with ferry::adapt(ferry::precision<float>, x)."});

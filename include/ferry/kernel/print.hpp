@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <ferry/backends/print_line.hpp>
 #include <ferry/core/macros.hpp>
-#include <ferry/core/print_line.hpp>
 #include <ferry/core/thread_state.hpp>
 #include <type_traits>
 #include <utility>

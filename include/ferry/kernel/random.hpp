@@ -3,7 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
-#include <ferry/core/fault.hpp>
+#include <ferry/backends/kernel_support.hpp>
 #include <ferry/core/index.hpp>
 #include <ferry/kernel/math.hpp>
 

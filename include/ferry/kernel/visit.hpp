@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/core/fault.hpp>
+#include <ferry/backends/kernel_support.hpp>
 #include <ferry/core/macros.hpp>
 #include <type_traits>
 #include <variant>

@@ -1,7 +1,7 @@
 // adapt and clone: deep copies onto a back end.
 #pragma once
 
-#include <ferry/adapt/pairing.hpp>
+#include <ferry/adapt/zip.hpp>
 #include <ferry/memory/array.hpp>
 #include <ferry/memory/pack.hpp>
 #include <ferry/memory/view_of.hpp>
@@ -17,23 +17,14 @@ Array new_array(const Backend& backend, const std::array<index_t, N>& shape) {
   using stored = typename root::element_type;
   std::shared_ptr<block> owner =
       new_block(backend, checked_bytes(shape, sizeof(stored)), alignof(stored));
-  void* data = owner != nullptr ? owner->data() : nullptr;
+  void* const data = owner != nullptr ? owner->data() : nullptr;
+  if constexpr (!is_flat_array<Array>) {
+    if (owner != nullptr) {
+      owner = block::as_nested(std::move(owner));
+      owner->outermost = {owner->data(), owner->bytes()};
+    }
+  }
   return rule<Array>::make(backend, std::move(owner), root(static_cast<stored*>(data), shape));
-}
-
-template <class Array>
-void* address_of(const Array& x) {
-  return const_cast<void*>(static_cast<const void*>(x.data()));
-}
-
-template <class Array>
-std::size_t bytes_of(const Array& x) {
-  return static_cast<std::size_t>(x.size()) * sizeof(*x.data());
-}
-
-template <class Array>
-auto shape_of(const Array& x) {
-  return rule_of<typename rule<Array>::root>::shape(rule<Array>::root_of(x));
 }
 
 // Between two flat arrays of one size that do not overlap.
@@ -57,47 +48,73 @@ void copy_flat_array(const To& to, const From& from) {
   }
 }
 
+// Packing is compiled only for a value that may need it.
+struct packing_check {
+  static constexpr bool needs_no_path = true;
+  template <class T>
+  static constexpr bool enters = !is_plain<T> && !is_indirect<T>;
+
+  template <class T, class... Path>
+  static constexpr auto offences() {
+    constexpr bool packs =
+        is_custom<T> || (is_indirect<T> && (!is_flat_on_host<T> || !is_owner<T>));
+    return std::conditional_t<packs, type_list<T>, type_list<>>{};
+  }
+};
+
+template <class T>
+inline constexpr bool may_be_packed =
+    !is_flat_array<T> && !is_flat_on_host<T> && offences_in<packing_check, T>::size > 0;
+
 // Each container that a struct holds directly gets a block of its own.
-template <class Backend>
-class uploader {
- public:
+template <class Backend, bool Packs>
+struct uploader {
   using form = adapted_form<Backend>;
 
-  uploader(const Backend& backend, bool shares_arrays) : context_{backend, shares_arrays} {}
+  const Backend& backend;
+  bool shares_arrays;  // those already on the back end
+  pack_context* context;
 
   template <class T>
-  [[gnu::noinline]] mapped_t<T, uploader> replace(const T& x) {
-    using result = mapped_t<T, uploader>;
-    if constexpr (std::is_same_v<result, T>) {
-      if (context_.can_share(x)) return x;
+  [[gnu::noinline]] mapped_t<T, uploader> replace(const T& x) const {
+    if constexpr (std::is_same_v<mapped_t<T, uploader>, T>) {
+      if (shares_arrays && rule_of<T>::backend_of(x) == backend) return x;
     }
-    if constexpr (is_flat_array<T>) {
-      auto copy = new_array<result>(context_.backend, shape_of(x));
-      copy_flat_array(copy, x);
-      return copy;
-    } else if constexpr (is_flat_on_host<T>()) {
-      auto copy = new_array<result>(context_.backend, rule_of<T>::shape(x));
-      upload(context_.backend, address_of(copy), rule_of<T>::begin(x), bytes_of(copy));
-      return copy;
+    if constexpr (!is_flat_array<T> && !is_flat_on_host<T>) {
+      return packed(x);
     } else {
-      return pack<result>(context_, [&](packer<Backend>& pass) { return transform<T>(pass, x); });
+      if constexpr (Packs) {
+        if (context->overlaps.around(address_of(x), bytes_of(x), true) != nullptr) return packed(x);
+      }
+      auto copy = new_array<mapped_t<T, uploader>>(backend, shape_of(x));
+      if constexpr (is_flat_array<T>) {
+        copy_flat_array(copy, x);
+      } else {
+        upload(backend, address_of(copy), address_of(x), bytes_of(copy));
+      }
+      return copy;
     }
   }
 
- private:
-  pack_context<Backend> context_;
+  template <class T>
+  mapped_t<T, uploader> packed(const T& x) const {
+    return pack<mapped_t<T, uploader>>(backend, *context,
+                                       [&](packer& pass) { return transform<T>(pass, x); });
+  }
 };
-
-// What a call returns after it has been refused, so that the program has no second error.
-struct refused_result {};
 
 template <class Backend, class T>
 auto deep_copy(const Backend& backend, const T& x, bool shares_arrays) {
-  if constexpr (can_carry<T>()) {
-    uploader<Backend> mapper(backend, shares_arrays);
+  if constexpr (!can_carry<T>()) {
+    return after_refusal<adapted_t<T, Backend>>();
+  } else if constexpr (may_be_packed<T>) {
+    pack_context context(backend, shares_arrays);
+    find_overlaps(context, x);
+    uploader<Backend, true> mapper{backend, shares_arrays, &context};
     return transform<T>(mapper, x);
   } else {
-    return refused_result{};
+    uploader<Backend, false> mapper{backend, shares_arrays, nullptr};
+    return transform<T>(mapper, x);
   }
 }
 

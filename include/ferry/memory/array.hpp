@@ -105,19 +105,23 @@ class array {
 
 namespace detail {
 
+// A handle's rule also has `root` (the view that it owns), `contents` (a host type with the same
+// data), `on<Backend>` (itself elsewhere), `root_of(x)`, `owner_of(x)`, `backend_of(x)` and
+// `make(backend, owner, root)`.
 template <class Backend>
-struct resident_rule {
-  static constexpr auto kind = detail::kind::resident;
+struct handle_rule : proxy_shape {
+  static constexpr bool holds_one_object = false;
   using parts = type_list<>;
   using backend = Backend;
   static constexpr unsigned facts() { return fact::resident; }
 };
 
 template <class T, class Backend, int N>
-struct rule<array<T, Backend, N>> : resident_rule<Backend> {
+struct rule<array<T, Backend, N>> : handle_rule<Backend> {
   using handle = array<T, Backend, N>;
   using root = view<stored_t<T, Backend>, N, access_of<Backend>>;
   using contents = host_sequence<std::remove_const_t<T>, N>;
+  using shown = type_list<T>;
   template <class Other>
   using on = array<T, Other, N>;
 
@@ -148,9 +152,9 @@ class resident {
   ~resident() = default;
 
   Backend backend() const { return backend_; }
-  explicit operator bool() const requires(kind_of<Host> == kind::pointer) { return bool(root_); }
-  index_t size() const requires(kind_of<Host> == kind::map) { return root_.size(); }
-  bool empty() const requires(kind_of<Host> == kind::map) { return root_.empty(); }
+  explicit operator bool() const requires(is_pointer_like<Host>) { return bool(root_); }
+  index_t size() const requires(is_map<Host>) { return root_.size(); }
+  bool empty() const requires(is_map<Host>) { return root_.empty(); }
 
  private:
   friend struct rule<resident>;
@@ -161,7 +165,7 @@ class resident {
 };
 
 template <class Host, class Backend>
-struct rule<resident<Host, Backend>> : resident_rule<Backend> {
+struct rule<resident<Host, Backend>> : handle_rule<Backend> {
   using handle = resident<Host, Backend>;
   using root = stored_t<Host, Backend>;
   using contents = Host;
@@ -186,16 +190,6 @@ template <class T>
 inline constexpr bool is_flat_array = false;
 template <class T, class Backend, int N>
 inline constexpr bool is_flat_array<array<T, Backend, N>> = is_plain<T>;
-
-// For an array whose elements were assigned from those of `source`, and so point into its memory.
-template <class Target, class Source>
-void keep_alive(const Target& target, const Source& source) {
-  if constexpr (!is_flat_array<Target>) {
-    const auto& to = rule<Target>::owner_of(target);
-    const auto& from = rule<Source>::owner_of(source);
-    if (to != nullptr && from != nullptr) to->keep_targets_of(*from);
-  }
-}
 
 }  // namespace detail
 }  // namespace ferry

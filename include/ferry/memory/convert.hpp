@@ -4,10 +4,8 @@
 #include <complex>
 #include <concepts>
 #include <ferry/core/callable.hpp>
-#include <ferry/core/functional.hpp>
 #include <ferry/memory/adapt.hpp>
 #include <ferry/memory/to_host.hpp>
-#include <map>
 #include <type_traits>
 
 namespace ferry {
@@ -27,7 +25,7 @@ struct accepted_check {
     if constexpr (accepts_exactly<F, T>()) {
       return std::conditional_t < Changing && std::is_same_v<converted_t<F, T>, T>, type_list<>,
              type_list < T >> {};
-    } else if constexpr (kind_of<T> == kind::resident) {
+    } else if constexpr (is_handle<T>) {
       return offences_in<accepted_check, typename rule_of<T>::contents>{};
     } else if constexpr (Changing && is_indirect<T>) {
       // A span cannot hold converted values, so it becomes a vector.
@@ -62,9 +60,9 @@ struct converting_form {
       return false;
     } else if constexpr (reaches<T>) {
       return true;
-    } else if constexpr (kind_of<T> == kind::resident) {
+    } else if constexpr (is_handle<T>) {
       return false;
-    } else if constexpr (kind_of<T> == kind::pointer) {
+    } else if constexpr (is_pointer_like<T>) {
       return !is_view<T> && !rule_of<T>::shared;
     } else {
       return rule_of<T>::held == holding::owned && !is_plain<typename rule_of<T>::element>;
@@ -76,13 +74,12 @@ struct converting_form {
 
   template <class T>
   static constexpr bool find_if_opened() {
-    if constexpr (is_indirect<T> || kind_of<T> == kind::refused) {
+    if constexpr (is_indirect<T> || is_refused<T>) {
       return false;
     } else if constexpr (reaches<T>) {
       return true;
     } else {
-      return !is_plain<T> && kind_of<T> != kind::foreign &&
-             (has_own_rule<T> || std::is_aggregate_v<T>);
+      return !is_plain<T> && !is_foreign<T> && (has_own_rule<T> || std::is_aggregate_v<T>);
     }
   }
 
@@ -93,7 +90,7 @@ struct converting_form {
   static constexpr auto find_result() {
     if constexpr (accepts_exactly<F, T>()) {
       return tag<converted_t<F, T>>{};
-    } else if constexpr (kind_of<T> == kind::resident) {
+    } else if constexpr (is_handle<T>) {
       return tag<adapted_t<form_t<converting_form, host_t<T>>, typename rule_of<T>::backend>>{};
     } else if constexpr (is_view<T>) {
       return tag<form_t<converting_form, host_t<T>>>{};
@@ -107,20 +104,18 @@ struct converting_form {
 };
 
 template <class F>
-class converter : public walk_depth {
+class converter {
  public:
   using form = converting_form<F>;
 
-  explicit converter(F& f) : walk_depth(1), f_(f) {}
+  explicit converter(F& f) : f_(f) {}
+
+  [[nodiscard]] counted_scope without_delay() { return counted_scope(urgent_); }
 
   template <class T>
   mapped_t<T, converter> run(const T& x) {
     mapped_t<T, converter> result = transform<T>(*this, x);
-    while (!pending_.empty()) {
-      const std::function<void()> next = std::move(pending_.back());
-      pending_.pop_back();
-      next();
-    }
+    work_.finish();
     return result;
   }
 
@@ -130,25 +125,14 @@ class converter : public walk_depth {
     using its = rule_of<T>;
     if constexpr (accepts_exactly<F, T>()) {
       return f_(x);
-    } else if constexpr (its::kind == kind::resident) {
+    } else if constexpr (is_handle<T>) {
       return ferry::adapt(its::backend_of(x), converter(f_).run(ferry::to_host(x)));
     } else if constexpr (is_view<T>) {
       return converter(f_).run(ferry::to_host(x));
-    } else if constexpr (its::kind == kind::sequence) {
-      typename rule_of<result>::list elements;
-      elements.reserve(static_cast<std::size_t>(x.size()));
-      for (const typename its::element& element : x)
-        elements.push_back(transform<typename its::element>(*this, element));
-      return rule_of<result>::assemble(its::shape(x), std::move(elements));
-    } else if constexpr (its::kind == kind::pointer) {
+    } else if constexpr (is_pointer_like<T>) {
       return x == nullptr ? nullptr : convert_pointer<result>(*x);
-    } else if constexpr (its::is_set) {
-      return x;
     } else {
-      result entries;
-      for (const auto& [key, value] : x)
-        entries.emplace(key, transform<typename its::element>(*this, value));
-      return entries;
+      return its::template rebuild<result>(x, part_mapper<T, converter>{*this});
     }
   }
 
@@ -156,10 +140,10 @@ class converter : public walk_depth {
   template <class Pointer, class T>
   Pointer convert_pointer(const T& source) {
     using object = mapped_t<T, converter>;
-    const std::pair<const void*, const void*> identity(&source, &type_key<T>);
+    const identity original{&source, 0, &type_key<T>};
     if constexpr (rule_of<Pointer>::shared) {
-      if (auto known = shared_.find(identity); known != shared_.end()) {
-        return std::static_pointer_cast<object>(known->second);
+      if (void* const known = work_.claim(original, nullptr)) {
+        return std::static_pointer_cast<object>(*static_cast<std::shared_ptr<void>*>(known));
       }
     }
     constexpr bool in_two_steps = has_any<T, fact::recursive> &&
@@ -172,23 +156,23 @@ class converter : public walk_depth {
       target = new object(transform<T>(*this, source));
     }
     Pointer result(target);
-    if constexpr (rule_of<Pointer>::shared)
-      shared_.emplace(identity, std::const_pointer_cast<object>(result));
+    if constexpr (rule_of<Pointer>::shared) {
+      work_.claim(original,
+                  &work_.make<std::shared_ptr<void>>(std::const_pointer_cast<object>(result)));
+    }
     if constexpr (in_two_steps) {
-      const auto finish = [this, target, &source] { *target = transform<T>(*this, source); };
-      if (should_delay(1)) {
-        pending_.push_back(finish);
-      } else {
-        const auto inside = deeper();
-        finish();
-      }
+      work_.each(1, urgent_ > 0 ? 0 : depth_, [this, target, &source](stretch /*one*/) {
+        const counted_scope deeper(depth_);
+        *target = transform<T>(*this, source);
+      });
     }
     return result;
   }
 
   F& f_;
-  std::map<std::pair<const void*, const void*>, std::shared_ptr<void>> shared_;
-  growable<std::function<void()>> pending_;
+  worklist work_{worklist::one_thread};
+  int depth_ = 0;
+  int urgent_ = 0;
 };
 
 template <class To>

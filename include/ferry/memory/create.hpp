@@ -58,6 +58,8 @@ requires(sizeof...(Extent) > 0)
     } else {
       return detail::filled(std::move(x), detail::stored_t<T, Backend>{});
     }
+  } else {
+    return detail::after_refusal<detail::array_for<T, Backend, Extent...>>();
   }
 }
 
@@ -73,12 +75,13 @@ requires(sizeof...(Extent) > 0)
     using result = detail::array_for<T, Backend, Extent...>;
     const auto shape = detail::shape_from(extent...);
     const auto count = static_cast<index_t>(detail::checked_bytes(shape, sizeof(T)) / sizeof(T));
-    detail::pack_context<Backend> context{backend, true};
-    return detail::pack<result>(context, [&](detail::packer<Backend>& pass) {
-      return typename detail::rule<result>::root(
-          pass.template place_each<T>(count, [&value](index_t) -> const T& { return value; }),
-          shape);
+    detail::pack_context context(backend, true);
+    return detail::pack<result>(backend, context, [&](detail::packer& pass) {
+      return view<detail::host_view_t<T>, sizeof...(Extent), detail::host_access>(
+          pass.place_copies(value, count), shape);
     });
+  } else {
+    return detail::after_refusal<detail::array_for<T, Backend, Extent...>>();
   }
 }
 
@@ -112,9 +115,11 @@ requires(sizeof...(Extent) > 0)
                            detail::shape_text(shape));
     }
     void* address = const_cast<std::remove_const_t<T>*>(data);
-    return its::make(backend,
-                     detail::share(new detail::borrowed_block<Backend>(backend, address, bytes)),
-                     {static_cast<detail::stored_t<T, Backend>*>(address), shape});
+    return its::make(
+        backend, detail::block::share(new detail::borrowed_block<Backend>(backend, address, bytes)),
+        {static_cast<detail::stored_t<T, Backend>*>(address), shape});
+  } else {
+    return detail::after_refusal<detail::array_for<T, Backend, Extent...>>();
   }
 }
 

@@ -36,23 +36,13 @@ constexpr bool is_surely_sound() {
   }
 }
 
-struct union_inside {
-  template <class U>
-  static constexpr bool holds = std::is_union_v<U>;
-};
-
-// The types directly inside T, those of a plain aggregate too where they can be listed. To bind
-// the members of a struct with an unnamed union would be a hard error.
+// The types directly inside T, those of a plain aggregate too where they can be listed.
 template <class T>
 auto inner_types() {
-  if constexpr (kind_of<T> != kind::leaf || !std::is_aggregate_v<T>) {
-    return typename rule_of<T>::parts{};
-  } else if constexpr (has_member_that<union_inside, T>) {
-    return type_list<>{};
-  } else if constexpr (bindable<T>) {
-    return field_types<T>{};
+  if constexpr (has_fields<T>) {
+    return typename opening_rule<T>::parts{};
   } else {
-    return type_list<>{};
+    return typename rule_of<T>::parts{};
   }
 }
 
@@ -83,7 +73,7 @@ struct layouts_to_verify {
     if constexpr (std::is_scalar_v<T> || std::is_empty_v<T> ||
                   (std::is_same_v<T, Enclosing> || ...)) {
       return type_list<>{};
-    } else if constexpr (is_surely_sound<std::conditional_t<kind_of<T> == kind::leaf, T, void>>()) {
+    } else if constexpr (is_surely_sound<std::conditional_t<is_leaf<T>, T, void>>()) {
       return type_list<>{};
     } else {
       return among(inner_types<T>());

@@ -23,7 +23,7 @@ struct host_view_mapper {
 
     template <class T>
     static constexpr bool is_borrowed() {
-      if constexpr (kind_of<T> != kind::sequence) {
+      if constexpr (!is_sequence<T>) {
         return false;
       } else if constexpr (requires { typename rule_of<T>::access; }) {
         return rule_of<T>::access::host_memory;
@@ -34,7 +34,7 @@ struct host_view_mapper {
 
     template <class T>
     static constexpr auto find_result() {
-      if constexpr (kind_of<T> == kind::resident) {
+      if constexpr (is_handle<T>) {
         return tag<T>{};
       } else if constexpr (allowed<offence_if<!is_borrowed<T>(), not_borrowed, T>>()) {
         return tag<view<typename rule_of<T>::element, rule_of<T>::rank, host_access>>{};
@@ -65,12 +65,11 @@ template <class Traits>
 struct with_rival : Traits, rival_traits {};
 
 template <class T>
-struct foreign_rule {
+struct foreign_rule : proxy_shape {
   using traits = container_traits<T>;
   using lent = decltype(traits::borrow(std::declval<T&>()));
   using storage = mapped_t<std::remove_cvref_t<lent>, host_view_mapper>;
 
-  static constexpr auto kind = detail::kind::foreign;
   using parts = type_list<storage>;
   static constexpr bool builds = !requires { with_rival<traits>::build(); };
 
@@ -96,12 +95,6 @@ struct foreign_rule {
   template <class Result, class F>
   static Result rebuild(const T& x, const F& f) {
     return f(tag<storage>{}, borrow(x));
-  }
-
-  template <class F>
-  static void visit(const T& x, const F& f) {
-    const storage lent_storage = borrow(x);
-    f(step{}, lent_storage);
   }
 };
 

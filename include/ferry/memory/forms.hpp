@@ -2,12 +2,15 @@
 #pragma once
 
 #include <complex>
-#include <ferry/adapt/containers.hpp>
+#include <ferry/adapt/maps.hpp>
+#include <ferry/adapt/pointers.hpp>
+#include <ferry/adapt/sequences.hpp>
 #include <ferry/adapt/values.hpp>
 #include <ferry/core/backend.hpp>
 #include <ferry/memory/checked_optional.hpp>
 #include <ferry/memory/foreign.hpp>
-#include <ferry/memory/other_views.hpp>
+#include <ferry/memory/map_view.hpp>
+#include <ferry/memory/pointer_view.hpp>
 #include <ferry/memory/tensor.hpp>
 #include <ferry/memory/view.hpp>
 #include <map>
@@ -22,10 +25,6 @@ namespace detail {
 
 template <class Host, class Backend>
 class resident;
-
-// A resident's rule has `backend`, `root` (the view that it owns), `contents` (a host type with the
-// same data), `on<Backend>` (itself elsewhere), `root_of(x)`, `owner_of(x)`, `backend_of(x)` and
-// `make(backend, owner, root)`.
 
 struct adapted_placement {};
 struct view_placement {};
@@ -50,19 +49,20 @@ struct view_form : form_defaults {
   template <class T>
   static constexpr auto find_result() {
     using its = rule_of<T>;
-    if constexpr (its::kind == kind::leaf) {
+    if constexpr (is_leaf<T>) {
       return tag<complex<typename T::value_type>>{};
     } else if constexpr (Pinned) {
       return tag<const form_t<view_form<Access>, T>>{};
-    } else if constexpr (its::kind == kind::resident) {
+    } else if constexpr (is_handle<T>) {
       return tag<part_form_t<view_form, T, typename its::root>>{};
-    } else if constexpr (its::kind == kind::sequence) {
+    } else if constexpr (is_sequence<T>) {
       return tag<view<element<T, typename its::element>, its::rank, Access>>{};
-    } else if constexpr (its::kind == kind::pointer) {
+    } else if constexpr (is_pointer_like<T>) {
       return tag<pointer_view<element<T, typename its::element>, Access, its::shared>>{};
     } else {
-      return tag<map_view<form_t<view_form, const typename its::key>,
-                          element<T, typename its::element>, Access>>{};
+      return tag<
+          map_view<form_t<view_form, const typename its::key>, element<T, typename its::element>,
+                   Access, typename its::order, its::unique>>{};
     }
   }
 
@@ -95,9 +95,9 @@ struct adapted_form : form_defaults {
   template <class T>
   static constexpr auto find_result() {
     using its = rule_of<T>;
-    if constexpr (its::kind == kind::resident) {
+    if constexpr (is_handle<T>) {
       return tag<typename its::template on<Backend>>{};
-    } else if constexpr (its::kind == kind::sequence) {
+    } else if constexpr (is_sequence<T>) {
       return tag<array<typename its::element, Backend, its::rank>>{};
     } else {
       return tag<resident<T, Backend>>{};
@@ -118,14 +118,19 @@ struct adapted_form : form_defaults {
   }
 };
 
-template <class T>
-concept is_view = requires {
-  typename rule_of<T>::access;
-};
+// A view does not know the type of the map that it came from.
+template <class Key, class Value, class Rule>
+constexpr auto find_host_map() {
+  if constexpr (is_view<Key>) {
+    return find_host_map<std::basic_string<typename Key::value_type>, Value, Rule>();
+  } else {
+    return tag<std::conditional_t<Rule::unique, std::map<Key, Value>, std::multimap<Key, Value>>>{};
+  }
+}
 
 struct host_form : form_defaults {
   template <class T>
-  static constexpr bool takes = kind_of<T> == kind::resident || is_view<T>;
+  static constexpr bool takes = is_handle<T> || is_view<T>;
 
   template <class T>
   static constexpr bool opens = has_any<T, fact::resident | fact::viewing> || requires {
@@ -135,22 +140,17 @@ struct host_form : form_defaults {
   template <class T>
   static constexpr auto find_result() {
     using its = rule_of<T>;
-    if constexpr (its::kind == kind::resident) {
+    if constexpr (is_handle<T>) {
       return tag<form_t<host_form, typename its::contents>>{};
     } else {
       using element = form_t<host_form, typename its::element>;
-      if constexpr (its::kind == kind::sequence) {
+      if constexpr (is_sequence<T>) {
         return tag<host_sequence<element, its::rank>>{};
-      } else if constexpr (its::kind == kind::pointer) {
+      } else if constexpr (is_pointer_like<T>) {
         return tag<
             std::conditional_t<its::shared, std::shared_ptr<element>, std::unique_ptr<element>>>{};
       } else {
-        using key = typename its::key;
-        if constexpr (is_view<key>) {
-          return tag<std::map<std::basic_string<typename key::value_type>, element>>{};
-        } else {
-          return tag<std::map<key, element>>{};
-        }
+        return find_host_map<typename its::key, element, its>();
       }
     }
   }

@@ -3,324 +3,194 @@
 
 #include <bit>
 #include <cstring>
-#include <ferry/memory/array.hpp>
-#include <ferry/memory/pack_layout.hpp>
-#include <ferry/memory/reader.hpp>
-#include <ferry/memory/walk.hpp>
+#include <ferry/core/threads.hpp>
+#include <ferry/memory/members.hpp>
+#include <ferry/memory/pack_pass.hpp>
 #include <new>
 #include <type_traits>
 
 namespace ferry::detail {
 
-template <class T>
-constexpr bool is_flat_on_host() {
-  if constexpr (kind_of<T> != kind::sequence) {
-    return false;
-  } else if constexpr (is_view<T>) {
-    return is_plain<typename rule_of<T>::element> && rule_of<T>::access::host_memory;
-  } else {
-    return is_plain<typename rule_of<T>::element> && rule_of<T>::contiguous;
-  }
-}
-
-// A call to memcpy costs more than a short row does. Two copies of a fixed size, which may overlap,
-// cover each range of lengths.
-inline void copy_few_bytes(std::byte* to, const void* source, std::size_t bytes) {
-  const auto* from = static_cast<const std::byte*>(source);
-  const auto both_ends = [&](auto size) {
-    std::memcpy(to, from, size);
-    std::memcpy(to + bytes - size, from + bytes - size, size);
-  };
-  if (bytes - 16 <= 16) {
-    both_ends(index_constant<16>{});
-  } else if (bytes - 8 < 8) {
-    both_ends(index_constant<8>{});
-  } else if (bytes - 4 < 4) {
-    both_ends(index_constant<4>{});
-  } else if (bytes > 0) {
-    std::memcpy(to, from, bytes);
-  }
-}
-
-// What the blocks of one call to adapt have in common, so that sharing holds across its fields.
-template <class Backend>
-struct pack_context {
-  Backend backend;
-  bool shares_arrays;  // those already on the back end
-  block_images sources{};
-  sharing_table<shared_site> sites{};
-  growable<std::shared_ptr<block>> blocks_with_sites{};
-
-  template <class Handle>
-  bool can_share(const Handle& x) const {
-    if constexpr (std::is_same_v<typename rule_of<Handle>::backend, Backend>) {
-      return shares_arrays && rule_of<Handle>::backend_of(x) == backend;
-    } else {
-      return false;
-    }
-  }
-};
-
-// One job's pass.
-template <class Backend>
-class packer : public walk_depth {
+// The mapper for one job's pass. Every back end's views have the layout of the CPU's.
+class packer {
  public:
-  using form = view_form<access_of<Backend>>;
+  using form = view_form<host_access>;
 
-  packer(pack_context<Backend>& context, pack_job& job, pack_target target, int depth)
-      : walk_depth(depth),
-        context_(context),
-        job_(job),
-        target_(target),
-        source_(context.sources),
-        cursor_(job.heap_begin) {}
+  explicit packer(pack_pass& pass) : pass_(pass) {}
 
-  void finish() {
-    if (!writing()) job_.heap_bytes = cursor_;
-  }
+  [[nodiscard]] counted_scope without_delay() { return counted_scope(pass_.urgent); }
 
   template <class T>
   mapped_t<T, packer> replace(const std::remove_const_t<T>& x) {
-    using its = rule_of<T>;
     using result = mapped_t<T, packer>;
-    if constexpr (its::kind == kind::leaf) {
+    if constexpr (is_leaf<T>) {
       return x;
-    } else if constexpr (its::kind == kind::resident) {
-      return replace_resident<T>(x);
+    } else if constexpr (is_remote<T>) {
+      return std::bit_cast<result>(place_remote(x));
+    } else if constexpr (!is_map<T>) {
+      return rule<result>::make(place_elements(x), nullptr, shape_of(x));
+    } else if constexpr (is_view<T>) {
+      void* const keys = place_elements(rule_of<T>::keys(x));
+      return rule<result>::make(keys, place_elements(rule_of<T>::values(x)), shape_of(x));
     } else {
-      using element = const_like<T, typename its::element>;
-      if constexpr (its::kind == kind::sequence) {
-        const auto shape = its::shape(x);
-        return result(place_elements<element>(source_.elements(x), element_count(shape)), shape);
-      } else if constexpr (its::kind == kind::pointer) {
-        if constexpr (its::shared) {
-          return result(place_shared<element>(its::target(x), source_.target(x)));
-        } else {
-          return result(
-              place_elements<element>(source_.target(x), its::target(x) != nullptr ? 1 : 0));
-        }
-      } else {
-        const auto entries = source_.entries(x);
-        const index_t count = entries.size();
-        auto* keys = place_each<const typename its::key>(
-            count, [entries](index_t i) -> auto& { return entries.key(i); });
-        auto* values = place_each<element>(
-            count, [entries](index_t i) -> auto& { return entries.value(i); });
-        return result({keys, count}, {values, count});
-      }
+      const auto entries = pass_.source.entries(x, pass_.context.work);
+      void* const keys = place_listed(entries.keys, entries.count);
+      void* values = nullptr;
+      if constexpr (!rule_of<T>::is_set) values = place_listed(entries.values, entries.count);
+      return rule<result>::make(keys, values, shape_of(x));
     }
   }
 
-  // Copies `count` elements, and gives their address on the back end.
-  template <class Element, class Iterator>
-  mapped_t<Element, packer>* place_elements(Iterator first, index_t count) {
-    if constexpr (is_plain<Element> && std::is_pointer_v<Iterator>) {
-      return static_cast<mapped_t<Element, packer>*>(
-          place_bytes(first, static_cast<std::size_t>(count) * sizeof(Element), alignof(Element)));
-    } else {
-      return place_each<Element>(count, [first](index_t i) -> decltype(auto) { return first[i]; });
-    }
+  template <class T>
+  pointer_view<mapped_t<T, packer>, host_access, false> place_object(const T& x) {
+    return pointer_view<mapped_t<T, packer>, host_access, false>(
+        static_cast<mapped_t<T, packer>*>(pass_.place(source_of<T, T*>(&x, 1))));
   }
 
-  // The same for elements source(i).
-  template <class Element, class Source>
-  mapped_t<Element, packer>* place_each(index_t count, const Source& source,
-                                        shared_site* site = nullptr) {
-    using stored = mapped_t<Element, packer>;
-    if (count == 0) return nullptr;
-    const auto write = [source](packer& pass, std::size_t offset, index_t first, index_t last) {
-      auto* out = pass.writing() ? reinterpret_cast<stored*>(pass.target_.image + offset) : nullptr;
-      for (index_t i = first; i < last; ++i) {
-        if constexpr (is_flat_on_host<Element>()) {
-          i = out != nullptr ? pass.template place_short_rows<true>(out, source, i, last)
-                             : pass.template place_short_rows<false>(out, source, i, last);
-          if (i == last) break;
-        }
-        if constexpr (is_large<stored>) {
-          room_for<stored> unused;
-          transform_into<Element>(out != nullptr ? out + i : unused.data(), pass, source(i));
-        } else {
-          const stored value = transform<Element>(pass, source(i));
-          if (out != nullptr) ::new (out + i) stored(value);
-        }
-      }
-    };
-    if (should_delay(count)) {
-      const pack_region& region =
-          delay(count, sizeof(stored), alignof(stored), task_length(count), write);
-      if (site != nullptr) site->region = &region;
-      return static_cast<stored*>(on_device(region.begin));
-    }
-    const std::size_t offset =
-        take_heap(static_cast<std::size_t>(count) * sizeof(stored), alignof(stored));
-    if (site != nullptr) site->heap_offset = offset;
-    const auto inside = deeper();
-    write(*this, offset, 0, count);
-    return static_cast<stored*>(on_device(offset));
+  template <class T>
+  mapped_t<T, packer>* place_copies(const T& x, index_t count) {
+    return static_cast<mapped_t<T, packer>*>(pass_.place(source_of<T, repeated<T>>(&x, count)));
   }
 
  private:
-  static constexpr std::size_t long_array = 4096;  // bytes
-
-  bool writing() const { return target_.image != nullptr; }
+  template <class T>
+  struct repeated {
+    const T* value;
+    const T& operator[](index_t /*i*/) const { return *value; }
+  };
 
   template <class T>
-  mapped_t<T, packer> replace_resident(const std::remove_const_t<T>& x) {
+  host_view_t<range_t<T>> place_remote(const T& x) {
     using its = rule_of<T>;
-    if constexpr (std::is_same_v<typename its::backend, Backend>) {
-      if (context_.can_share(x)) {
-        if (!writing()) job_.kept.push_back(its::owner_of(x));
-        return std::bit_cast<mapped_t<T, packer>>(its::root_of(x));
+    if constexpr (is_handle<T>) {
+      if (pass_.context.target.shares(&type_key<typename its::backend>, &its::backend_of(x))) {
+        pass_.keep_alive(its::owner_of(x));
+        return std::bit_cast<host_view_t<range_t<T>>>(its::root_of(x));
       }
     }
-    if (!writing()) context_.sources.add_root(its::owner_of(x));
-    return replace<const_like<T, typename its::root>>(its::root_of(x));
+    const bool was_on_device = pass_.source.on_device;
+    const auto placed = replace<host_view_t<range_t<T>>>(pass_.source.enter(x));
+    pass_.source.on_device = was_on_device;
+    return std::bit_cast<host_view_t<range_t<T>>>(placed);
   }
 
-  std::size_t take_heap(std::size_t bytes, std::size_t alignment) {
-    if (alignment > job_.heap_alignment) job_.heap_alignment = alignment;
-    const std::size_t offset = (cursor_ + alignment - 1) & ~(alignment - 1);
-    cursor_ = offset + bytes;
-    return offset;
-  }
-
-  void* on_device(std::size_t offset) const {
-    return writing() ? target_.device + offset : nullptr;
-  }
-
-  // Leaves `count` elements to jobs that call write(packer, offset, first, last).
-  template <class Write>
-  [[gnu::noinline]] const pack_region& delay(index_t count, std::size_t size, std::size_t alignment,
-                                             index_t per_job, const Write& write) {
-    if (writing()) return *job_.regions[next_region_++];
-    pack_region& region = *job_.new_regions.push_back(std::make_shared<pack_region>());
-    job_.regions.push_back(&region);
-    region.bytes = static_cast<std::size_t>(count) * size;
-    region.alignment = aligned_for_speed(region.bytes, alignment);
-    region.jobs.extend(static_cast<std::size_t>(ceil_div(count, per_job)));
-    index_t first = 0;
-    for (pack_job& job : region.jobs) {
-      const index_t last = std::min(first + per_job, count);
-      job.region_end = static_cast<std::size_t>(last) * size;
-      job.walk = [&context = context_, &region, write, first, last](pack_job& self,
-                                                                    pack_target target) {
-        packer pass(context, self, target, 1);
-        write(pass, region.begin, first, last);
-        pass.finish();
-      };
-      first = last;
+  template <class T>
+  void* place_elements(const T& x) {
+    using its = rule_of<T>;
+    using element = std::remove_const_t<element_of<T>>;
+    const index_t count = count_of(x);
+    if constexpr (its::contiguous) {
+      return pass_.place_range(source_of<element, element*>(its::begin(x), count), sizeof(element),
+                               its::shared);
+    } else if constexpr (is_plain<element>) {
+      const std::size_t offset = pass_.take_heap(bytes_of(x), alignof(element));
+      auto next = its::begin(x);
+      for (index_t i = 0; i < count && pass_.writing(); ++i, ++next) {
+        const element& value = *next;
+        std::memcpy(pass_.image + offset + static_cast<std::size_t>(i) * sizeof(element),
+                    static_cast<const void*>(&value), sizeof(element));
+      }
+      return count > 0 ? pass_.on_device(offset) : nullptr;
+    } else {
+      return place_listed(pass_.source.elements(x, pass_.context.work), count);
     }
-    return region;
   }
 
-  // Long arrays start where vector loads and a GPU's memory transactions do.
-  static std::size_t aligned_for_speed(std::size_t bytes, std::size_t alignment) {
-    return bytes >= long_array && alignment < 128 ? 128 : alignment;
+  template <class T>
+  void* place_listed(listed<T> all, index_t count) {
+    using element = std::remove_const_t<T>;
+    return pass_.place(source_of<element, listed<element>>(all.table, count));
   }
 
-  void* place_bytes(const void* from, std::size_t bytes, std::size_t alignment) {
-    constexpr index_t per_job = index_t{1} << 18;
-    if (bytes == 0) return nullptr;
-    if (bytes > per_job && may_delay()) {
-      const auto write = [from](packer& pass, std::size_t offset, index_t first, index_t last) {
-        if (!pass.writing()) return;
-        std::memcpy(pass.target_.image + offset + first, static_cast<const char*>(from) + first,
-                    static_cast<std::size_t>(last - first));
-      };
-      return on_device(delay(static_cast<index_t>(bytes), 1, alignment, per_job, write).begin);
+  // `Elements` is one pointer, which can be indexed.
+  template <class Element, class Elements>
+  static pack_source source_of(const void* elements, index_t count) {
+    if constexpr (is_plain<Element> && std::is_pointer_v<Elements>) {
+      return {elements, count, sizeof(Element), alignof(Element)};
+    } else {
+      using stored = mapped_t<Element, packer>;
+      return {elements, count, sizeof(stored), alignof(stored), write<Element, Elements>};
     }
-    const std::size_t offset = take_heap(bytes, aligned_for_speed(bytes, alignment));
-    if (writing()) std::memcpy(target_.image + offset, from, bytes);
-    return on_device(offset);
+  }
+
+  template <class Element, class Elements>
+  static void write(pack_pass& pass, const void* elements, void* place, index_t first,
+                    index_t last) {
+    using stored = mapped_t<Element, packer>;
+    const auto source = std::bit_cast<Elements>(elements);
+    auto* const out = static_cast<stored*>(place);
+    packer self(pass);
+    for (index_t i = first; i < last; ++i) {
+      if constexpr (is_flat_on_host<Element>) {
+        if (!pass.source.on_device && pass.context.overlaps.empty()) {
+          i = out != nullptr ? self.place_short_rows<true>(out, source, i, last)
+                             : self.place_short_rows<false>(out, source, i, last);
+          if (i == last) break;
+        }
+      }
+      if constexpr (is_large<stored> || std::is_array_v<stored>) {
+        room_for<stored> unused;
+        transform_into<Element>(out != nullptr ? out + i : unused.data(), self, source[i]);
+      } else {
+        const stored value = transform<Element>(self, source[i]);
+        if (out != nullptr) ::new (out + i) stored(value);
+      }
+    }
   }
 
   // The inner loop of ragged data, with its state in registers. It stops at a long row, and returns
   // where it stopped.
-  template <bool Writing, class View, class Source>
-  index_t place_short_rows([[maybe_unused]] View* out, Source source, index_t i, index_t last) {
-    using its = rule_of<std::remove_reference_t<decltype(source(i))>>;
+  template <bool Writing, class View, class Elements>
+  index_t place_short_rows([[maybe_unused]] View* out, Elements source, index_t i, index_t last) {
     using element = typename View::element_type;
-    const pack_target target = target_;
-    std::size_t cursor = take_heap(0, alignof(element));
+    std::byte* const image = pass_.image;
+    std::byte* const device = pass_.device;
+    std::size_t cursor = pass_.take_heap(0, alignof(element));
     for (; i < last; ++i) {
-      const auto& row = source(i);
-      const auto shape = its::shape(row);
-      const std::size_t bytes = static_cast<std::size_t>(element_count(shape)) * sizeof(element);
-      if (bytes >= long_array) break;
+      const auto& row = source[i];
+      const std::size_t bytes = bytes_of(row);
+      if (bytes >= pack_pass::long_array) break;
       if constexpr (Writing) {
-        if (i + 32 < last) __builtin_prefetch(its::begin(source(i + 32)));
-        copy_few_bytes(target.image + cursor, its::begin(row), bytes);
+        if (i + 32 < last) __builtin_prefetch(address_of(source[i + 32]));
+        const auto shape = shape_of(row);
+        copy_few_bytes(image + cursor, address_of(row), bytes);
         ::new (out + i)
-            View(bytes > 0 ? reinterpret_cast<element*>(target.device + cursor) : nullptr, shape);
+            View(bytes > 0 ? reinterpret_cast<element*>(device + cursor) : nullptr, shape);
       }
       cursor += bytes;
     }
-    cursor_ = cursor;
+    pass_.cursor = cursor;
     return i;
   }
 
-  // The first job to reach an object packs it. Claiming it before walking it also ends a cycle.
-  template <class Element, class Object>
-  mapped_t<Element, packer>* place_shared(const void* identity, Object* object) {
-    using stored = mapped_t<Element, packer>;
-    if (identity == nullptr) return nullptr;
-    if (!writing()) {
-      const auto [site, first] =
-          context_.sites.claim(identity, sizeof(stored), [] { return shared_site{}; });
-      job_.claims.push_back({site, first});
-      if (site->address != nullptr) job_.uses_earlier_block = true;
-    }
-    const pack_claim claim = job_.claims[next_claim_++];
-    if (claim.first) {
-      place_each<Element>(
-          1, [object](index_t) -> auto& { return *object; }, writing() ? nullptr : claim.site);
-    }
-    return static_cast<stored*>(static_cast<void*>(claim.site->address));
-  }
-
-  pack_context<Backend>& context_;
-  pack_job& job_;
-  pack_target target_;
-  reader source_;
-  std::size_t cursor_;
-  std::size_t next_region_ = 0;
-  std::size_t next_claim_ = 0;
+  pack_pass& pass_;
 };
 
-template <class Backend, class Walk>
-pack_job root_job(pack_context<Backend>& context, Walk walk) {
-  pack_job job;
-  job.walk = [&context, walk](pack_job& self, pack_target target) {
-    packer<Backend> pass(context, self, target, 0);
-    walk(pass);
-    pass.finish();
-  };
-  return job;
+// Before anything of x is packed.
+template <class T>
+void find_overlaps([[maybe_unused]] pack_context& context, [[maybe_unused]] const T& x) {
+  if constexpr (has_any<T, fact::aliasing> && !is_flat_array<T> && !is_flat_on_host<T>) {
+    context.overlaps.fill(contents(x), context.target, context.sources);
+  }
 }
 
 // A handle to a new block, whose root view comes from make_root(packer).
 template <class Handle, class Backend, class MakeRoot>
-Handle pack(pack_context<Backend>& context, const MakeRoot& make_root) {
-  typename rule_of<Handle>::root root;
-  pack_job first = root_job(context, [&](packer<Backend>& pass) { root = make_root(pass); });
-  pack_layout layout(first);
-  std::shared_ptr<block> owner = layout.write(context.backend);
-  // A pointer to an object in an earlier block has nothing of its own, but must keep that block.
-  if (owner == nullptr && first.uses_earlier_block) {
-    owner = share(new borrowed_block<Backend>(context.backend, nullptr, 0));
+Handle pack(const Backend& backend, pack_context& context, const MakeRoot& make_root) {
+  using root_type = typename rule_of<Handle>::root;
+  const auto run = [](pack_pass& pass, const void* state, void* root, index_t, index_t) {
+    packer mapper(pass);
+    *static_cast<root_type*>(root) =
+        std::bit_cast<root_type>((*static_cast<const MakeRoot*>(state))(mapper));
+  };
+  root_type root;
+  std::shared_ptr<block> owner = pack_pass::pack(context, run, &make_root, &root);
+  if constexpr (is_sequence<root_type>) {
+    if (owner != nullptr && context.overlaps.empty()) {
+      owner->outermost = {static_cast<const std::byte*>(address_of(root)), bytes_of(root)};
+    }
   }
-  bool has_sites = false;
-  bool uses_earlier_block = false;
-  for (const pack_job* job : layout.jobs()) {
-    for (const auto& kept : job->kept) owner->keep_alive(kept);
-    has_sites = has_sites || !job->claims.empty();
-    uses_earlier_block = uses_earlier_block || job->uses_earlier_block;
-  }
-  if (uses_earlier_block) {
-    for (const auto& earlier : context.blocks_with_sites) owner->keep_alive(earlier);
-  }
-  if (has_sites) context.blocks_with_sites.push_back(owner);
-  return rule_of<Handle>::make(context.backend, std::move(owner), root);
+  return rule_of<Handle>::make(backend, std::move(owner), root);
 }
 
 }  // namespace ferry::detail

@@ -28,7 +28,7 @@ struct place_check : outermost_containers {
 
   template <class T, class... Path>
   static constexpr auto offences() {
-    if constexpr (kind_of<T> == kind::resident) {
+    if constexpr (is_handle<T>) {
       return type_list<tag<typename rule_of<T>::backend>>{};
     } else if constexpr (is_view<T>) {
       return type_list<typename rule_of<T>::access>{};
@@ -64,11 +64,15 @@ template <class... T>
 using backend_of =
     typename decltype(choose_backend((type_list<>{} + ... + offences_in<place_check, T>{})))::type;
 
+template <class... T>
+using backend_or_cpu =
+    std::conditional_t<std::is_void_v<backend_of<T...>>, cpu_backend, backend_of<T...>>;
+
 template <class T>
 constexpr bool works_in_place() {
-  if constexpr (kind_of<T> == kind::map) {
+  if constexpr (is_map<T>) {
     return false;
-  } else if constexpr (kind_of<T> == kind::sequence) {
+  } else if constexpr (is_sequence<T>) {
     return rule_of<T>::contiguous && is_plain<typename rule_of<T>::element>;
   } else {
     return is_plain<typename rule_of<T>::element>;
@@ -80,7 +84,7 @@ template <class Backend, bool Packing = true>
 struct reach_check : outermost_containers {
   template <class T, class... Path>
   static constexpr auto offences() {
-    if constexpr (kind_of<T> == kind::resident) {
+    if constexpr (is_handle<T>) {
       using place = typename rule_of<T>::backend;
       using reason = std::conditional_t<is_gpu<place>, on_another_backend, on_host>;
       return offence_if<!std::is_same_v<place, Backend>, reason, T, Path...>{};

@@ -1,172 +1,164 @@
-// Lets host code read the elements of any container, also of a view into a back end's memory.
+// Lets host code read the elements of any range, also of a view into a back end's memory.
+//
+// Every back end's views have one layout, so an image is read as if it were the CPU's. A traversal
+// is then compiled once for all back ends.
 #pragma once
 
-#include <algorithm>
-#include <ferry/core/address_map.hpp>
-#include <ferry/core/growable.hpp>
-#include <ferry/core/host_memory.hpp>
+#include <bit>
+#include <cstring>
+#include <ferry/adapt/zip.hpp>
+#include <ferry/core/worklist.hpp>
 #include <ferry/memory/array.hpp>
-#include <ferry/memory/block.hpp>
-#include <memory>
-#include <mutex>
-#include <vector>
+#include <ferry/memory/images.hpp>
 
 namespace ferry::detail {
 
-// Host copies of whole blocks, each downloaded once, when an address in it is first needed.
-class block_images {
- public:
-  struct image {
-    std::shared_ptr<block> source;
-    host_buffer bytes;
-  };
+template <class T>
+using host_view_t = form_t<view_form<host_access>, T>;
 
-  void add_root(const std::shared_ptr<block>& root) {
-    if (root == nullptr) return;
-    const std::lock_guard lock(mutex_);
-    roots_.push_back(root);
+template <class T>
+concept is_flat_on_host =
+    is_sequence<T> && !is_remote<T> && rule_of<T>::contiguous && is_plain<element_of<T>>;
+
+// The range itself, or the one that a handle owns.
+template <class T>
+decltype(auto) as_range(const T& x) {
+  if constexpr (is_handle<T>) {
+    return rule_of<T>::root_of(x);
+  } else {
+    return x;
   }
+}
 
-  const image& around(const void* address, std::size_t bytes) {
-    const std::lock_guard lock(mutex_);
-    std::shared_ptr<block> source = block::around(address, bytes, roots_);
-    if (source == nullptr) {
-      throw error(
-          "a view refers to memory that no array holds. Keep an array alive for as long as "
-          "elements that a kernel assigned from it are in use");
-    }
-    const std::uintptr_t key = number_of(source.get());
-    if (const image* known = images_.find(key)) return *known;
-    // Elements are aligned no more strictly than their block.
-    const auto start = reinterpret_cast<std::size_t>(source->data());
-    host_buffer copy(source->bytes(), std::min(start & (~start + 1), huge_page));
-    source->read_all(copy.data());
-    return images_.add(key, std::move(source), std::move(copy));
-  }
+template <class T>
+using range_t = std::remove_cvref_t<decltype(as_range(std::declval<const T&>()))>;
 
-  template <class F>
-  void for_each_source(const F& f) const {
-    images_.for_each([&](const image& copy) { f(*copy.source); });
-  }
+template <class T>
+auto shape_of(const T& x) {
+  return rule_of<range_t<T>>::shape(as_range(x));
+}
 
-  void write_back() const {
-    images_.for_each([](const image& copy) { copy.source->write_all(copy.bytes.data()); });
-  }
+template <class T>
+index_t count_of(const T& x) {
+  return element_count(shape_of(x));
+}
 
- private:
-  std::mutex mutex_;
-  growable<std::shared_ptr<block>> roots_;
-  address_map<image> images_;
+template <class T>
+void* address_of(const T& x) {
+  return const_cast<void*>(static_cast<const void*>(rule_of<range_t<T>>::begin(as_range(x))));
+}
+
+template <class T>
+std::size_t bytes_of(const T& x) {
+  return static_cast<std::size_t>(count_of(x)) * sizeof(element_of<range_t<T>>);
+}
+
+// Elements that lie apart, by a table of their addresses.
+template <class T>
+struct listed {
+  const void** table;
+
+  T& operator[](index_t i) const { return *static_cast<T*>(const_cast<void*>(table[i])); }
 };
 
-// The entries of a host map or set, in the order of their keys.
 template <class Map>
-class sorted_entries {
-  using its = rule_of<Map>;
-  using list = std::vector<const typename Map::value_type*>;
-
- public:
-  explicit sorted_entries(const Map& map) {
-    list entries;
-    entries.reserve(map.size());
-    for (const auto& entry : map) entries.push_back(&entry);
-    const auto less = [](auto* a, auto* b) { return its::key_of(*a) < its::key_of(*b); };
-    if (!std::is_sorted(entries.begin(), entries.end(), less)) {
-      std::sort(entries.begin(), entries.end(), less);
-    }
-    entries_ = std::make_shared<list>(std::move(entries));
-  }
-
-  index_t size() const { return std::ssize(*entries_); }
-  const auto& key(index_t i) const { return its::key_of(entry(i)); }
-  auto& value(index_t i) const {
-    if constexpr (its::is_set) {
-      static no_value nothing;
-      return nothing;
-    } else {
-      return const_cast<typename its::element&>(entry(i).second);
-    }
-  }
-
- private:
-  const auto& entry(index_t i) const { return *(*entries_)[static_cast<std::size_t>(i)]; }
-
-  std::shared_ptr<list> entries_;
-};
-
-template <class Key, class Value>
-struct viewed_entries {
-  const Key* keys;
-  Value* values;
+struct map_entries {
+  listed<const typename rule_of<Map>::key> keys;
+  listed<element_of<Map>> values;
   index_t count;
-
-  index_t size() const { return count; }
-  const Key& key(index_t i) const { return keys[i]; }
-  Value& value(index_t i) const { return values[i]; }
 };
 
-// One thread's way in. What it returns stays valid for as long as the images do.
-class reader {
- public:
-  explicit reader(block_images& images) : images_(&images) {}
-
-  // The view that a handle owns. A box stands for the object inside it.
-  template <class Handle>
-  decltype(auto) open(const Handle& x) {
-    using its = rule_of<Handle>;
-    if constexpr (is_gpu<typename its::backend>) {
-      images_->add_root(its::owner_of(x));
-      if (its::owner_of(x) == nullptr) synchronize(its::backend_of(x));
+struct reader : image_cursor {
+  // The view that a handle owns, or a view into a back end. What is reached from it must be read
+  // through this reader, or a copy of it.
+  template <class T>
+  host_view_t<range_t<T>> enter(const T& x) {
+    on_device = !rule_of<range_t<T>>::access::host_memory;
+    if constexpr (is_handle<T>) {
+      if (on_device) images->add_root(rule_of<T>::owner_of(x));
     }
-    if constexpr (requires { its::holds_one_object; }) {
-      return *target(its::root_of(x));
+    return std::bit_cast<host_view_t<range_t<T>>>(as_range(x));
+  }
+
+  // The same after a wait. A box stands for the object inside it.
+  template <class T>
+  decltype(auto) open(const T& x) {
+    if constexpr (is_handle<T>) synchronize(rule_of<T>::backend_of(x));
+    if constexpr (requires { requires rule_of<T>::holds_one_object; }) {
+      return *begin(enter(x));
     } else {
-      return its::root_of(x);
+      return enter(x);
     }
   }
 
-  template <class Sequence>
-  auto elements(const Sequence& x) {
-    using its = rule_of<Sequence>;
-    return resolve<Sequence>(its::begin(x), element_count(its::shape(x)));
-  }
-
-  template <class Pointer>
-  auto* target(const Pointer& x) {
-    auto* address = rule_of<Pointer>::target(x);
-    return resolve<Pointer>(address, address != nullptr ? 1 : 0);
-  }
-
-  template <class Map>
-  auto entries(const Map& x) {
-    using its = rule_of<Map>;
-    if constexpr (is_view<Map>) {
-      return viewed_entries<typename its::key, typename its::element>{
-          elements(its::keys(x)), elements(its::values(x)), x.size()};
+  // An iterator.
+  template <class T>
+  auto begin(const T& x) {
+    if constexpr (is_view<T>) {
+      return static_cast<element_of<T>*>(resolve(rule_of<T>::begin(x), bytes_of(x)));
     } else {
-      return sorted_entries<Map>(x);
+      return rule_of<T>::begin(x);
     }
   }
 
- private:
-  template <class Container, class Address>
-  Address resolve(Address address, [[maybe_unused]] index_t count) {
-    if constexpr (is_view<Container>) {
-      if constexpr (!rule_of<Container>::access::host_memory) {
-        if (count == 0) return nullptr;
-        const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(*address);
-        if (last_ == nullptr || !last_->source->holds(address, bytes)) {
-          last_ = &images_->around(address, bytes);
-        }
-        const auto offset = reinterpret_cast<const std::byte*>(address) - last_->source->data();
-        return reinterpret_cast<Address>(last_->bytes.data() + offset);
-      }
+  // A pointer or a `listed`.
+  template <class T>
+  auto elements(const T& x, [[maybe_unused]] worklist& work) {
+    if constexpr (rule_of<T>::contiguous) {
+      return begin(x);
+    } else {
+      const listed<element_of<T>> all{work.allocate<const void*>(count_of(x))};
+      list_elements(x, all.table);
+      return all;
     }
-    return address;
   }
 
-  block_images* images_;
-  const block_images::image* last_ = nullptr;
+  // In the order of the keys.
+  template <class T>
+  map_entries<T> entries(const T& x, worklist& work) {
+    using its = rule_of<T>;
+    const index_t count = count_of(x);
+    const void** const table = work.allocate<const void*>(2 * count);
+    if constexpr (is_view<T>) {
+      const auto* const keys = begin(its::keys(x));
+      for (index_t i = 0; i < count; ++i) table[i] = keys + i;
+      const auto* const values = begin(its::values(x));
+      for (index_t i = 0; i < count && !its::is_set; ++i) table[count + i] = values + i;
+    } else {
+      its::list_entries(x, table, table + count);
+    }
+    return {{table}, {table + count}, count};
+  }
 };
+
+template <class Order, class A, class B>
+bool same_key(const A& a, reader a_reader, const B& b, reader b_reader) {
+  if constexpr (!is_plain<A>) {
+    return count_of(a) == count_of(b) &&
+           (count_of(a) == 0 ||
+            std::memcmp(a_reader.begin(a), b_reader.begin(b), bytes_of(a)) == 0);
+  } else if constexpr (has_equal<A>) {
+    return a == b || (!by_equal::matches(a, a) && !by_equal::matches(b, b));
+  } else {
+    return !Order::before(a, b) && !Order::before(b, a);
+  }
+}
+
+// Puts the entries of `a` in the order of those of `b`, which differs where a hash has decided it.
+// False if they have different keys.
+template <class A, class B>
+bool align_entries(const map_entries<A>& a, reader a_reader, const map_entries<B>& b,
+                   reader b_reader) {
+  if (a.count != b.count) return false;
+  for (index_t i = 0; i < a.count; ++i) {
+    index_t found = i;
+    while (!same_key<typename rule_of<A>::order>(a.keys[found], a_reader, b.keys[i], b_reader)) {
+      if (++found == a.count) return false;
+    }
+    std::swap(a.keys.table[i], a.keys.table[found]);
+    std::swap(a.values.table[i], a.values.table[found]);
+  }
+  return true;
+}
 
 }  // namespace ferry::detail

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <concepts>
+#include <ferry/adapt/sequences.hpp>
 #include <ferry/core/errors.hpp>
 #include <ferry/memory/view.hpp>
 #include <initializer_list>
@@ -132,8 +133,7 @@ using matrix = tensor<T, 2>;
 namespace detail {
 
 template <class T, int N>
-struct rule<tensor<T, N>> : indirect_rule<kind::sequence, T, holding::owned> {
-  static constexpr int rank = N;
+struct rule<tensor<T, N>> : range_rule<T, holding::owned, N> {
   static constexpr bool contiguous = true;
 
   static extents<N> shape(const tensor<T, N>& x) { return x.shape_; }
@@ -146,6 +146,11 @@ struct rule<tensor<T, N>> : indirect_rule<kind::sequence, T, holding::owned> {
 
   template <class Form, class Self>
   using rebind = tensor<form_t<Form, T>, N>;
+
+  template <class Result, class F>
+  static Result rebuild(const tensor<T, N>& x, const F& f) {
+    return list_rule<tensor<T, N>, T, holding::owned>::template rebuild<Result>(x, f);
+  }
 };
 
 // The host container for N dimensions.

@@ -1,7 +1,7 @@
 // to_host: a new host value from an adapted one.
 #pragma once
 
-#include <ferry/memory/unpack.hpp>
+#include <ferry/memory/builder.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -27,23 +27,40 @@ struct build_check {
 
 template <class Host, class T>
 Host build_on_host(const T& x) {
-  unpack_context context;
-  unpacker first(context, 0);
-  if constexpr (kind_of<T> == kind::custom) {
-    return transform<T>(first, x);
-  } else if constexpr (kind_of<Host> == kind::custom) {
-    return build_on_host<Host>(first.source().open(x));
+  if constexpr (reads_directly<Host, T>) {
+    Host result;
+    read_directly(result, x);
+    return result;
+  } else if constexpr (is_custom<Host> || is_custom<T>) {
+    build_context context;
+    Host result = builder{&context}.make_custom<Host>(x);
+    context.succeeded = true;
+    return result;
   } else {
     Host result = blank<Host>();
     try {
-      first.fill(result, x);
-      if constexpr (!is_flat_array<T>) context.finish(first);
+      build_context context;
+      builder{&context}.part({}, result, x);
+      context.work.finish();
+      context.succeeded = true;
     } catch (...) {
-      context.abandon();
       detail::dismantle(result);
       throw;
     }
     return result;
+  }
+}
+
+template <class T>
+constexpr bool can_build() {
+  if constexpr (!can_carry<T>()) {
+    return false;
+  } else if constexpr (can_carry<host_t<T>>()) {
+    using immovable =
+        offence_if<!std::is_move_constructible_v<host_t<T>>, cannot_be_built, host_t<T>>;
+    return allowed<decltype(offences_in<build_check, host_t<T>>{} + immovable{})>();
+  } else {
+    return false;
   }
 }
 
@@ -53,14 +70,10 @@ Host build_on_host(const T& x) {
 /// `tensor` for an array. Throws `kernel_fault` if an earlier kernel raised one.
 template <class T>
 [[nodiscard]] auto to_host(const T& x) {
-  if constexpr (detail::can_carry<T>()) {
-    using host = detail::host_t<T>;
-    using immovable =
-        detail::offence_if<!std::is_move_constructible_v<host>, detail::cannot_be_built, host>;
-    if constexpr (detail::allowed<decltype(detail::offences_in<detail::build_check, host>{} +
-                                           immovable{})>()) {
-      return detail::build_on_host<host>(x);
-    }
+  if constexpr (detail::can_build<T>()) {
+    return detail::build_on_host<detail::host_t<T>>(x);
+  } else {
+    return detail::after_refusal<detail::host_t<T>>();
   }
 }
 

@@ -17,7 +17,7 @@ template <class T>
 constexpr bool twins_share_structs() {
   if constexpr (is_plain<T> || is_indirect<T>) {
     return true;
-  } else if constexpr (is_mirror<T> || kind_of<T> == kind::fixed) {
+  } else if constexpr (is_mirror<T> || is_fixed_array<T>) {
     return []<class... Part>(type_list<Part...>) {
       return ((is_plain<Part> || (!std::is_const_v<Part> && twins_share_structs<Part>())) && ...);
     }(typename rule_of<T>::parts{});

@@ -3,8 +3,9 @@
 
 #include <concepts>
 #include <cstddef>
-#include <ferry/adapt/containers.hpp>
-#include <ferry/adapt/outline.hpp>
+#include <ferry/adapt/descriptor.hpp>
+#include <ferry/adapt/range.hpp>
+#include <ferry/backends/kernel_support.hpp>
 #include <ferry/core/access.hpp>
 #include <ferry/core/index.hpp>
 #include <ferry/core/strides.hpp>
@@ -63,6 +64,14 @@ class view {
     return Access::element(start(), i);
   }
 
+  /// The same, and a position out of range is a kernel fault on every back end.
+  FERRY_FN constexpr T& at(index_t i) const {
+    Access::check_index(this, start(), N == 1 ? 0 : -1, i, size());
+    if (i >= 0 && i < size()) return Access::element(start(), i);
+    return detail::element_after_fault<T>("at() is given an index that is out of range", this,
+                                          start(), detail::is_plain<T>);
+  }
+
   template <std::integral... Index>
   requires(sizeof...(Index) == N) FERRY_FN constexpr T& operator()(Index... index) const {
     index_t offset = 0;
@@ -119,13 +128,15 @@ class view {
 namespace detail {
 
 template <class T, int N, class Access>
-struct rule<view<T, N, Access>> : indirect_rule<kind::sequence, T, holding::viewed> {
+struct rule<view<T, N, Access>> : range_rule<T, holding::viewed, N> {
   using access = Access;
-  static constexpr int rank = N;
   static constexpr bool contiguous = true;
 
   FERRY_FN static constexpr extents<N> shape(const view<T, N, Access>& x) { return x.shape(); }
   FERRY_FN static constexpr T* begin(const view<T, N, Access>& x) { return x.start(); }
+  static view<T, N, Access> make(void* first, void* /*values*/, const extents<N>& shape) {
+    return {static_cast<T*>(first), shape};
+  }
 };
 
 }  // namespace detail

@@ -1,6 +1,6 @@
 // Ranges, groups and collectives in the CUDA driver, on a GPU or the stand-in.
 #include <cstdint>
-#include <ferry/core/atomics.hpp>
+#include <ferry/backends/kernel_support.hpp>
 
 #include "support.hpp"
 

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <ferry/backends/cuda/services.hpp>
+#include <ferry/backends/gpu/services.hpp>
 #include <ferry/core/queues.hpp>
 #include <ferry/memory/page_lock.hpp>
 #include <numeric>

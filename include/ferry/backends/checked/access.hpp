@@ -2,44 +2,22 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/backends/checked/runner.hpp>
+#include <ferry/backends/checked/engine.hpp>
+#include <ferry/backends/kernel_support.hpp>
 #include <ferry/core/access.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
 namespace checked {
 
-// Out of line, so that a kernel grows by one call for each access. Outside a launch the library
-// itself is handling the view, and there is nothing to watch.
-[[gnu::noinline]] inline void reach(const void* key, const void* address, std::size_t bytes) {
-  if (runner* const running = current_runner()) running->read(key, address, bytes);
-}
-
-[[gnu::noinline]] inline void reach(const void* key, void* address, std::size_t bytes,
-                                    const outline& type) {
-  if (runner* const running = current_runner()) running->may_write(key, address, bytes, type);
-}
-
-[[gnu::noinline]] inline void look_inside(const void* element, const outline& type) {
-  if (runner* const running = current_runner()) running->look_inside(element, type);
-}
-
 template <class T>
 void reach_elements(T* data, T* first, std::size_t bytes) {
   if constexpr (std::is_const_v<T>) {
     reach(data, static_cast<const void*>(first), bytes);
   } else {
-    reach(data, first, bytes, outline_of<T>());
+    reach(data, first, bytes, layout_of<T>());
   }
-  if constexpr (outline_of<T>().hides) look_inside(first, outline_of<T>());
-}
-
-[[noreturn, gnu::cold, gnu::noinline]] inline void fail_index(const void* view, const void* data,
-                                                              int dimension, index_t index,
-                                                              index_t extent) {
-  if (current_runner() == nullptr) raise_host_fault("an index is out of range", view);
-  current_runner()->fail(
-      {fault::sort::out_of_range, nullptr, view, data, dimension, index, extent});
+  if constexpr (layout_of<T>().hides) look_inside(first, layout_of<T>());
 }
 
 }  // namespace checked

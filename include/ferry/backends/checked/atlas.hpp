@@ -2,19 +2,20 @@
 #pragma once
 
 #include <cstddef>
+#include <ferry/backends/checked/heap.hpp>
 #include <ferry/backends/checked/launch.hpp>
 #include <string>
 
 namespace ferry::detail::checked {
 
 // Follows the parts of one object down to an address.
-class path_finder final : outline_reader {
+class path_finder final : part_visitor {
  public:
   // Such as ".position.x". It ends at a view.
-  FERRY_DETAIL_RARE static std::string find(const void* object, const outline& type,
+  FERRY_DETAIL_RARE static std::string find(const void* object, const type_descriptor& type,
                                             const void* address) {
     path_finder finder(address);
-    const outline* inside = &type;
+    const type_descriptor* inside = &type;
     for (; inside->open != nullptr; inside = finder.type_) {
       finder.type_ = nullptr;
       inside->open(object, finder);
@@ -30,32 +31,32 @@ class path_finder final : outline_reader {
  private:
   explicit path_finder(const void* address) : address_(address) {}
 
-  FERRY_DETAIL_RARE void part(std::string_view name, index_t position, const void* object,
-                              const outline& type) override {
+  FERRY_DETAIL_RARE void part(step way, const void* object, const type_descriptor& type) override {
     // An empty field may share its address with another.
     const bool empty = type.size == 1 && !type.dense;
     if (type_ != nullptr || empty || number_of(address_) - number_of(object) >= type.size) return;
-    if (!name.empty()) path_ = join({path_, ".", name});
-    if (position >= 0) path_ = join({path_, "[", position, "]"});
+    if (!way.name.empty()) path_ = join({path_, ".", way.name});
+    if (way.position >= 0) path_ = join({path_, "[", way.position, "]"});
     object_ = object;
     type_ = &type;
   }
 
   const void* address_;
   const void* object_ = nullptr;
-  const outline* type_ = nullptr;
+  const type_descriptor* type_ = nullptr;
   std::string path_;
 };
 
-class atlas final : outline_reader {
+class atlas final : part_visitor {
  public:
   // The elements of a view, or an argument itself.
   struct region : element_range {
     const void* holder;  // the view; null for an argument
     std::size_t parent;  // the region in which the view lies
     int number;          // of the argument
+    static constexpr int most_extents = 8;
+    index_t extents[most_extents] = {};
 
-    std::size_t bytes() const { return static_cast<std::size_t>(count) * element->size; }
     bool holds(const void* address) const { return number_of(address) - number_of(data) < bytes(); }
   };
 
@@ -103,13 +104,14 @@ class atlas final : outline_reader {
   }
 
  private:
-  void part(std::string_view /*name*/, index_t /*position*/, const void* object,
-            const outline& type) override {
+  void part(step /*way*/, const void* object, const type_descriptor& type) override {
     if (type.refers) type.open(object, *this);
   }
 
-  void elements(const void* holder, const element_range& range) override {
-    regions_.push_back({range, holder, current_, regions_[current_].number});
+  FERRY_DETAIL_RARE void elements(const void* holder, const element_range& range) override {
+    region& added = regions_.push_back({range, holder, current_, regions_[current_].number});
+    if (added.rank > region::most_extents) added.rank = 1;
+    for (int d = 0; d < added.rank; ++d) added.extents[d] = range.shape[d];
   }
 
   FERRY_DETAIL_RARE static std::string path_in(const region& r, const void* address) {

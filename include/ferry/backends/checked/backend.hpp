@@ -30,21 +30,19 @@ struct driver<checked_backend> {
   static std::array<checked_backend, 1> available() { return {}; }
 
   void* allocate(std::size_t bytes, std::size_t alignment) const {
-    return checked::queue::instance().allocate(bytes, alignment);
+    return checked::allocate(bytes, alignment);
   }
   void release(void* data, std::size_t bytes, std::size_t /*alignment*/) const noexcept {
-    checked::queue::instance().release(data, bytes);
+    checked::release(data, bytes);
   }
   void upload(void* to, const void* from, std::size_t bytes) const {
-    checked::queue::instance().upload(to, from, bytes);
+    checked::upload(to, from, bytes);
   }
   void download(void* to, const void* from, std::size_t bytes) const {
-    checked::queue::instance().download(to, from, bytes);
+    checked::download(to, from, bytes);
   }
-  void copy(void* to, const void* from, std::size_t bytes) const {
-    checked::queue::instance().copy(to, from, bytes);
-  }
-  void wait() const { checked::queue::instance().wait(); }
+  void copy(void* to, const void* from, std::size_t bytes) const { checked::copy(to, from, bytes); }
+  void wait() const { checked::wait(); }
   bool shares_memory_with(checked_backend /*other*/) const { return true; }
 
   struct all_totals : counters {
@@ -55,7 +53,7 @@ struct driver<checked_backend> {
   // Why an algorithm must not call this function, or null.
   template <class F>
   static const char* objection_to(const F& f) {
-    const bool found = checked::queue::instance().reach_host_memory(checked::captures_of(f));
+    const bool found = checked::are_of_host(checked::captures_of(f));
     return found ? checked::captures_host_memory : nullptr;
   }
 

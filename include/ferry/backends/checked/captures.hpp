@@ -6,9 +6,10 @@
 #include <cstdint>
 #include <cstring>
 #include <ferry/backends/checked/heap.hpp>
-#include <ferry/core/outline.hpp>
+#include <ferry/backends/checked/launch.hpp>
 #include <ferry/core/padding.hpp>
 #include <ferry/core/thread_state.hpp>
+#include <ferry/core/type_descriptor.hpp>
 
 #if defined(__linux__)
 #include <sys/mman.h>
@@ -32,72 +33,54 @@ inline bool is_host_address([[maybe_unused]] std::uint64_t word) {
 #endif
 }
 
-struct capture_list {
-  const void* bytes = nullptr;
-  std::size_t size = 0;
-  const byte* mask = nullptr;  // 0 for each byte of padding, else 0xff; null if that is not known
-
-  // Bytes that are no value may hold an old address. Where they cannot be told from the others,
-  // only the views that view_of made are sought.
-  FERRY_DETAIL_RARE bool reach_host_memory(heap& memory) const {
-    const bool exact = mask != nullptr && !may_hold_an_optional();
-    for (std::size_t at = 0; at + sizeof(std::uintptr_t) <= size; at += sizeof(std::uintptr_t)) {
-      if (mask != nullptr && std::memchr(mask + at, 0, sizeof(std::uintptr_t)) != nullptr) continue;
-      std::uintptr_t word = 0;
-      std::memcpy(&word, static_cast<const byte*>(bytes) + at, sizeof(word));
-      // The end of an array is a fair pointer too.
-      if (memory.around(word) != nullptr || memory.around(word - 1) != nullptr) continue;
-      if (this_thread().views.cover(word) || (exact && is_host_address(word))) return true;
-    }
-    return false;
+// The payload of an empty optional does not count as padding. Its flag, or a variant's index, shows
+// as one byte with padding after it.
+inline bool may_hold_an_optional(const capture_list& captures) {
+  for (std::size_t at = 0; at + 1 < captures.size; at += 2) {
+    if (captures.mask[at] != captures.mask[at + 1]) return true;
   }
-
-  // The payload of an empty optional does not count as padding. Its flag, or a variant's index,
-  // shows as one byte with padding after it.
-  bool may_hold_an_optional() const {
-    for (std::size_t at = 0; at + 1 < size; at += 2) {
-      if (mask[at] != mask[at + 1]) return true;
-    }
-    return false;
-  }
-};
-
-// A lambda is no aggregate. What an aggregate holds was checked when the launch was compiled.
-template <class F>
-capture_list captures_of([[maybe_unused]] const F& f) {
-  if constexpr (!std::is_aggregate_v<F> && alignof(F) >= alignof(void*) && !is_device_lambda<F>) {
-    return {&f, sizeof(F), value_mask_of<F>()};
-  } else {
-    return {};
-  }
+  return false;
 }
 
-inline constexpr const char* captures_host_memory =
-    "it captures a view, pointer or reference to host memory, which a GPU cannot reach. Capture by "
-    "value, and move arrays with ferry::adapt";
+// Bytes that are no value may hold an old address. Where they cannot be told from the others,
+// only the views that view_of made are sought.
+FERRY_DETAIL_RARE inline bool reach_host_memory(const capture_list& captures, heap& memory) {
+  const auto [bytes, size, mask] = captures;
+  const bool exact = mask != nullptr && !may_hold_an_optional(captures);
+  for (std::size_t at = 0; at + sizeof(std::uintptr_t) <= size; at += sizeof(std::uintptr_t)) {
+    if (mask != nullptr && std::memchr(mask + at, 0, sizeof(std::uintptr_t)) != nullptr) continue;
+    std::uintptr_t word = 0;
+    std::memcpy(&word, static_cast<const byte*>(bytes) + at, sizeof(word));
+    // The end of an array is a fair pointer too.
+    if (memory.around(word) != nullptr || memory.around(word - 1) != nullptr) continue;
+    if (this_thread().views.cover(word) || (exact && is_host_address(word))) return true;
+  }
+  return false;
+}
+
 inline constexpr const char* hides_host_memory =
     "has a private member that points to host memory, which a GPU cannot reach. Hold a container "
     "or "
     "a span there, and give the class a ferry_adapt friend";
 
-class hidden_pointer_finder final : outline_reader {
+class hidden_pointer_finder final : part_visitor {
  public:
   // The first part of the object that has one, or null.
-  FERRY_DETAIL_RARE static const void* find(const void* object, const outline& type, heap& memory) {
+  FERRY_DETAIL_RARE static const void* find(const void* object, const type_descriptor& type,
+                                            heap& memory) {
     hidden_pointer_finder finder(memory);
-    finder.part({}, -1, object, type);
+    finder.part({}, object, type);
     return finder.found_;
   }
 
  private:
   explicit hidden_pointer_finder(heap& memory) : memory_(memory) {}
 
-  FERRY_DETAIL_RARE void part(std::string_view /*name*/, index_t /*position*/, const void* object,
-                              const outline& type) override {
+  FERRY_DETAIL_RARE void part(step /*way*/, const void* object,
+                              const type_descriptor& type) override {
     if (!type.hides || found_ != nullptr) return;
     if (type.value_mask == nullptr) return type.open(object, *this);
-    if (capture_list{object, type.size, type.value_mask()}.reach_host_memory(memory_))
-      found_ = object;
+    if (reach_host_memory({object, type.size, type.value_mask()}, memory_)) found_ = object;
   }
 
   heap& memory_;

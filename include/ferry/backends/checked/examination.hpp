@@ -232,7 +232,7 @@ class examination {
     if (!how.reverse || !disagrees(result, backward)) return blame_unset(result, how);
     if (!runs_.log.items_may_meet && !has_raw_pointers_) return blame_variable(result);
     const atlas map = whole_atlas();
-    const journal::clash& clash = runs_.log.first_clash;
+    const write_log::clash& clash = runs_.log.first_clash;
     const std::string cause = clash.address == nullptr
                                   ? std::string()
                                   : join({": ", describe_writer(work_, clash.reader), " reads ",

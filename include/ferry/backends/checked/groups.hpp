@@ -11,13 +11,6 @@ namespace ferry::detail::checked {
 // What every CUDA device allows without opting in.
 inline constexpr group_limits limits{1024, 48 << 10};
 
-[[gnu::noinline]] inline void expect_running_item(index_t rank) {
-  if (current_runner()->rank == rank) return;
-  current_runner()->fail({fault::sort::stated,
-                          "a per_item value is used by another than its own item, which on a GPU "
-                          "cannot reach it. Use local memory, or group_broadcast"});
-}
-
 // Off the stack, where any change during for_each_item is a fault.
 template <class T>
 class item_values {
@@ -25,16 +18,14 @@ class item_values {
   using value_type = T;
 
   FERRY_FN item_values(index_t count, const T& initial) {
-    FERRY_DETAIL_ON_HOST(values_ = static_cast<T*>(current_runner()->item_memory.lend(
+    FERRY_DETAIL_ON_HOST(values_ = static_cast<T*>(item_memory().lend(
                              static_cast<std::size_t>(count) * sizeof(T), alignof(T))));
     for (index_t rank = 0; rank < count; ++rank)
       ::new (static_cast<void*>(values_ + rank)) T(initial);
   }
   item_values(const item_values&) = delete;
   item_values& operator=(const item_values&) = delete;
-  FERRY_FN ~item_values() {
-    FERRY_DETAIL_ON_HOST(current_runner()->item_memory.take_back(values_));
-  }
+  FERRY_FN ~item_values() { FERRY_DETAIL_ON_HOST(item_memory().take_back(values_)); }
 
   template <int N>
   FERRY_FN T& operator[](const item<N>& owner) {
@@ -47,7 +38,7 @@ class item_values {
 
   // For the collectives.
   FERRY_FN T* all() const {
-    FERRY_DETAIL_ON_HOST(current_runner()->expect_whole_group());
+    FERRY_DETAIL_ON_HOST(expect_whole_group());
     return values_;
   }
 
@@ -73,7 +64,7 @@ class group : public group_base<N> {
   template <class F>
   FERRY_FN void for_each_item(const F& f) const {
     [[maybe_unused]] const loop<F> body{*this, f};
-    FERRY_DETAIL_ON_HOST(current_runner()->for_each_item(&loop<F>::call, &body));
+    FERRY_DETAIL_ON_HOST(run_items(&loop<F>::call, &body));
   }
 
   template <class T>

@@ -4,13 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <ferry/backends/checked/launch.hpp>
 #include <ferry/core/address_map.hpp>
 #include <ferry/core/growable.hpp>
 #include <ferry/core/host_memory.hpp>
 
 namespace ferry::detail::checked {
-
-using byte = unsigned char;
 
 // What unset bytes hold between launches: -1 as an integer, and NaN as a float.
 inline constexpr byte unset_poison = 0xff;

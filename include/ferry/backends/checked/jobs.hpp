@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstring>
 #include <ferry/backends/checked/groups.hpp>
-#include <ferry/backends/checked/queue.hpp>
 #include <ferry/core/padding.hpp>
 #include <type_traits>
 
@@ -22,10 +21,7 @@ group<N> position_of(const groups<N>& shape, index_t unit, std::byte* local) {
   return {shape, coord_at(shape.grid(), unit), local};
 }
 
-inline void set_shape(launch& work, index_t count) {
-  work.shape.push_back(count);
-  work.units = count;
-}
+void set_shape(launch& work, index_t count);
 
 template <int N>
 void set_shape(launch& work, const range<N>& whole) {
@@ -41,11 +37,8 @@ void set_shape(launch& work, const groups<N>& shape) {
   set_shape(work, shape.grid());
 }
 
-FERRY_DETAIL_RARE inline void add_argument(growable<argument>& list, int number, const void* object,
-                                           const outline& type, bool lasts) {
-  list.push_back({number, lasts ? object : nullptr, &type, {}});
-  if (!lasts) std::memcpy(list.back().copy, object, type.size);
-}
+void add_argument(growable<argument>& list, int number, const void* object,
+                  const type_descriptor& type, bool lasts);
 
 // Is given each bound argument of a job, in the sense of kernel/job.hpp.
 template <class Position>
@@ -58,12 +51,12 @@ struct argument_lister {
   void operator()(int number, const Bound& bound) const {
     using passed = decltype(bound.get(position));
     if constexpr (requires { bound.pointer; }) {
-      add_argument(list, number, &bound.pointer, outline_of<decltype(bound.pointer)>(), true);
+      add_argument(list, number, &bound.pointer, layout_of<decltype(bound.pointer)>(), true);
     } else if constexpr (std::is_reference_v<passed> || sizeof(passed) <= sizeof(argument::copy)) {
       if (!std::is_reference_v<passed> && !has_local_memory) return;
       const auto& value = bound.get(position);
       add_argument(list, number, __builtin_addressof(value),
-                   outline_of<std::remove_reference_t<passed>>(), std::is_reference_v<passed>);
+                   layout_of<std::remove_reference_t<passed>>(), std::is_reference_v<passed>);
     }
   }
 };
@@ -98,7 +91,7 @@ class launch_of final : public launch {
           argument_lister<position>{list, place, local != nullptr || local_bytes == 0});
     }
     if constexpr (requires { requires !std::is_empty_v<decltype(job_.kernel)>; }) {
-      add_argument(list, 0, &job_.kernel, outline_of<decltype(job_.kernel)>(), true);
+      add_argument(list, 0, &job_.kernel, layout_of<decltype(job_.kernel)>(), true);
     }
   }
 
@@ -109,14 +102,30 @@ class launch_of final : public launch {
 
 template <class Range, class Job>
 void submit(const Range& whole, std::size_t local_bytes, const Job& job) {
-  queue& only = queue::instance();
+  queue& only = open_queue();
   launch* const work = new launch_of<Range, Job>(whole, job);
   work->local_bytes = local_bytes;
   if constexpr (requires { job.kernel; }) {
-    only.submit(work, captures_of(job.kernel));
+    enqueue(only, work, captures_of(job.kernel));
   } else {
-    only.submit(work, {});
+    enqueue(only, work, {});
   }
 }
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void add_argument(growable<argument>& list, int number,
+                                                          const void* object,
+                                                          const type_descriptor& type, bool lasts) {
+  list.push_back({number, lasts ? object : nullptr, &type, {}});
+  if (!lasts) std::memcpy(list.back().copy, object, type.size);
+}
+
+FERRY_DETAIL_COMPILED void set_shape(launch& work, index_t count) {
+  work.shape.push_back(count);
+  work.units = count;
+}
+
+#endif  // FERRY_DETAIL_DEFINES_COMPILED
 
 }  // namespace ferry::detail::checked

@@ -2,19 +2,43 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/backends/checked/heap.hpp>
-#include <ferry/core/outline.hpp>
+#include <ferry/core/growable.hpp>
+#include <ferry/core/macros.hpp>
+#include <ferry/core/padding.hpp>
 #include <ferry/core/text.hpp>
+#include <ferry/core/type_descriptor.hpp>
 #include <string>
 #include <string_view>
 
 namespace ferry::detail::checked {
 
+using byte = unsigned char;
+
+struct capture_list {
+  const void* bytes = nullptr;
+  std::size_t size = 0;
+  const byte* mask = nullptr;  // 0 for each byte of padding, else 0xff; null if that is not known
+};
+
+// A lambda is no aggregate. What an aggregate holds was checked when the launch was compiled.
+template <class F>
+capture_list captures_of([[maybe_unused]] const F& f) {
+  if constexpr (!std::is_aggregate_v<F> && alignof(F) >= alignof(void*) && !is_device_lambda<F>) {
+    return {&f, sizeof(F), value_mask_of<F>()};
+  } else {
+    return {};
+  }
+}
+
+inline constexpr const char* captures_host_memory =
+    "it captures a view, pointer or reference to host memory, which a GPU cannot reach. Capture by "
+    "value, and move arrays with ferry::adapt";
+
 // A kernel is argument 0.
 struct argument {
   int number;
   const void* object;
-  const outline* type;
+  const type_descriptor* type;
   // A view of local memory exists only while a group runs, so it is kept here.
   alignas(index_t) byte copy[64];
 

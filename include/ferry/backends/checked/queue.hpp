@@ -85,7 +85,7 @@ class queue {
   // Takes the launch over. The captures are judged now, while what they point at is still there.
   FERRY_DETAIL_RARE void submit(launch* work, const capture_list& captures) noexcept {
     const std::lock_guard lock(mutex_);
-    work->captures_host_memory = captures.reach_host_memory(memory_);
+    work->captures_host_memory = checked::reach_host_memory(captures, memory_);
     try {
       growable<argument> arguments;
       work->list_arguments(arguments, nullptr);
@@ -101,7 +101,7 @@ class queue {
 
   FERRY_DETAIL_RARE bool reach_host_memory(const capture_list& captures) {
     const std::lock_guard lock(mutex_);
-    return captures.reach_host_memory(memory_);
+    return checked::reach_host_memory(captures, memory_);
   }
 
  private:

@@ -5,10 +5,9 @@
 #include <cstddef>
 #include <exception>
 #include <ferry/backends/checked/captures.hpp>
-#include <ferry/backends/checked/journal.hpp>
 #include <ferry/backends/checked/stack.hpp>
-#include <ferry/core/atomics.hpp>
-#include <ferry/core/fault.hpp>
+#include <ferry/backends/checked/write_log.hpp>
+#include <ferry/backends/kernel_support.hpp>
 #include <ferry/core/fault_landing.hpp>
 #include <ferry/core/thread_state.hpp>
 #include <string>
@@ -92,7 +91,7 @@ class runner {
     if (way.unset != nullptr) log.saw_unset |= way.unset[number_of(address) - way.first] != 0;
   }
 
-  void may_write(const void* key, void* address, std::size_t bytes, const outline& type) {
+  void may_write(const void* key, void* address, std::size_t bytes, const type_descriptor& type) {
     shortcut& way = writable_[slot_of(key)];
     if (!way.holds(address, bytes) && !find(way, address, bytes, true)) return;
     if (!type.dense) way.place->padded = true;
@@ -101,7 +100,7 @@ class runner {
     if (log.note(*way.place, static_cast<byte*>(address), bytes, type) && !log.settle()) leave();
   }
 
-  void look_inside(const void* element, const outline& type) {
+  void look_inside(const void* element, const type_descriptor& type) {
     if (is_private(element)) return;
     if (const void* part = hidden_pointer_finder::find(element, type, memory_)) {
       fail({fault::sort::bad_memory, hides_host_memory, part});
@@ -129,7 +128,7 @@ class runner {
 
   const launch& work;
   footprint_list footprints;
-  journal log;
+  write_log log;
   lent_memory item_memory;    // for per_item values
   bool resets_stack = false;  // before each item, which is slow
   bool used_atomics = false;

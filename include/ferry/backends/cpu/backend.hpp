@@ -32,10 +32,10 @@ struct driver<cpu_backend> {
   static std::array<cpu_backend, 1> available() { return {}; }
 
   void* allocate(std::size_t bytes, std::size_t alignment) const {
-    return host_heap::instance().allocate(bytes, alignment);
+    return allocate_on_host(bytes, alignment);
   }
   void release(void* data, std::size_t bytes, std::size_t alignment) const noexcept {
-    host_heap::instance().release(data, bytes, alignment);
+    release_on_host(data, bytes, alignment);
   }
   void upload(void* to, const void* from, std::size_t bytes) const { copy(to, from, bytes); }
   void download(void* to, const void* from, std::size_t bytes) const { copy(to, from, bytes); }

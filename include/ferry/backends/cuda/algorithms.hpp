@@ -16,7 +16,7 @@
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
 #include <ferry/backends/cuda/cub_arguments.hpp>
-#include <ferry/backends/cuda/driver.hpp>
+#include <ferry/backends/gpu/driver.hpp>
 #include <ferry/core/native_algorithms.hpp>
 #include <type_traits>
 

@@ -1,9 +1,9 @@
 // The CUDA back end, whole.
 #pragma once
 
-#include <ferry/backends/cuda/driver.hpp>
-#include <ferry/backends/cuda/services.hpp>
-#include <ferry/core/device_library.hpp>
+#include <ferry/backends/cuda/device_library.hpp>
+#include <ferry/backends/gpu/driver.hpp>
+#include <ferry/backends/gpu/services.hpp>
 
 // Parsing CUB doubles the time that nvcc takes over a small file. With FERRY_NO_CUB defined, the
 // algorithms use their generic versions.

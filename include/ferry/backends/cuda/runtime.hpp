@@ -4,8 +4,8 @@
 #include <cuda_runtime.h>
 
 #include <cstddef>
-#include <ferry/backends/cuda/calls.hpp>
-#include <ferry/backends/cuda/facts.hpp>
+#include <ferry/backends/gpu/calls.hpp>
+#include <ferry/backends/gpu/facts.hpp>
 #include <ferry/core/index.hpp>
 
 #if __has_include(<nvtx3/nvToolsExt.h>)

@@ -1,8 +1,8 @@
 // The HIP back end, whole: the code that it shares with CUDA, on this folder's runtime calls.
 #pragma once
 
-#include <ferry/backends/cuda/driver.hpp>
-#include <ferry/backends/cuda/services.hpp>
+#include <ferry/backends/gpu/driver.hpp>
+#include <ferry/backends/gpu/services.hpp>
 
 namespace ferry::detail {
 

@@ -13,7 +13,7 @@ template <class... Nothing>
 [[noreturn]] static __attribute__((device)) void __throw_bad_optional_access(Nothing...);
 }  // namespace std
 
-#include <ferry/core/device_fault.hpp>
+#include <ferry/backends/gpu/device_fault.hpp>
 
 template <class... Reason>
 __device__ void std::__throw_bad_variant_access(Reason...) {

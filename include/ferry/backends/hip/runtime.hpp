@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <ferry/backends/cuda/calls.hpp>
-#include <ferry/backends/cuda/facts.hpp>
+#include <ferry/backends/gpu/calls.hpp>
+#include <ferry/backends/gpu/facts.hpp>
 #include <ferry/core/index.hpp>
 
 namespace ferry::detail::on_hip {

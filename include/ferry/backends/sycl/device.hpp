@@ -38,6 +38,11 @@ class device {
   counters totals;
   queue main_queue;
 
+  void release_cached_memory() {
+    const std::lock_guard lock(mutex_);
+    trim();
+  }
+
   void* allocate(std::size_t bytes, std::size_t alignment) {
     // Some runtimes give more than the limit that they state, so it only explains a failure.
     const auto refusal = [&] {

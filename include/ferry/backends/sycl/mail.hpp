@@ -1,12 +1,12 @@
-// The host's side of core/sycl_mailbox.hpp: tells kernels where the mailbox is, and empties it.
+// The host's side of backends/sycl/mailbox.hpp: tells kernels where the mailbox is, and empties it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <ferry/backends/sycl/mailbox.hpp>
 #include <ferry/core/errors.hpp>
-#include <ferry/core/sycl_mailbox.hpp>
 #include <new>
 #include <optional>
 #include <string>
@@ -23,7 +23,7 @@ T decode(const char*& from) {
   return value;
 }
 
-// The formats hold only the conversions that core/print_line.hpp writes.
+// The formats hold only the conversions that backends/print_line.hpp writes.
 inline void print_records(const std::string& records) {
   const char* from = records.c_str();
   const auto next_string = [&] {

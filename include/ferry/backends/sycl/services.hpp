@@ -30,6 +30,10 @@ struct services<sycl_backend> {
     }));
   }
 
+  void release_cached_memory() const {
+    with_queue([](auto& owner, auto&) { owner.release_cached_memory(); });
+  }
+
   mark record() const {
     return with_queue([](auto& owner, auto& queue) {
       return mark{queue.launches, owner.mark_time(queue)};

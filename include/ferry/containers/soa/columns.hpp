@@ -61,7 +61,7 @@ struct columns_form : form_defaults {
 
   template <class T>
   static constexpr auto find_result() {
-    if constexpr (described<T> && kind_of<T> == kind::product) {
+    if constexpr (described<T> && is_product<T>) {
       return tag<mirror_t<T, columns_form>>{};
     } else if constexpr (std::is_same_v<T, bool>) {
       return tag<bool_column<>>{};
@@ -163,7 +163,7 @@ struct from_columns {};
 struct read_only_handle_form : form_defaults {
   using placement = adapted_placement;
   template <class T>
-  static constexpr bool takes = kind_of<T> == kind::resident;
+  static constexpr bool takes = is_handle<T>;
   template <class T>
   using result = decltype(std::declval<const T&>().slice(0, 0));
   template <class Previous, class Schema, class Self>

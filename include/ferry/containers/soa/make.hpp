@@ -57,16 +57,6 @@ Soa allocate_soa(const Backend& backend, index_t rows) {
   return result;
 }
 
-// For arrays and soas alike: rows of `target` were assigned from `source`, and so point into it.
-template <class Target, class Source>
-void keep_rows_alive(const Target& target, const Source& source) {
-  visit_columns(unwrapped(target), [&](const auto& to) {
-    visit_columns(unwrapped(source), [&](const auto& from) {
-      if constexpr (!is_flat_array<std::remove_cvref_t<decltype(from)>>) keep_alive(to, from);
-    });
-  });
-}
-
 }  // namespace detail
 
 /// A soa of T over existing columns, one per field, with no copy. Arrays are shared, vectors passed

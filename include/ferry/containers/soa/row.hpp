@@ -86,7 +86,7 @@ FERRY_FN constexpr void assign_cell(To& to, From&& from) {
   using source = std::remove_cvref_t<From>;
   if constexpr (is_row<To> || is_row<From>) {
     assign_fields(fields_of<To>{}, fields_of<source>{}, to, static_cast<From&&>(from));
-  } else if constexpr (kind_of<To> == kind::fixed && !std::is_assignable_v<To&, From>) {
+  } else if constexpr (is_fixed_array<To> && !std::is_assignable_v<To&, From>) {
     for (std::size_t i = 0; i < rule_of<To>::size; ++i) assign_cell(to[i], from[i]);
   } else {
     to = static_cast<From&&>(from);
@@ -143,6 +143,17 @@ struct soa_row : row_cells<Value, Columns> {
   }
   FERRY_FN constexpr const soa_row& operator=(Value&& value) const {
     return assign_cell(*this, std::move(value)), *this;
+  }
+  // `auto held = *i; held = std::move(*j);` means to keep a copy, and would overwrite a row. The
+  // ranges::min, max and rotate of libstdc++ 12 do that.
+  template <class Row>
+  requires std::is_same_v<Row, soa_row> FERRY_FN constexpr const soa_row& operator=(
+      Row&& /*held*/) const {
+    static_assert(never<Row>,
+                  "ferry: `auto row = soa[i]` refers to the row, so it cannot be moved back like a "
+                  "copy. Declare it as the row's own type. The std::ranges::min, max and rotate of "
+                  "libstdc++ 12 make this mistake: use min_element, max_element or std::rotate.");
+    return *this;
   }
   // NOLINTEND(bugprone-unhandled-self-assignment)
 };

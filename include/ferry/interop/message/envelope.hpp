@@ -43,7 +43,7 @@ struct header {
 };
 
 // "FERRY", and the version of the format. A machine of the other byte order does not recognise it.
-inline constexpr std::uint64_t this_format = 0x01'00'00'59'52'52'45'46;
+inline constexpr std::uint64_t this_format = 0x02'00'00'59'52'52'45'46;
 
 // One to one in either argument, so that a change to any one word always changes the checksum.
 constexpr std::uint64_t mix(std::uint64_t state, std::uint64_t word) {
@@ -100,6 +100,7 @@ inline void seal(std::span<std::byte> whole, std::string_view description) {
 // Text from a message, made fit to print.
 inline std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 2000;
+  text = text.substr(0, text.find_last_not_of(' ') + 1);
   std::string result(text.substr(0, longest));
   std::replace_if(
       result.begin(), result.end(), [](char c) { return c < ' ' || c > '~'; }, '?');

@@ -1,58 +1,35 @@
 // Turns any form of a value into a message. It holds counts and no addresses.
+//
+// Parts come depth first, except for the elements that the worklist puts off. The reader's worklist
+// puts off the same ones.
 #pragma once
 
 #include <cstdint>
+#include <ferry/containers/box.hpp>
+#include <ferry/interop/message/description.hpp>
 #include <ferry/interop/message/envelope.hpp>
-#include <ferry/interop/message/schema.hpp>
-#include <ferry/memory/reader.hpp>
-#include <map>
-#include <string_view>
+#include <ferry/memory/regions.hpp>
+#include <ferry/memory/to_host.hpp>
 #include <utility>
 
 namespace ferry::detail::message {
 
 // One pass over a value. With no target it only measures.
-class writer {
- public:
-  writer(block_images& images, std::span<std::byte> target, std::size_t start)
-      : source_(images), target_(target), cursor_(start) {}
+struct write_pass {
+  std::span<std::byte> target;
+  std::size_t cursor;
+  block_images& images;
+  worklist work{worklist::one_thread};
+  type_identities types{};
+  std::uint64_t objects = 0;
 
-  // Gives the offset of the end.
-  template <class T>
-  std::size_t run(const T& x) {
-    agenda_.complete([&] { write(x); });
-    return cursor_;
+  void put_at(std::size_t offset, const void* from, std::size_t count) const {
+    if (target.empty()) return;
+    if (offset + count > target.size()) throw error("a value has changed while it was being sent");
+    copy_bytes(target.data() + offset, from, count);
   }
-
-  // For a ferry_adapt friend: each container is written, and leaves a view that points nowhere.
-  using form = view_form<host_access>;
-
-  template <class T>
-  mapped_t<T, writer> replace(const std::remove_const_t<T>& x) {
-    using result = mapped_t<T, writer>;
-    if constexpr (kind_of<T> == kind::leaf) {
-      return x;
-    } else {
-      run(x);
-      if constexpr (kind_of<result> != kind::sequence) {
-        return {};
-      } else if constexpr (kind_of<T> == kind::resident) {
-        return result(nullptr, rule_of<decltype(source_.open(x))>::shape(source_.open(x)));
-      } else {
-        return result(nullptr, rule_of<T>::shape(x));
-      }
-    }
-  }
-
- private:
-  void put_at(std::size_t offset, const void* from, std::size_t count) {
-    if (target_.empty()) return;
-    if (offset + count > target_.size()) throw error("a value has changed while it was being sent");
-    copy_bytes(target_.data() + offset, from, count);
-  }
-
   void put(const void* from, std::size_t count) {
-    put_at(std::exchange(cursor_, cursor_ + count), from, count);
+    put_at(std::exchange(cursor, cursor + count), from, count);
   }
 
   template <class Number, class Value>
@@ -60,107 +37,122 @@ class writer {
     const auto number = static_cast<Number>(value);
     put(&number, sizeof(number));
   }
-
-  template <class T>
-  void write(const T& x) {
-    using its = rule_of<T>;
-    if constexpr (std::is_same_v<T, bool>) {
-      put_as<std::uint8_t>(x);
-    } else if constexpr (is_raw<T>) {
-      put(&x, sizeof(T));
-    } else if constexpr (its::kind == kind::resident) {
-      write(source_.open(x));
-    } else if constexpr (its::kind == kind::custom) {
-      const std::size_t offset = std::exchange(cursor_, cursor_ + sizeof(shell_t<T>));
-      const shell_t<T> shell = transform<T>(*this, x);
-      put_at(offset, &shell, sizeof(shell));
-    } else if constexpr (its::kind == kind::sequence) {
-      write_sequence(x);
-    } else if constexpr (its::kind == kind::pointer) {
-      write_pointer(x);
-    } else if constexpr (its::kind == kind::map) {
-      write_map(x);
-    } else {
-      if constexpr (its::kind == kind::optional) put_as<std::uint8_t>(x.has_value());
-      if constexpr (its::kind == kind::variant) put_as<std::uint32_t>(x.index());
-      opening_rule<T>::visit(x, [&](step, const auto& part) { write(part); });
-    }
-  }
-
-  template <class T>
-  void write_sequence(const T& x) {
-    using element = std::remove_const_t<typename rule_of<T>::element>;
-    const auto shape = rule_of<T>::shape(x);
-    const index_t count = element_count(shape);
-    put(&shape, sizeof(shape));
-    if constexpr (is_raw<element>) {
-      put(source_.elements(x), static_cast<std::size_t>(count) * sizeof(element));
-    } else {
-      agenda_.descend<element>([this, count, first = source_.elements(x)] {
-        for (index_t i = 0; i < count; ++i) write<element>(first[i]);
-      });
-    }
-  }
-
-  // Shared objects are numbered from 1, and each follows the first mention of its number.
-  template <class T>
-  void write_pointer(const T& x) {
-    using its = rule_of<T>;
-    using element = std::remove_const_t<typename its::element>;
-    const element* target = source_.target(x);
-    if constexpr (its::shared) {
-      if (target == nullptr) return put_as<std::uint64_t>(0);
-      const auto [known, first] =
-          numbers_.try_emplace({its::target(x), description<element>()}, numbers_.size() + 1);
-      put_as<std::uint64_t>(known->second);
-      if (!first) return;
-    } else {
-      put_as<std::uint8_t>(target != nullptr);
-      if (target == nullptr) return;
-    }
-    if constexpr (kind_of<element> == kind::custom) {
-      write(*target);
-    } else {
-      agenda_.descend<element>([this, target] { write(*target); });
-    }
-  }
-
-  template <class T>
-  void write_map(const T& x) {
-    using element = std::remove_const_t<typename rule_of<T>::element>;
-    const auto entries = source_.entries(x);
-    put_as<index_t>(entries.size());
-    agenda_.descend<element>([this, entries] {
-      for (index_t i = 0; i < entries.size(); ++i) {
-        write(entries.key(i));
-        if constexpr (kind_of<element> == kind::custom) write(entries.value(i));
-      }
-      if constexpr (!std::is_same_v<element, no_value> && kind_of<element> != kind::custom) {
-        for (index_t i = 0; i < entries.size(); ++i) write(entries.value(i));
-      }
-    });
-  }
-
-  reader source_;
-  std::span<std::byte> target_;
-  std::size_t cursor_;
-  agenda agenda_;
-  std::map<std::pair<const void*, std::string_view>, std::size_t> numbers_;
 };
+
+class writer final : public part_visitor {
+ public:
+  explicit writer(write_pass& pass) : pass_(&pass), work_(&pass.work), source_{&pass.images} {}
+
+  void part(step /*way*/, const void* object, const type_descriptor& type) override {
+    if (type.schema->any_bytes || type.open == nullptr) return pass_->put(object, type.size);
+    writer inner = *this;
+    inner.type_ = &type;
+    inner.start_ = pass_->cursor;
+    inner.is_box_ = false;
+    if (type.schema->sort == type_schema::custom) pass_->cursor += type.size;
+    type.open(object, inner);
+  }
+
+  void choice(std::size_t index) override {
+    if (type_->schema->sort == type_schema::optional)
+      return pass_->put_as<std::uint8_t>(index != no_part);
+    if (index == no_part) throw error("a std::variant has lost its value to an exception");
+    pass_->put_as<std::uint32_t>(index);
+  }
+
+  void handle(const handle_info& info, const void* root, const type_descriptor& type) override {
+    info.wait(info.backend);
+    pass_->images.add_root(*info.owner);
+    is_box_ = info.holds_one_object;
+    type.open(root, *this);
+  }
+
+  // A class with ferry_adapt is the bytes of its view form, and then its containers.
+  bool member(const void* object, const type_descriptor& type) override {
+    worklist now(*work_, worklist::one_thread);
+    writer inner = *this;
+    inner.work_ = &now;
+    inner.part({}, object, type);
+    now.finish();
+    return false;
+  }
+  void shell(const void* bytes) override { pass_->put_at(start_, bytes, type_->size); }
+
+  void elements(const void* holder, const element_range& range) override {
+    if (!is_box_ && !range.are_values && !put_head(range)) return;
+    const untyped_elements all(holder, range, source_, *work_);
+    if (is_box_) return part({}, all[0], *all.type);
+    if (!all.type->schema->any_bytes) {
+      work_->each(range.count, depth_, [outer = *this, all](stretch some) {
+        writer inner = outer;
+        inner.depth_ = some.depth;
+        for (index_t i = some.first; i < some.last; ++i) inner.part({}, all[i], *all.type);
+      });
+    } else if (all.table == nullptr) {
+      pass_->put(all.first, range.bytes());
+    } else {
+      for (index_t i = 0; i < range.count; ++i) pass_->put(all[i], all.type->size);
+    }
+  }
+
+ private:
+  // Shared objects are numbered from 1, and each follows the first mention of its number. False for
+  // a later one.
+  bool put_head(const element_range& range) {
+    if (range.rank > 0) {
+      pass_->put(range.shape, static_cast<std::size_t>(range.rank) * sizeof(index_t));
+    } else if (!range.shared) {
+      pass_->put_as<std::uint8_t>(range.count);
+    } else if (range.count == 0) {
+      pass_->put_as<std::uint64_t>(0);
+    } else {
+      const identity object{range.data, 0, pass_->types.of(*range.element)};
+      const void* const known = work_->claim(object, nullptr);
+      pass_->put(known != nullptr
+                     ? known
+                     : work_->claim(object, &work_->make<std::uint64_t>(++pass_->objects)),
+                 sizeof(std::uint64_t));
+      return known == nullptr;
+    }
+    return true;
+  }
+
+  write_pass* pass_;
+  worklist* work_;
+  image_cursor source_;
+  int depth_ = 0;
+  // Of the object that is open.
+  const type_descriptor* type_ = nullptr;
+  std::size_t start_ = 0;
+  bool is_box_ = false;
+};
+
+inline packet encode_as(const std::string& type, any_value x) {
+  block_images images;
+  const auto run = [&](std::span<std::byte> target) {
+    write_pass pass{target, sizeof(header) + type.size(), images};
+    writer(pass).part({}, x.object, *x.type);
+    pass.work.finish();
+    return pass.cursor;
+  };
+  packet result(run({}));
+  run({result.memory.data(), result.size});
+  seal({result.memory.data(), result.size}, type);
+  return result;
+}
 
 template <class T>
 packet encode(const T& x) {
-  if constexpr (can_carry<T>()) {
-    const std::string& type = description<T>();
-    const std::size_t start = sizeof(header) + type.size();
-    block_images images;
-    packet result(writer(images, {}, start).run(x));
-    const std::span<std::byte> whole(result.memory.data(), result.size);
-    writer(images, whole, start).run(x);
-    seal(whole, type);
-    return result;
-  } else {
+  if constexpr (!can_carry<T>()) {
     return {};
+  } else if constexpr (!has_any<T, fact::custom>) {
+    return encode_as(description<T>(), {__builtin_addressof(x), &schema_of<T>()});
+  } else if constexpr (is_instance<T, box>) {
+    return encode(ferry::to_host(x));
+  } else {
+    // The forms of such a class may differ in anything, so the reader's is made first.
+    const box<T, cpu_backend> packed(cpu_backend{}, x);
+    return encode_as(description<T>(), {address_of(packed), &schema_of<host_view_t<T>>()});
   }
 }
 

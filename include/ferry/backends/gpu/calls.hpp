@@ -1,0 +1,131 @@
+// The calls into the runtime that CUDA and HIP spell alike but for the prefix.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <ferry/backends/gpu/status.hpp>
+
+namespace ferry::detail::FERRY_DETAIL_GPU {
+
+using stream_handle = FERRY_DETAIL_VENDOR(Stream_t);
+using event_handle = FERRY_DETAIL_VENDOR(Event_t);
+using pool_handle = FERRY_DETAIL_VENDOR(MemPool_t);
+
+// Devices
+
+inline status count_devices(int& count) { return FERRY_DETAIL_CALL(GetDeviceCount, &count); }
+inline status get_device(int& ordinal) { return FERRY_DETAIL_CALL(GetDevice, &ordinal); }
+inline status set_device(int ordinal) { return FERRY_DETAIL_CALL(SetDevice, ordinal); }
+
+// Streams and events
+
+// Ordered with the (legacy) default stream, where a `<<<>>>` launch goes unless it names another.
+inline status create_main_stream(stream_handle& stream) {
+  return FERRY_DETAIL_CALL(StreamCreateWithPriority, &stream, FERRY_DETAIL_VENDOR(StreamDefault),
+                           0);
+}
+inline status create_stream(stream_handle& stream, int priority) {
+  return FERRY_DETAIL_CALL(StreamCreateWithPriority, &stream,
+                           FERRY_DETAIL_VENDOR(StreamNonBlocking), priority);
+}
+inline status get_priorities(int& least, int& greatest) {
+  return FERRY_DETAIL_CALL(DeviceGetStreamPriorityRange, &least, &greatest);
+}
+inline status destroy_stream(stream_handle stream) {
+  return FERRY_DETAIL_CALL(StreamDestroy, stream);
+}
+inline status wait_for_stream(stream_handle stream) {
+  return FERRY_DETAIL_CALL(StreamSynchronize, stream);
+}
+inline status order_after(stream_handle stream, event_handle event) {
+  return FERRY_DETAIL_CALL(StreamWaitEvent, stream, event, 0);
+}
+
+inline status create_event(event_handle& event, bool timed) {
+  return FERRY_DETAIL_CALL(
+      EventCreateWithFlags, &event,
+      timed ? FERRY_DETAIL_VENDOR(EventDefault) : FERRY_DETAIL_VENDOR(EventDisableTiming));
+}
+inline status destroy_event(event_handle event) { return FERRY_DETAIL_CALL(EventDestroy, event); }
+inline status record(event_handle event, stream_handle stream) {
+  return FERRY_DETAIL_CALL(EventRecord, event, stream);
+}
+inline status wait_for_event(event_handle event) {
+  return FERRY_DETAIL_CALL(EventSynchronize, event);
+}
+inline status query(event_handle event) { return FERRY_DETAIL_CALL(EventQuery, event); }
+inline status get_milliseconds(float& time, event_handle start, event_handle end) {
+  return FERRY_DETAIL_CALL(EventElapsedTime, &time, start, end);
+}
+
+// Device memory
+
+inline status create_pool(pool_handle& pool, int ordinal) {
+  FERRY_DETAIL_VENDOR(MemPoolProps) properties{};
+  properties.allocType = FERRY_DETAIL_VENDOR(MemAllocationTypePinned);
+  properties.location.type = FERRY_DETAIL_VENDOR(MemLocationTypeDevice);
+  properties.location.id = ordinal;
+  return FERRY_DETAIL_CALL(MemPoolCreate, &pool, &properties);
+}
+// By default a pool returns its free memory to the system at every wait.
+inline status keep_freed_memory(pool_handle pool) {
+  std::uint64_t everything = UINT64_MAX;
+  return FERRY_DETAIL_CALL(MemPoolSetAttribute, pool,
+                           FERRY_DETAIL_VENDOR(MemPoolAttrReleaseThreshold), &everything);
+}
+inline status trim_pool(pool_handle pool) { return FERRY_DETAIL_CALL(MemPoolTrimTo, pool, 0); }
+inline status destroy_pool(pool_handle pool) { return FERRY_DETAIL_CALL(MemPoolDestroy, pool); }
+inline status allocate_in_order(void*& data, std::size_t bytes, pool_handle pool,
+                                stream_handle stream) {
+  return FERRY_DETAIL_CALL(MallocFromPoolAsync, &data, bytes, pool, stream);
+}
+inline status free_in_order(void* data, stream_handle stream) {
+  return FERRY_DETAIL_CALL(FreeAsync, data, stream);
+}
+inline status allocate_now(void*& data, std::size_t bytes) {
+  return FERRY_DETAIL_CALL(Malloc, &data, bytes);
+}
+// Does not wait for the work that uses memory from a pool.
+inline status free_now(void* data) { return FERRY_DETAIL_CALL(Free, data); }
+
+// Page-locked host memory
+
+inline status get_device_address(void*& address, void* pinned) {
+  return FERRY_DETAIL_CALL(HostGetDevicePointer, &address, pinned, 0);
+}
+inline status lock_pages(void* data, std::size_t bytes) {
+  return FERRY_DETAIL_CALL(HostRegister, data, bytes, FERRY_DETAIL_VENDOR(HostRegisterPortable));
+}
+inline status unlock_pages(void* data) { return FERRY_DETAIL_CALL(HostUnregister, data); }
+
+// Copies, all of which only queue the work
+
+inline status copy_to_device(void* to, const void* from, std::size_t bytes, stream_handle stream) {
+  return FERRY_DETAIL_CALL(MemcpyAsync, to, from, bytes, FERRY_DETAIL_VENDOR(MemcpyHostToDevice),
+                           stream);
+}
+inline status copy_to_host(void* to, const void* from, std::size_t bytes, stream_handle stream) {
+  return FERRY_DETAIL_CALL(MemcpyAsync, to, from, bytes, FERRY_DETAIL_VENDOR(MemcpyDeviceToHost),
+                           stream);
+}
+inline status copy_on_device(void* to, const void* from, std::size_t bytes, stream_handle stream) {
+  return FERRY_DETAIL_CALL(MemcpyAsync, to, from, bytes, FERRY_DETAIL_VENDOR(MemcpyDeviceToDevice),
+                           stream);
+}
+
+// Kernels
+
+struct launch_shape {
+  dim3 grid;
+  dim3 block;
+  std::size_t shared_bytes = 0;
+};
+
+// Inlined, so that a library calls the copy of the runtime that knows its variables.
+[[gnu::always_inline]] inline status copy_to_variable(const void* variable, const void* from,
+                                                      std::size_t bytes, stream_handle stream) {
+  return FERRY_DETAIL_CALL(MemcpyToSymbolAsync, variable, from, bytes, 0,
+                           FERRY_DETAIL_VENDOR(MemcpyHostToDevice), stream);
+}
+
+}  // namespace ferry::detail::FERRY_DETAIL_GPU

@@ -1,0 +1,307 @@
+// One GPU: its queues, its memory, and the faults of its kernels.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <ferry/backends/gpu/faults.hpp>
+#include <ferry/backends/gpu/queue.hpp>
+#include <ferry/core/backend.hpp>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace ferry::detail::FERRY_DETAIL_GPU {
+
+// Unless a member says otherwise, the caller has made the device current.
+class device {
+ public:
+  device(int ordinal, device_facts known)
+      : ordinal(ordinal),
+        facts(std::move(known)),
+        pool_(facts.has_pools ? new_pool(ordinal) : nullptr) {
+    mailbox_.connect_modules(main_queue.stream);
+  }
+
+  const int ordinal;
+  const device_facts facts;
+  counters totals;
+  queue main_queue{new_main_stream()};
+
+  void* allocate(std::size_t bytes, std::size_t alignment) {
+    const std::size_t padding = alignment > natural_alignment ? alignment - natural_alignment : 0;
+    if (bytes > static_cast<std::size_t>(facts.memory)) {
+      throw out_of_memory(cannot_allocate(bytes) + ", which has " + std::to_string(facts.memory));
+    }
+    const std::lock_guard lock(mutex_);
+    void* block = nullptr;
+    status result = try_allocate(block, bytes + padding);
+    if (result.lacks_memory() && pool_) {
+      trim();
+      result = try_allocate(block, bytes + padding);
+    }
+    if (!result.ok()) result.raise(cannot_allocate(bytes));
+    try {
+      // Any queue may use the block next, and only an allocation that has happened is safe for all.
+      if (pool_ && has_extra_queues()) wait_for_stream(allocations_.get()).check();
+      return padding == 0 ? block : align(block, alignment);
+    } catch (...) {
+      free_after_waiting(block);
+      throw;
+    }
+  }
+
+  void release_cached_memory() {
+    const std::lock_guard lock(mutex_);
+    if (pool_) trim();
+  }
+
+  // Needs no current device.
+  void release(void* data, std::size_t alignment) noexcept {
+    const std::lock_guard lock(mutex_);
+    void* const block = alignment > natural_alignment ? padded_.extract(data).mapped() : data;
+    try {
+      const device_scope scope(ordinal);
+      if (pool_) return free_in_order(block, stream_after_all_work()).check();
+      wait_for_all().check();
+      free_now(block).drop();
+    } catch (...) {
+      free_after_waiting(block);
+    }
+  }
+
+  void before_launch(queue& target, name_function kernel) {
+    mailbox_.connect_modules(target.stream);
+    ++target.launches;
+    target.last_kernel.store(kernel, std::memory_order_relaxed);
+  }
+
+  void wait(queue& target) {
+    const std::uint64_t launches = target.launches;
+    report(target, wait_for_stream(target.stream), launches);
+  }
+
+  // Reports no fault, and lets other threads use the device meanwhile. Needs no current device.
+  void wait_for_every_queue() {
+    try {
+      const device_scope scope(ordinal);
+      const owned_event end = new_event();
+      std::unique_lock lock(mutex_);
+      record(end.get(), stream_after_all_work()).check();
+      lock.unlock();
+      wait_for_event(end.get()).check();
+    } catch (const error&) {
+      const std::lock_guard lock(mutex_);
+      wait_for_all().drop();
+    }
+  }
+
+  // After a wait with this result, which covered the first `launches` launches of the queue.
+  void report(queue& target, status waited, std::uint64_t launches) {
+    const std::lock_guard lock(mutex_);
+    collect_fault(target);
+    if (waited.ok()) target.finished_launches = std::max(target.finished_launches, launches);
+    // A recorded fault comes first: a crash that follows one is most likely its consequence.
+    if (const auto cause = std::exchange(target.fault, std::nullopt)) {
+      throw kernel_fault("a kernel on " + device_name(ordinal) + ": " + *cause);
+    }
+    if (waited.ok()) return;
+    const name_function last = target.last_kernel.load(std::memory_order_relaxed);
+    if (last == nullptr || !waited.kernel_crashed()) waited.raise(device_name(ordinal));
+    waited.raise("kernel " + std::string(last()) + " or an earlier one on " + device_name(ordinal));
+  }
+
+  // The new queue starts after the work that `parent` holds now.
+  std::shared_ptr<queue> add_queue(std::unique_ptr<queue> added, queue& parent) {
+    std::shared_ptr<queue> shared(added.release(), [this](queue* last) { retire(last); });
+    const std::lock_guard lock(mutex_);
+    if (!releases_) {
+      allocations_ = new_stream();
+      releases_ = new_stream();
+    }
+    if (const status tried = record(shared->marker.get(), shared->stream); !tried.ok()) {
+      tried.raise("cannot queue work for " + device_name(ordinal) + " on this stream");
+    }
+    order_after_queue(shared->stream, parent);
+    queues_.push_back(shared.get());
+    return shared;
+  }
+
+  // The extra queue that is on this stream, if there is one. Needs no current device.
+  std::shared_ptr<queue> find_queue(stream_handle stream) {
+    const std::lock_guard lock(mutex_);
+    for (queue* known : queues_) {
+      if (known->stream != stream) continue;
+      if (auto alive = known->weak_from_this().lock()) return alive;
+    }
+    return nullptr;
+  }
+
+ private:
+  bool has_extra_queues() const { return queues_.size() > 1; }
+
+  std::string cannot_allocate(std::size_t bytes) const {
+    return "cannot allocate " + std::to_string(bytes) + " bytes on " + device_name(ordinal);
+  }
+
+  // Memory whose release is still queued cannot be given back or joined up before a wait.
+  void trim() {
+    wait_for_all().check();
+    trim_pool(pool_.get()).check();
+  }
+
+  status try_allocate(void*& block, std::size_t bytes) {
+    if (!pool_) return allocate_now(block, bytes);
+    return allocate_in_order(block, bytes, pool_.get(),
+                             has_extra_queues() ? allocations_.get() : main_queue.stream);
+  }
+
+  void* align(void* block, std::size_t alignment) {
+    const auto address = reinterpret_cast<std::size_t>(block);
+    void* const data = static_cast<std::byte*>(block) + (round_up(address, alignment) - address);
+    padded_.emplace(data, block);
+    return data;
+  }
+
+  static void order_after_queue(stream_handle stream, queue& earlier) {
+    record(earlier.marker.get(), earlier.stream).check();
+    order_after(stream, earlier.marker.get()).check();
+  }
+
+  // Any queue may have work on an array. A stream of its own does the waiting, so that releasing
+  // memory does not make one queue wait for another.
+  stream_handle stream_after_all_work() {
+    if (!has_extra_queues()) return main_queue.stream;
+    for (queue* each : queues_) order_after_queue(releases_.get(), *each);
+    return releases_.get();
+  }
+
+  status wait_for_all() {
+    status result = wait_for_stream(main_queue.stream);
+    const auto also = [&](stream_handle stream) {
+      if (result.ok()) result = wait_for_stream(stream);
+    };
+    for (std::size_t i = 1; i < queues_.size(); ++i) also(queues_[i]->stream);
+    if (releases_) {
+      also(allocations_.get());
+      also(releases_.get());
+    }
+    return result;
+  }
+
+  // The last resort. If this wait fails too, the block may be in use and stays. After a crash, or
+  // once the runtime has shut down at exit, it has gone with its context.
+  void free_after_waiting(void* block) noexcept {
+    try {
+      const device_scope scope(ordinal);
+      if (wait_for_all().ok()) free_now(block).drop();
+    } catch (...) {
+      return;
+    }
+  }
+
+  // A kernel cannot tell which queue started it, so its fault goes to each that may have done so.
+  void collect_fault(queue& finder) {
+    const auto cause = mailbox_.take();
+    if (!cause) return;
+    bool delivered = false;
+    for (queue* each : queues_) {
+      if (each->launches == each->finished_launches) continue;
+      if (!each->fault) each->fault = cause;
+      delivered = true;
+    }
+    if (!delivered && !finder.fault) finder.fault = cause;
+  }
+
+  // Later releases no longer wait for this queue, so its work has to finish now. A fault that no
+  // one has seen passes to the main queue. Needs no current device.
+  void retire(queue* last) noexcept {
+    const std::unique_ptr<queue> retired(last);
+    try {
+      const device_scope scope(ordinal);
+      wait_for_stream(last->stream).check();
+    } catch (...) {
+      wait_for_stream(last->stream).drop();
+    }
+    const std::lock_guard lock(mutex_);
+    collect_fault(*last);
+    if (last->fault && !main_queue.fault) main_queue.fault = std::move(last->fault);
+    std::erase(queues_, last);
+  }
+
+  owned_pool pool_;  // null where the driver has none, as on some virtual GPUs
+  fault_mailbox mailbox_;
+  std::mutex mutex_;
+  std::vector<queue*> queues_{&main_queue};
+  owned_stream allocations_;       // used while there are extra queues
+  owned_stream releases_;          // likewise
+  std::map<void*, void*> padded_;  // from an over-aligned address to the start of its block
+};
+
+// Throws backend_unavailable, with the reason, unless the device exists. Creates no context.
+inline device_facts find_device(int ordinal) {
+  const std::string subject = device_name(ordinal) + " is not available: ";
+  int count = 0;
+  if (const status result = count_devices(count); !result.ok()) {
+    throw backend_unavailable(subject + "no usable " + maker_name +
+                              " driver or GPU: " + result.text());
+  }
+  if (ordinal < 0 || ordinal >= count) {
+    throw backend_unavailable(subject + "this machine has " + std::to_string(count) + " " +
+                              runtime_name + (count == 1 ? " device" : " devices"));
+  }
+  device_facts facts;
+  if (const status result = get_facts(facts, ordinal); !result.ok()) {
+    throw backend_unavailable(subject + result.text());
+  }
+  return facts;
+}
+
+// Devices are never destroyed: the runtime may shut down before static objects that hold arrays.
+struct open_devices {
+  static constexpr const char* process_name = runtime_name;
+
+  struct entry {
+    device state;
+    entry* next;
+  };
+  std::atomic<entry*> newest{nullptr};
+  std::mutex opening;
+};
+
+// Sets a device up at its first use. A failure is not remembered, so a later call tries again.
+inline device& open_device(int ordinal) {
+  using entry = open_devices::entry;
+  open_devices& all = process_wide<open_devices>();
+  std::atomic<entry*>& opened = all.newest;
+  const auto find = [&]() -> device* {
+    for (entry* each = opened; each != nullptr; each = each->next) {
+      if (each->state.ordinal == ordinal) return &each->state;
+    }
+    return nullptr;
+  };
+  if (device* known = find()) return *known;
+
+  const std::lock_guard lock(all.opening);
+  if (device* known = find()) return *known;
+  device_facts facts = find_device(ordinal);
+  const device_scope scope(ordinal);
+  opened = new entry{device(ordinal, std::move(facts)), opened};
+  return opened.load()->state;
+}
+
+// A queue with its device, which is current for as long as this lives.
+struct active_queue {
+  active_queue(int ordinal, queue* extra)
+      : owner(open_device(ordinal)), target(extra != nullptr ? *extra : owner.main_queue) {}
+
+  device& owner;
+  queue& target;
+  device_scope scope{owner.ordinal};
+};
+
+}  // namespace ferry::detail::FERRY_DETAIL_GPU

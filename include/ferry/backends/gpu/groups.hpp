@@ -1,0 +1,145 @@
+// Groups on CUDA and HIP: a group is a block, each item is a thread, and local memory is shared
+// memory.
+#pragma once
+
+#include <cstddef>
+#include <ferry/backends/gpu/collectives.hpp>
+#include <ferry/backends/gpu/grid.hpp>
+#include <ferry/backends/gpu/launch.hpp>
+#include <ferry/core/groups.hpp>
+#include <string>
+
+namespace ferry::detail::FERRY_DETAIL_GPU {
+
+inline group_limits limits_of(const device_facts& facts) {
+  return {facts.group_size, static_cast<index_t>(facts.most_shared_bytes - exchange_bytes)};
+}
+
+// A thread holds only its own item's value, in registers.
+template <class T>
+struct own_value {
+  using value_type = T;
+
+  template <int N>
+  FERRY_FN T& operator[](const item<N>& /*owner*/) {
+    return value;
+  }
+  template <int N>
+  FERRY_FN const T& operator[](const item<N>& /*owner*/) const {
+    return value;
+  }
+
+  T value;
+};
+
+template <int N>
+class block_group : public group_base<N> {
+ public:
+  using access = view_access;
+
+  FERRY_FN block_group(const groups<N>& shape, const coord<N>& place, const coord<N>& local,
+                       block_member member, std::byte* memory)
+      : group_base<N>(shape, place), own_(this->item_at(local)), member_(member), memory_(memory) {}
+
+  FERRY_FN std::byte* local_memory() const { return memory_; }
+
+  // The first barrier is for the code before it, which may read what these items overwrite.
+  template <class F>
+  FERRY_FN void for_each_item(const F& f) const {
+    block_barrier();
+    item<N> current = own_;
+    f(current);
+    block_barrier();
+  }
+
+  template <class T>
+  FERRY_FN own_value<T> per_item(const T& initial) const {
+    return {initial};
+  }
+
+  template <class T, class Op>
+  FERRY_FN T reduce(const own_value<T>& values, const Op& op) const {
+    return member_.reduce(values.value, op);
+  }
+  template <class T, class Op>
+  FERRY_FN T inclusive_scan(own_value<T>& values, const Op& op) const {
+    return member_.inclusive_scan(values.value, op);
+  }
+  template <class T, class Op>
+  FERRY_FN T exclusive_scan(own_value<T>& values, T init, const Op& op) const {
+    return member_.exclusive_scan(values.value, init, op);
+  }
+  template <class T>
+  FERRY_FN T broadcast(const own_value<T>& values, index_t rank) const {
+    return member_.broadcast(values.value, static_cast<int>(rank));
+  }
+
+ private:
+  item<N> own_;
+  block_member member_;
+  std::byte* memory_;
+};
+
+// A block may be only 64 threads deep, so a group's first two of three dimensions share y.
+template <int N, class Parameter>
+__global__ void groups_kernel(const Parameter FERRY_DETAIL_GRID_CONSTANT parameter,
+                              const groups<N> FERRY_DETAIL_GRID_CONSTANT shape, xyz first) {
+  coord<N> place{};
+  coord<N> local{};
+  unsigned rank = threadIdx.x;
+  unsigned size = blockDim.x;
+  place[N - 1] = first.x + blockIdx.x;
+  local[N - 1] = threadIdx.x;
+  if constexpr (N >= 2) {
+    place[N - 2] = first.y + blockIdx.y;
+    local[N - 2] = threadIdx.y;
+    rank += threadIdx.y * blockDim.x;
+    size *= blockDim.y;
+  }
+  if constexpr (N == 3) {
+    const auto rows = static_cast<unsigned>(shape.group_size().extent(1));
+    place[0] = first.z + blockIdx.z;
+    local[0] = threadIdx.y / rows;
+    local[1] = threadIdx.y % rows;
+  }
+  block_group<N> group(shape, place, local, {static_cast<int>(rank), static_cast<int>(size)},
+                       launch_shared_memory);
+  job_in(parameter)(group);
+}
+
+// Beyond 48 KiB a kernel has to opt in. It asks for all there is, so that launches from several
+// threads cannot lower each other's setting.
+template <class Kernel>
+void reserve_local_memory(const active_queue& on, std::string_view name, Kernel* kernel,
+                          std::size_t bytes) {
+  const device_facts& device = on.owner.facts;
+  if (bytes + exchange_bytes <= device.shared_bytes) return;
+  kernel_facts facts;
+  get_facts(facts, kernel).check();
+  const std::size_t limit = device.most_shared_bytes - facts.own_shared_bytes;
+  if (bytes > limit) {
+    throw invalid_launch(launch_subject(on, name) + ": " + std::to_string(bytes) +
+                         " bytes of local memory are too many; the limit is " +
+                         std::to_string(limit));
+  }
+  allow_shared_bytes(kernel, limit).check();
+}
+
+template <int N, class Job>
+void run_groups(const active_queue& on, const groups<N>& shape, std::size_t local_bytes,
+                const Job& job) {
+  const device_facts& facts = on.owner.facts;
+  check_group_size(on, job_name<Job>(), shape.group_size().size(), facts.group_size);
+  const xyz size = fold(shape.group_size().extents());
+  const dim3 block = as_dim3({size.x, size.y * size.z});
+  with_job_parameter(on, job, [&]<class Parameter>(const Parameter& parameter) {
+    auto* const kernel = groups_kernel<N, Parameter>;
+    reserve_local_memory(on, job_name<Job>(), kernel, local_bytes);
+    for_each_launch(fold(shape.grid().extents()), facts.grid_extents, [&](xyz first, dim3 grid) {
+      launch_kernel(on, job_name<Job>(), kernel, {grid, block, local_bytes}, parameter, shape,
+                    first);
+    });
+  });
+}
+
+}  // namespace ferry::detail::FERRY_DETAIL_GPU

@@ -1,0 +1,119 @@
+// Starts a job as a kernel: how it reaches the device, the limits on its shape, and the kernel for
+// a one-dimensional range.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <ferry/backends/gpu/transfers.hpp>
+#include <ferry/core/meta.hpp>
+#include <string>
+#include <string_view>
+
+namespace ferry::detail::FERRY_DETAIL_GPU {
+
+// Runs whatever a kernel's use of registers: 256 threads of 255 registers fit a multiprocessor.
+inline constexpr index_t default_group_size = 256;
+
+// Ferry's own jobs have only the name of their type.
+template <class Job>
+std::string_view job_name() {
+  if constexpr (requires { Job::name(); }) {
+    return Job::name();
+  } else {
+    return type_name<Job>();
+  }
+}
+
+template <class Job>
+struct job_address {
+  const Job* address;
+};
+
+template <class Job>
+__device__ const Job& job_in(const Job& parameter) {
+  return parameter;
+}
+template <class Job>
+__device__ const Job& job_in(const job_address<Job>& parameter) {
+  return *parameter.address;
+}
+
+// Calls start(parameter) with the job itself, or with its address on the device if it is too large
+// or too strictly aligned for a kernel parameter.
+template <class Job, class Start>
+void with_job_parameter(const active_queue& on, const Job& job, const Start& start) {
+  constexpr std::size_t room_for_the_range = 1024;
+  on.owner.before_launch(on.target, job_name<Job>);
+  if constexpr (sizeof(Job) + room_for_the_range <= parameter_limit &&
+                alignof(Job) <= parameter_alignment) {
+    start(job);
+  } else {
+    const scratch copy(on.owner, sizeof(Job), alignof(Job));
+    upload(on, copy.data(), &job, sizeof(Job));
+    start(job_address<Job>{static_cast<const Job*>(copy.data())});
+  }
+}
+
+inline std::string launch_subject(const active_queue& on, std::string_view kernel) {
+  return "kernel " + std::string(kernel) + " on " + device_name(on.owner.ordinal);
+}
+
+inline void check_group_size(const active_queue& on, std::string_view kernel, index_t size,
+                             index_t limit, const char* whose = "the device's") {
+  if (size >= 1 && size <= limit) return;
+  throw invalid_launch(launch_subject(on, kernel) + ": a group of " + std::to_string(size) +
+                       " items is impossible; " + whose + " limit is " + std::to_string(limit));
+}
+
+inline index_t chosen_group_size(const active_queue& on, std::string_view kernel,
+                                 run_settings settings) {
+  if (settings.group_size == 0) return default_group_size;
+  check_group_size(on, kernel, settings.group_size, on.owner.facts.group_size);
+  return settings.group_size;
+}
+
+template <class Kernel, class... Parameters>
+void launch_kernel(const active_queue& on, std::string_view name, Kernel* kernel,
+                   const launch_shape& shape, const Parameters&... parameters) {
+  const status result = start_kernel(kernel, shape, on.target.stream, parameters...);
+  if (result.ok()) return;
+  if (kernel_facts facts; result.bad_launch() && get_facts(facts, kernel).ok()) {
+    check_group_size(on, name, index_t{shape.block.x} * shape.block.y * shape.block.z,
+                     facts.group_size, "with the registers that this kernel needs, the");
+  }
+  // This is how the runtime refuses a kernel's own shared memory on top of the launch's.
+  if (result.bad_argument()) throw invalid_launch(launch_subject(on, name) + ": " + result.text());
+  result.raise(result.kernel_crashed() ? "an earlier kernel on " + device_name(on.owner.ordinal)
+                                       : launch_subject(on, name));
+}
+
+// One launch covers a slice of 2^slice_bits items. The slice's number is the upper part of the
+// index, where a hand-written kernel has zero, so any 64-bit range costs no loop and no
+// instruction.
+template <class Parameter>
+__global__ void items_kernel(const Parameter FERRY_DETAIL_GRID_CONSTANT parameter, index_t end,
+                             std::uint32_t slice) {
+  const auto i = static_cast<index_t>((std::uint64_t{slice} << slice_bits | threadIdx.x) +
+                                      std::uint64_t{blockIdx.x} * blockDim.x);
+  if (i < end) job_in(parameter)(i);
+}
+
+template <class Job>
+void run_items(const active_queue& on, index_t count, const Job& job, run_settings settings) {
+  // A slice in groups of one or two would exceed the grid, and part of a warp saves nothing.
+  const index_t group_size =
+      std::max<index_t>(chosen_group_size(on, job_name<Job>(), settings), on.owner.facts.lanes);
+  with_job_parameter(on, job, [&]<class Parameter>(const Parameter& parameter) {
+    for (index_t first = 0; first < count;) {
+      const index_t items = std::min(count - first, index_t{1} << slice_bits);
+      const launch_shape shape{dim3(static_cast<unsigned>(ceil_div(items, group_size))),
+                               dim3(static_cast<unsigned>(group_size))};
+      launch_kernel(on, job_name<Job>(), items_kernel<Parameter>, shape, parameter, first + items,
+                    static_cast<std::uint32_t>(first >> slice_bits));
+      first += items;
+    }
+  });
+}
+
+}  // namespace ferry::detail::FERRY_DETAIL_GPU

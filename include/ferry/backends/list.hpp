@@ -1,0 +1,7 @@
+// The back ends besides the CPU, one line each. See core/backend_entry.hpp.
+#pragma once
+
+#include <ferry/backends/checked/entry.hpp>
+#include <ferry/backends/cuda/entry.hpp>
+#include <ferry/backends/hip/entry.hpp>
+#include <ferry/backends/sycl/entry.hpp>

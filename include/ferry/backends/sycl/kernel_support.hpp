@@ -1,0 +1,105 @@
+// Faults and atomics in SYCL device code.
+#pragma once
+
+#include <ferry/backends/sycl/mailbox.hpp>
+#include <ferry/core/atomics.hpp>
+#include <ferry/core/host_fault.hpp>
+#include <type_traits>
+
+namespace ferry::detail {
+
+// The linker must not swap these for those of a file that the host compiler built.
+inline namespace sycl_faults {
+
+// SYCL has no way to end an item, so there this returns. Ferry's own code must be safe when it
+// does: it returns raise_fault(...) itself, or one of the two functions below.
+inline void raise_fault(const char* cause, [[maybe_unused]] const void* object = nullptr) {
+  FERRY_DETAIL_OFF_SYCL_DEVICE(if (on_sycl::find_mailbox() == nullptr)
+                                   raise_host_fault(cause, object);)
+  on_sycl::post_fault(cause);
+}
+
+template <class T>
+T value_after_fault(const char* cause, T stand_in) {
+  raise_fault(cause);
+  return stand_in;
+}
+
+// `other` is an element that exists, or null. A T that is `self_contained` holds no view, so zeros
+// that belong to no array can stand in for it. A view gets such zeros to point at.
+template <class T>
+T& element_after_fault(const char* cause, const void* object, T* other, bool self_contained) {
+  raise_fault(cause, object);
+  on_sycl::mailbox* const box = on_sycl::find_mailbox();
+  if constexpr (sizeof(T) == sizeof(on_sycl::mailbox::spare_view) &&
+                requires(T view) { T(view.data(), view.size()); }) {
+    if (box != nullptr) {
+      auto& view = *reinterpret_cast<std::remove_const_t<T>*>(box->spare_view);
+      return view = T(reinterpret_cast<decltype(view.data())>(box->spare), 0);
+    }
+  }
+  const bool fits = box != nullptr && sizeof(T) <= sizeof(on_sycl::mailbox::spare);
+  return fits && (self_contained || other == nullptr) ? *reinterpret_cast<T*>(box->spare) : *other;
+}
+
+}  // namespace sycl_faults
+
+template <class T>
+void observe_atomic([[maybe_unused]] const T* target, [[maybe_unused]] bool writes) {
+  FERRY_DETAIL_ON_HOST(if (const auto hook = this_thread().hooks.on_atomic)
+                           hook(target, sizeof(T), writes);)
+}
+
+// sycl::atomic_ref takes no enum, and would compare floats by value.
+template <class T>
+on_sycl::atomic<atomic_word<T>> atomic_bits(const T* target) {
+  return on_sycl::atomic<atomic_word<T>>(
+      *reinterpret_cast<atomic_word<T>*>(const_cast<T*>(target)));
+}
+
+template <class T>
+T relaxed_load(const T* target) {
+  return same_bits<T>(atomic_bits(target).load());
+}
+
+template <class T>
+void relaxed_store(T* target, T value) {
+  atomic_bits(target).store(same_bits<atomic_word<T>>(value));
+}
+
+template <class T>
+T relaxed_compare_swap(T* target, T expected, T desired) {
+  auto seen = same_bits<atomic_word<T>>(expected);
+  atomic_bits(target).compare_exchange_strong(seen, same_bits<atomic_word<T>>(desired));
+  return same_bits<T>(seen);
+}
+
+// On a CPU, AdaptiveCpp 24.06's fetch_min and fetch_max return the new value instead of the old.
+#if defined(__ACPP__)
+inline constexpr bool has_fetch_min = false;
+#else
+inline constexpr bool has_fetch_min = true;
+#endif
+
+template <atomic_op Op, class T>
+inline constexpr bool has_atomic_instruction = (has_fetch_min && std::is_integral_v<T>) ||
+                                               (Op != atomic_op::minimum &&
+                                                Op != atomic_op::maximum);
+
+template <atomic_op Op, class T>
+T atomic_instruction(T* target, T value) {
+  if constexpr (Op == atomic_op::exchange) {
+    return same_bits<T>(atomic_bits(target).exchange(same_bits<atomic_word<T>>(value)));
+  } else {
+    const on_sycl::atomic<T> place(*target);
+    if constexpr (Op == atomic_op::add) return place.fetch_add(value);
+    if constexpr (Op == atomic_op::subtract) return place.fetch_sub(value);
+    if constexpr (Op == atomic_op::minimum) return place.fetch_min(value);
+    if constexpr (Op == atomic_op::maximum) return place.fetch_max(value);
+    if constexpr (Op == atomic_op::bit_and) return place.fetch_and(value);
+    if constexpr (Op == atomic_op::bit_or) return place.fetch_or(value);
+    if constexpr (Op == atomic_op::bit_xor) return place.fetch_xor(value);
+  }
+}
+
+}  // namespace ferry::detail

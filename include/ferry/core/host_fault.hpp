@@ -1,0 +1,15 @@
+// How kernel code that runs on the host reports a fault.
+#pragma once
+
+#include <ferry/core/errors.hpp>
+#include <ferry/core/thread_state.hpp>
+
+namespace ferry::detail {
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void raise_host_fault(const char* cause,
+                                                                    const void* object) {
+  if (const auto handler = this_thread().hooks.on_fault) handler(cause, object);
+  throw kernel_fault(cause);
+}
+
+}  // namespace ferry::detail

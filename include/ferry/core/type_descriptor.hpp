@@ -1,0 +1,198 @@
+// A type's structure as run-time data. Plain functions read it, so they are compiled once and not
+// once for each type. adapt/descriptor.hpp makes it from the rules.
+#pragma once
+
+#include <cstddef>
+#include <ferry/core/index.hpp>
+#include <ferry/core/path.hpp>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace ferry::detail {
+
+class block;
+struct type_descriptor;
+
+// Who owns the elements of a range.
+enum class holding { owned, borrowed, viewed };
+
+// Bits that a rule may give as its `facts()`. A type has those of all its parts.
+namespace fact {
+inline constexpr unsigned owning = 1U << 0;     // a host container that owns its elements
+inline constexpr unsigned borrowing = 1U << 1;  // a span
+inline constexpr unsigned resident = 1U << 2;   // a handle
+inline constexpr unsigned viewing = 1U << 3;
+inline constexpr unsigned custom = 1U << 4;  // a class with ferry_adapt
+inline constexpr unsigned recursive = 1U << 5;
+inline constexpr unsigned refused = 1U << 6;
+// Something that a copy must leave alone: a const field, one that is not listed, a comparator.
+inline constexpr unsigned private_state = 1U << 7;
+inline constexpr unsigned unbuildable = 1U << 8;  // a new one cannot be made from nothing
+inline constexpr unsigned read_only = 1U << 9;    // a span or view of const elements
+
+// Two such parts may refer to the same memory.
+inline constexpr unsigned aliasing = borrowing | resident | viewing;
+}  // namespace fact
+
+// What a range holds now. A map has two of these: its keys, and then any values.
+struct element_range {
+  const void* data = nullptr;
+  const type_descriptor* element = nullptr;
+  index_t count = 1;
+  bool read_only = false;
+  int rank = 0;                    // 0 for a pointer
+  const index_t* shape = nullptr;  // lasts only while the visitor is called
+  holding held = holding::viewed;
+  bool on_device = false;
+  bool shared = false;
+  bool are_values = false;
+  // In place of `data` where the elements lie apart: writes the address of each.
+  void (*list)(const void* holder, const void** addresses) = nullptr;
+  // Only for an owner of a recursive type. `alone` says that emptying it destroys the elements.
+  void (*empty)(const void* holder) = nullptr;
+  bool alone = true;
+
+  std::size_t bytes() const;
+};
+
+struct handle_info {
+  const std::shared_ptr<block>* owner;
+  const void* backend;
+  const void* backend_type;  // its type_key
+  std::string (*backend_name)(const void* backend);
+  void (*wait)(const void* backend);
+  bool holds_one_object;
+};
+
+// Is told what lies directly inside one object.
+class part_visitor {
+ public:
+  virtual void part(step /*way*/, const void* /*object*/, const type_descriptor& /*type*/) {}
+  virtual void elements(const void* /*holder*/, const element_range& /*range*/) {}
+  // Before the part of a sum. An empty optional has none, and the index `no_part`.
+  virtual void choice(std::size_t /*index*/) {}
+  // `root` is the view that the handle owns.
+  virtual void handle(const handle_info& /*info*/, const void* root, const type_descriptor& type) {
+    part({}, root, type);
+  }
+  // A container in a class with ferry_adapt. It may be gone when this returns. If it is a view,
+  // `true` says that this call has changed it, and that the class is to take it.
+  virtual bool member(const void* object, const type_descriptor& type) {
+    return part({}, object, type), false;
+  }
+  // After those: the bytes of the class's view form.
+  virtual void shell(const void* /*bytes*/) {}
+  // A byte that belongs to no part, and yet is known not to be padding.
+  virtual void value_byte(const void* /*address*/) {}
+
+ protected:
+  ~part_visitor() = default;
+};
+
+inline constexpr std::size_t no_part = ~std::size_t{0};
+
+// What can be said of a type with no object at hand.
+struct type_schema {
+  enum sort_type : unsigned char {
+    opaque,
+    boolean,
+    character,
+    signed_number,
+    unsigned_number,
+    real_number,
+    complex_number,
+    fields,
+    fixed_array,
+    optional,
+    variant,
+    sequence,
+    pointer,
+    map,
+    handle,
+    foreign,
+    custom,
+    refused
+  };
+  struct part_type {
+    std::string_view name;  // of a field
+    const type_descriptor& (*type)();
+    bool is_const;
+  };
+
+  sort_type sort = opaque;
+  std::string_view name{};  // the compiler's, of the user's type behind any mirror
+  // Its fields, alternatives, or key and element; or what a proxy stands for.
+  std::span<const part_type> parts{};
+  std::span<const part_type> shown{};  // the template arguments that `describe` prints
+  std::size_t length = 0;              // of a fixed array; the rank of a sequence
+  std::size_t stored_size = 0;         // of its view form
+  bool shared = false;
+  bool any_bytes = false;  // it is plain, and every pattern of bytes is a value
+  bool is_empty = false;
+  bool anywhere = false;           // a view whose type does not say where it points
+  const void* original = nullptr;  // tells a struct from any other, in all its forms
+  // These two change a view form: a sum gets a blank part or none, and a range its elements.
+  void (*choose)(void* object, std::size_t index) = nullptr;
+  void (*point)(void* object, void* elements, void* values, const index_t* shape) = nullptr;
+};
+
+struct type_descriptor {
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+  bool refers = false;  // it is not plain
+  // Null if nothing is known of the inside.
+  void (*open)(const void* object, part_visitor& visitor) = nullptr;
+
+  // Not from layout_of.
+  unsigned facts = 0;
+  // Only from schema_of.
+  const type_schema* schema = nullptr;
+
+  // Only from layout_of.
+  bool scalar = false;
+  bool dense = false;  // known to have no padding
+  bool hides = false;  // may hold pointers in private members
+  // Each number inside has a multiple of this size, at a multiple of it. 0 if its parts must say.
+  unsigned char grain = 0;
+  // For a class that `hides` and is not opened: null, or 0 for each byte of padding and else 0xff.
+  const unsigned char* (*value_mask)() = nullptr;
+};
+
+inline std::size_t element_range::bytes() const {
+  return static_cast<std::size_t>(count) * element->size;
+}
+
+// Each costs the compiler time, so a descriptor has only what its use needs.
+enum class descriptor_use { layout, contents, schema };
+
+// Has `static constexpr type_descriptor value`.
+template <class T, descriptor_use Use>
+struct descriptor_for;
+
+template <class T, descriptor_use Use>
+constexpr const type_descriptor& descriptor_of() {
+  return descriptor_for<std::remove_cv_t<T>, Use>::value;
+}
+
+// The bytes of a view form, for the checked back end.
+template <class T>
+constexpr const type_descriptor& layout_of() {
+  return descriptor_of<T, descriptor_use::layout>();
+}
+
+// The ranges and handles in any form. It does not open plain types.
+template <class T>
+constexpr const type_descriptor& contents_of() {
+  return descriptor_of<T, descriptor_use::contents>();
+}
+
+// Everything, with names.
+template <class T>
+constexpr const type_descriptor& schema_of() {
+  return descriptor_of<T, descriptor_use::schema>();
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,108 @@
+// The directory of all blocks, and the links by which one keeps another.
+#pragma once
+
+#include <ferry/core/address_map.hpp>
+#include <ferry/core/growable.hpp>
+#include <ferry/core/process.hpp>
+#include <ferry/memory/block.hpp>
+#include <mutex>
+
+namespace ferry::detail {
+
+// Its lock guards the links too.
+struct block_directory {
+  static constexpr const char* process_name = "blocks";
+  static block_directory& instance() { return process_wide<block_directory>(); }
+
+  std::mutex mutex;
+  address_map<block*> blocks;
+};
+
+struct block::link_set {
+  using blocks = address_map<std::shared_ptr<block>>;
+
+  static link_set& of(block& owner) {
+    return *(owner.links ? owner.links : owner.links = new link_set);
+  }
+
+  FERRY_DETAIL_RARE static bool add(blocks& set, const std::shared_ptr<block>& other) {
+    const bool is_new = set.find(number_of(other.get())) == nullptr;
+    if (is_new) set.add(number_of(other.get()), other);
+    return is_new;
+  }
+
+  template <class F>
+  void for_each(const F& f) const {
+    kept.for_each(f);
+    lenders.for_each(f);
+  }
+
+  blocks kept;
+  // Those whose rows an algorithm has moved here: see lenders.hpp.
+  blocks lenders;
+  std::size_t lent_bytes = 0;
+  std::size_t lent_limit = 0;
+  int loans = 0;  // in progress
+  std::size_t version = 0;
+};
+
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void block::forget_links() noexcept { delete links; }
+
+[[gnu::noinline]] FERRY_DETAIL_COMPILED std::shared_ptr<block> block::share(block* made) {
+  return std::shared_ptr<block>(made);
+}
+
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void block::enter_directory() {
+  const std::lock_guard lock(block_directory::instance().mutex);
+  block_directory::instance().blocks.add(number_of(data_), this);
+  in_directory_ = true;
+}
+
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void block::leave_directory() noexcept {
+  const std::lock_guard lock(block_directory::instance().mutex);
+  block_directory::instance().blocks.erase(number_of(data_));
+}
+
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void block::keep_alive(
+    const std::shared_ptr<block>& other) {
+  if (other == nullptr || other.get() == this) return;
+  const std::lock_guard lock(block_directory::instance().mutex);
+  link_set::add(link_set::of(*this).kept, other);
+}
+
+[[gnu::noinline]] FERRY_DETAIL_COMPILED std::shared_ptr<block> block::as_nested(
+    std::shared_ptr<block> memory) {
+  block* const self = memory.get();
+  return {self, [memory = std::move(memory)](block* unused) mutable {
+            std::unique_lock lock(block_directory::instance().mutex);
+            const link_set* const released = std::exchange(unused->links, nullptr);
+            lock.unlock();
+            delete released;
+            memory.reset();
+          }};
+}
+
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> block::around(
+    const void* address, std::size_t bytes, std::span<const std::shared_ptr<block>> roots) {
+  block_directory& all = block_directory::instance();
+  const std::lock_guard lock(all.mutex);
+  if (block* const* found = all.blocks.at_or_before(number_of(address))) {
+    if ((*found)->holds(address, bytes)) return (*found)->weak_from_this().lock();
+  }
+  growable<const std::shared_ptr<block>*> pending;
+  const auto search = [&](const std::shared_ptr<block>& next) { pending.push_back(&next); };
+  for (const auto& root : roots) search(root);
+  address_map<bool> seen;
+  while (!pending.empty()) {
+    const std::shared_ptr<block>& next = *pending.back();
+    pending.pop_back();
+    if (next == nullptr) continue;
+    if (next->holds(address, bytes)) return next;
+    if (next->links == nullptr || seen.find(number_of(next.get())) != nullptr) continue;
+    seen.add(number_of(next.get()));
+    next->links->for_each(search);
+  }
+  return nullptr;
+}
+
+}  // namespace ferry::detail

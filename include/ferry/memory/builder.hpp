@@ -1,0 +1,395 @@
+// The pass that fills a new host value from any other form of it.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <ferry/core/host_memory.hpp>
+#include <ferry/memory/dismantle.hpp>
+#include <ferry/memory/members.hpp>
+#include <type_traits>
+
+namespace ferry::detail {
+
+// Something to fill in. A plain type may have no constructor to call.
+template <class T>
+T blank() {
+  if constexpr (std::is_default_constructible_v<T>) {
+    return T();
+  } else if constexpr (is_plain<T>) {
+    return std::bit_cast<T>(std::array<char, sizeof(T)>{});
+  } else {
+    return T{};
+  }
+}
+
+// Its destructor does not recurse.
+template <class T>
+struct dismantled {
+  T value;
+  ~dismantled() { detail::dismantle(value); }
+};
+
+struct build_context {
+  [[gnu::noinline]] build_context() = default;
+  [[gnu::noinline]] ~build_context() = default;
+
+  bool succeeded = false;
+  block_images sources;
+  worklist work{worklist::all_threads};
+};
+
+// After a failure, half-built objects may own each other.
+struct shared_object {
+  std::shared_ptr<void> pointer;
+  void (*dismantle)(void*);
+  const build_context& context;
+
+  ~shared_object() {
+    if (!context.succeeded && dismantle != nullptr) dismantle(pointer.get());
+  }
+};
+
+template <class To, class From>
+concept is_flat_pair = is_sequence<To> && is_sequence<From> &&
+                       same_bytes<element_of<To>, element_of<From>> && rule_of<To>::contiguous &&
+                       rule_of<From>::contiguous && rule_of<To>::rank == rule_of<From>::rank;
+
+template <class List>
+void make_room(List& list, index_t count) {
+  if constexpr (requires { list.reserve(0); }) list.reserve(static_cast<std::size_t>(count));
+  if constexpr (requires { list.data(); })
+    prefer_huge_pages(list.data(), static_cast<std::size_t>(count) * sizeof(list[0]));
+}
+
+template <class To, class From>
+void assign_flat(To& to, const From& from, const void* source) {
+  using list = typename rule_of<To>::list;
+  const auto* const first = static_cast<const element_of<To>*>(source);
+  auto elements = empty_like<list>(to);
+  if constexpr (std::is_copy_assignable_v<element_of<To>>) {
+    make_room(elements, count_of(from));
+    elements.assign(first, first + count_of(from));
+  } else {
+    elements = list(first, first + count_of(from), elements.get_allocator());
+  }
+  to = rule_of<To>::assemble(shape_of(from), std::move(elements));
+}
+
+// The CPU's memory is read where it is, which still counts as a transfer.
+template <class Handle>
+void count_read([[maybe_unused]] const Handle& x) {
+  using its = rule_of<Handle>;
+  if (is_gpu<typename its::backend> || its::owner_of(x) == nullptr) return;
+  const driver<typename its::backend> device{its::backend_of(x)};
+  counters& totals = device.totals();
+  count(totals.transfers, 1);
+  count(totals.bytes_to_host, is_flat_array<Handle> ? bytes_of(x) : its::owner_of(x)->bytes());
+}
+
+template <class To, class From>
+concept reads_directly =
+    is_flat_array<From> && is_flat_pair<To, range_t<From>> && !std::is_same_v<element_of<To>, bool>;
+
+template <class To, class Array>
+[[gnu::noinline]] void read_directly(To& to, const Array& from) {
+  using element = element_of<To>;
+  if constexpr (is_gpu<typename rule_of<Array>::backend>) {
+    const auto count = static_cast<std::size_t>(from.size());
+    auto elements = empty_like<typename rule_of<To>::list>(to);
+    make_room(elements, from.size());
+    if constexpr (std::is_trivially_default_constructible_v<element> &&
+                  std::is_trivially_copyable_v<element>) {
+      elements.resize(count);
+    } else {
+      while (elements.size() < count) elements.push_back(blank<element>());
+    }
+    download(from.backend(), elements.data(), address_of(from), bytes_of(from));
+    to = rule_of<To>::assemble(shape_of(from), std::move(elements));
+  } else {
+    synchronize(from.backend());
+    count_read(from);
+    assign_flat(to, from, address_of(from));
+  }
+}
+
+template <class Whole>
+struct member_builder;
+
+// Each task has a copy. What it is given to fill must not move until `work` has finished.
+struct builder {
+  build_context* context;
+  worklist* work = &context->work;
+  reader source{{&context->sources}};
+  int depth = 0;
+
+  template <class To>
+  static constexpr bool skips = std::is_empty_v<To>&& is_plain<To>;
+  template <class To, class From>
+  static constexpr bool is_value = same_bytes<To, From> || converts_as_number<To, From>;
+
+  template <class To, class From>
+  void part(step /*way*/, To& to, const From& from) {
+    zip(*this, const_cast<std::remove_const_t<To>&>(to), from);
+  }
+
+  // All of it is there when this returns, so either side may be a temporary.
+  template <class To, class From>
+  void fill_now(To& to, const From& from) const {
+    worklist now(*work, depth == 0 ? worklist::all_threads : worklist::one_thread);
+    builder{context, &now, source, depth}.part({}, to, from);
+    now.finish();
+  }
+
+  template <class To, class From>
+  void value(To& to, const From& from) {
+    if constexpr (same_bytes<To, From>) {
+      std::memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
+    } else {
+      to = convert_number<To>(from);
+    }
+  }
+
+  template <class Field, class Object, class From>
+  void bit_field(tag<Field>, Object& object, const From& from) {
+    edit_field<Field>(object, [&](auto& field) { part({}, field, from); });
+  }
+
+  template <class To, class From>
+  void other_part(To& to, const From& from) {
+    if constexpr (rule_of<To>::may_be_empty) to.reset();
+    with_part<To>(index_of(from), [&](auto i) {
+      const auto& held = rule_of<From>::template get<i.value>(from);
+      complete(start<type_at<i.value, typename rule_of<To>::parts>>(
+                   held,
+                   [&](auto&&... seed) -> auto& {
+                     return rule_of<To>::template emplace<decltype(i)::value>(to,
+                                                                              std::move(seed)...);
+                   }),
+               held);
+    });
+  }
+
+  template <class To, class From>
+  void proxy(To& to, const From& from) {
+    if constexpr (is_foreign<From>) {
+      part({}, to, rule_of<From>::borrow(from));
+    } else if constexpr (is_foreign<To>) {
+      fill_foreign(to, from);
+    } else if constexpr (reads_directly<To, From>) {
+      read_directly(to, from);
+    } else if constexpr (is_remote<From>) {
+      if constexpr (is_handle<From>) count_read(from);
+      builder inner = *this;
+      inner.part({}, to, inner.source.open(from));
+    } else {
+      to = make_custom<To>(from);
+    }
+  }
+
+  // The first `skipped` elements of a sequence stay blank.
+  template <class To, class From>
+  void range(To& to, const From& from, [[maybe_unused]] index_t skipped = 0) {
+    if constexpr (is_map<To>) {
+      fill_map(to, from);
+    } else if constexpr (is_pointer_like<To>) {
+      fill_pointer(to, from);
+    } else if constexpr (same_bytes<element_of<To>, element_of<From>> &&
+                         rule_of<From>::contiguous) {
+      assign_flat(to, from, source.begin(from));
+    } else {
+      fill_sequence(to, from, skipped);
+    }
+  }
+
+  template <class To, class From>
+  To make_custom(const From& from) const {
+    if constexpr (is_remote<From>) {
+      builder inner = *this;
+      return inner.make_custom<To>(inner.source.open(from));
+    } else {
+      member_builder<std::remove_const_t<To>> mapper{*this};
+      return transform<From>(mapper, from);
+    }
+  }
+
+  // Makes `pointer` the copy of that source, unless it has one already. Gives the copy.
+  template <class Object>
+  const shared_object& share(const void* original, const std::shared_ptr<Object>& pointer,
+                             void (*dismantle)(void*)) {
+    const shared_object& offered = work->make<shared_object>(pointer, dismantle, *context);
+    return *static_cast<const shared_object*>(
+        work->claim({original, 0, &type_key<Object>}, &offered));
+  }
+
+ private:
+  // Calls construct with the arguments for a new Part: a custom class is made whole, as it may have
+  // no default constructor, and anything else blank, as it may have no move constructor.
+  template <class Part, class From, class Construct>
+  decltype(auto) start([[maybe_unused]] const From& from, const Construct& construct) const {
+    if constexpr (is_custom<Part>) {
+      return construct(make_custom<std::remove_const_t<Part>>(from));
+    } else if constexpr (std::is_default_constructible_v<Part>) {
+      return construct();
+    } else {
+      return construct(blank<std::remove_const_t<Part>>());
+    }
+  }
+
+  template <class Part, class From>
+  void complete([[maybe_unused]] Part& to, [[maybe_unused]] const From& from) {
+    if constexpr (!is_custom<Part>) part({}, to, from);
+  }
+
+  template <class Targets, class Sources>
+  void complete_each(Targets to, Sources from, index_t first, index_t last) {
+    work->each(last - first, depth, [outer = *this, to, from, first](stretch some) {
+      builder inner = outer;
+      inner.depth = some.depth;
+      for (index_t i = first + some.first; i < first + some.last; ++i)
+        inner.complete(to[i], from[i]);
+    });
+  }
+
+  template <class To, class From>
+  void fill_foreign(To& to, const From& from) {
+    using parts = host_t<typename rule_of<To>::storage>;
+    if constexpr (has_any<To, fact::recursive>) {
+      struct pending {
+        To& to;
+        dismantled<parts> made{blank<parts>()};
+      };
+      pending& later = work->make<pending>(to);
+      work->finally(
+          [](const void* state, stretch) {
+            auto& self = *static_cast<pending*>(const_cast<void*>(state));
+            self.to = rule_of<To>::build(std::move(self.made.value));
+          },
+          &later);
+      part({}, later.made.value, from);
+    } else {
+      auto made = blank<parts>();
+      fill_now(made, from);
+      to = rule_of<To>::build(std::move(made));
+    }
+  }
+
+  template <class To, class From>
+  void fill_sequence(To& to, const From& from, index_t skipped) {
+    using element = element_of<To>;
+    using list = typename rule_of<To>::list;
+    const index_t count = count_of(from);
+    auto elements = empty_like<list>(to);
+    if constexpr (is_plain<element> && (!rule_of<From>::contiguous || !rule_of<list>::contiguous)) {
+      make_room(elements, count);
+      auto next = source.begin(from);
+      for (index_t i = 0; i < count; ++i, ++next) {
+        auto made = blank<element>();
+        part({}, made, static_cast<const element_of<From>&>(*next));
+        elements.push_back(made);
+      }
+      to = rule_of<To>::assemble(shape_of(from), std::move(elements));
+    } else {
+      const auto sources = source.elements(from, *work);
+      if constexpr (std::is_default_constructible_v<element> && !is_custom<element> &&
+                    requires { list(1, elements.get_allocator()); }) {
+        elements = list(static_cast<std::size_t>(count), elements.get_allocator());
+      } else {
+        make_room(elements, count);
+        for (index_t i = 0; i < count; ++i) {
+          start<element>(sources[i],
+                         [&](auto&&... seed) { elements.push_back(element(std::move(seed)...)); });
+        }
+      }
+      to = rule_of<To>::assemble(shape_of(from), std::move(elements));
+      complete_each(source.elements(to, *work), sources, skipped, count);
+    }
+  }
+
+  template <class To, class From>
+  void fill_pointer(To& to, const From& from) {
+    using object = std::remove_const_t<element_of<To>>;
+    const auto* const original = source.begin(from);
+    to.reset();
+    if (original == nullptr) return;
+    object* target = nullptr;
+    if constexpr (rule_of<To>::shared) {
+      const void* known = work->claim({original, 0, &type_key<object>}, nullptr);
+      if (known == nullptr) {
+        const auto made = start<object>(
+            *original, [](auto&&... seed) { return std::make_shared<object>(std::move(seed)...); });
+        known =
+            &share(original, made, [](void* x) { detail::dismantle(*static_cast<object*>(x)); });
+        target = made.get();
+      }
+      to = std::static_pointer_cast<object>(static_cast<const shared_object*>(known)->pointer);
+      if (to.get() != target) return;
+    } else {
+      to.reset(target = start<object>(
+                   *original, [](auto&&... seed) { return new object(std::move(seed)...); }));
+    }
+    complete_each(target, original, 0, 1);
+  }
+
+  // All keys go in first: some maps move their values as they grow.
+  template <class To, class From>
+  void fill_map(To& to, const From& from) {
+    using its = rule_of<To>;
+    const auto sources = source.entries(from, *work);
+    to.clear();
+    if (sources.count > 0) expect_settings(to);
+    for (index_t i = 0; i < sources.count; ++i) {
+      auto key = blank<typename its::key>();
+      part({}, key, sources.keys[i]);
+      if constexpr (its::is_set) {
+        its::append(to, std::move(key));
+      } else {
+        start<element_of<To>>(sources.values[i], [&](auto&&... seed) {
+          its::append(to, std::move(key), std::move(seed)...);
+        });
+      }
+    }
+    if (count_of(to) != sources.count) throw shape_mismatch("a map has one key twice");
+    if constexpr (!its::is_set) {
+      const auto targets = source.entries(to, *work);
+      if (!align_entries(targets, source, sources, source))
+        throw shape_mismatch("a map has changed a key");
+      complete_each(targets.values, sources.values, 0, sources.count);
+    }
+  }
+};
+
+// The mapper for the ferry_adapt friend that makes a Whole. A view does not tell which kind of
+// container it came from, but the class's template arguments do.
+template <class Whole>
+struct member_builder {
+  struct form : form_defaults {
+    template <class T>
+    static constexpr bool takes = !is_custom<T>;
+
+    template <class T, class... Part>
+    static auto choose(type_list<Part...>) {
+      if constexpr (is_plain<T> || (std::is_same_v<host_t<T>, Part> || ...)) {
+        return type_list<host_t<T>>{};
+      } else {
+        return (std::conditional_t<std::is_same_v<host_view_t<host_t<T>>, host_view_t<Part>>,
+                                   type_list<Part>, type_list<>>{} +
+                ... + type_list<host_t<T>>{});
+      }
+    }
+
+    template <class T>
+    using result = type_at<0, decltype(choose<T>(typename rule_of<Whole>::parts{}))>;
+  };
+
+  const builder& outer;
+
+  template <class T>
+  mapped_t<T, member_builder> replace(const T& x) const {
+    dismantled<mapped_t<T, member_builder>> made{blank<mapped_t<T, member_builder>>()};
+    outer.fill_now(made.value, x);
+    return std::move(made.value);
+  }
+};
+
+}  // namespace ferry::detail

@@ -1,0 +1,194 @@
+// Checks a copy's changes against each other, and makes them.
+#pragma once
+
+#include <cstdlib>
+#include <cstring>
+#include <ferry/core/threads.hpp>
+#include <ferry/memory/copy_plan.hpp>
+
+namespace ferry::detail {
+
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::fail(const path* way, text_pieces why) {
+  const std::string name = text_of(way);
+  throw copy_mismatch(join({"copy: ", name, name.empty() ? "the destination " : " ", join(why)}));
+}
+
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void copy_plan::write(void* to, const block* target,
+                                                              const void* from, std::size_t bytes,
+                                                              bool saved, const path* way) {
+  if (bytes == 0) return;
+  const auto* source = static_cast<const std::byte*>(
+      saved || settings.saves_sources ? work.save(from, bytes, 1) : from);
+  if (const std::size_t offset = number_of(settings.disputed) - number_of(to); offset < bytes) {
+    if (first_claim_ != nullptr && *first_claim_ != source[offset]) {
+      fail(way, {"shares memory with ", first_claimant_,
+                 ", and the source has different values for the two"});
+    }
+    if (first_claim_ == nullptr) first_claim_ = source + offset, first_claimant_ = text_of(way);
+  }
+  change* const last = changes_.empty() ? nullptr : &changes_.back();
+  if (last != nullptr && last->to + last->bytes == to && last->from + last->bytes == source &&
+      last->target == target && !last->is_transfer) {
+    last->bytes += bytes;
+  } else {
+    changes_.push_back({static_cast<std::byte*>(to), source, bytes, false, target});
+  }
+}
+
+FERRY_DETAIL_COMPILED const block* copy_plan::block_around(const void* address, std::size_t bytes) {
+  if (bytes > 0 && (last_target_ == nullptr || !last_target_->holds(address, bytes))) {
+    last_target_ = targets.around(address, bytes, false).source;
+  }
+  return last_target_;
+}
+
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::expect_no_span_in(any_value doomed,
+                                                                          bool deep,
+                                                                          const path* way) {
+  for_each_region(doomed, targets, [&](const region& owned) {
+    if (owned.list != nullptr || !spans_.meets(owned.data, owned.bytes()))
+      return deep || !owned.is_range;
+    if (!settings.keeps_objects) throw span_in_the_way{};
+    for_each_region(settings.with_spans, targets, [&](const region& r) {
+      if (r.held == holding::borrowed &&
+          number_of(r.data) < number_of(owned.data) + owned.bytes() &&
+          number_of(owned.data) < number_of(r.data) + r.bytes()) {
+        fail(way, {"would have to be made anew, and ", text_of(r.way), " points into it"});
+      }
+      return (r.element->facts & fact::borrowing) != 0;
+    });
+    return true;
+  });
+}
+
+// A byte that two changes may give different values, or null. It leaves them in order.
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED const void* copy_plan::find_dispute() {
+  for (std::size_t i = 1; i < changes_.size(); ++i) {
+    if (number_of(changes_[i - 1].to) <= number_of(changes_[i].to)) continue;
+    std::qsort(changes_.begin(), changes_.size(), sizeof(change), [](const void* a, const void* b) {
+      const std::uintptr_t left = number_of(static_cast<const change*>(a)->to);
+      const std::uintptr_t right = number_of(static_cast<const change*>(b)->to);
+      return left < right ? -1 : left > right ? 1 : 0;
+    });
+    break;
+  }
+  const change* widest = nullptr;
+  for (const change& next : changes_) {
+    const std::size_t offset = widest != nullptr ? number_of(next.to) - number_of(widest->to) : 0;
+    const std::size_t rest =
+        widest != nullptr && offset < widest->bytes ? widest->bytes - offset : 0;
+    if (rest > 0 && widest->from + offset != next.from) {
+      if (widest->is_transfer || next.is_transfer) return next.to;
+      for (std::size_t i = 0; i < rest && i < next.bytes; ++i) {
+        if (widest->from[offset + i] != next.from[i]) return next.to + i;
+      }
+    }
+    if (next.bytes > rest) widest = &next;
+  }
+  return nullptr;
+}
+
+FERRY_DETAIL_COMPILED bool copy_plan::overwrites_a_source() const {
+  address_set written;
+  address_set read;
+  for (const change& next : changes_) {
+    written.add(next.to, next.bytes);
+    read.add(next.from, next.bytes);
+  }
+  return written.meets(read);
+}
+
+// Short changes are gathered, so that neighbours travel together.
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::write_to_devices() const {
+  constexpr std::size_t long_change = std::size_t{1} << 16;
+  std::size_t total = 0;
+  std::size_t most_runs = 0;
+  for (const change& next : changes_) {
+    if (next.target == nullptr || next.bytes >= long_change) continue;
+    total += next.bytes;
+    most_runs += next.bytes / byte_run::longest + 1;
+  }
+  const host_buffer staged = total > 0 ? host_buffer(total) : host_buffer();
+  growable<byte_run> runs;
+  runs.reserve(most_runs);
+  for (const change* next = changes_.begin(); next != changes_.end();) {
+    const block* const target = next->target;
+    std::size_t used = 0;
+    std::size_t gaps = 0;
+    runs.clear();
+    for (; next != changes_.end() && next->target == target; ++next) {
+      if (target == nullptr) continue;
+      if (next->bytes >= long_change) {
+        target->write(next->to, next->from, next->bytes);
+        continue;
+      }
+      std::memcpy(staged.data() + used, next->from, next->bytes);
+      gaps += !runs.empty() && runs.back().to + runs.back().bytes != next->to ? 1 : 0;
+      for (std::size_t done = 0; done < next->bytes; done += byte_run::longest) {
+        const std::size_t rest = next->bytes - done;
+        runs.push_back(
+            {next->to + done, used + done, rest < byte_run::longest ? rest : byte_run::longest});
+      }
+      used += next->bytes;
+    }
+    bool sent = false;
+    for (const scatter_function scatter : scatters) {
+      sent = sent ||
+             (gaps > 8 && scatter(*target, {runs.begin(), runs.size()}, {staged.data(), used}));
+    }
+    for (const byte_run* run = runs.begin(); run != runs.end() && !sent;) {
+      byte_run whole = *run;
+      while (++run != runs.end() && run->to == whole.to + whole.bytes) whole.bytes += run->bytes;
+      target->write(whole.to, staged.data() + whole.offset, whole.bytes);
+    }
+  }
+}
+
+// A device can still fail, so its changes go first.
+FERRY_DETAIL_COMPILED void copy_plan::commit() {
+  if (settings.may_alias) write_to_devices();
+  for (const action& next : transfers_) next.call(next.state);
+  // Changes that overlap have the same bytes, but two threads must not both write them.
+  const auto count = static_cast<index_t>(changes_.size());
+  const index_t length = settings.may_alias || count < 4096 ? count + 1 : 4096;
+  const auto write_some = [&](index_t first, index_t last) {
+    for (const change* next = changes_.begin() + first; next != changes_.begin() + last; ++next) {
+      if (next->target != nullptr || next->is_transfer) continue;
+      next->bytes <= 32 ? copy_few_bytes(next->to, next->from, next->bytes)
+                        : copy_bytes(next->to, next->from, next->bytes);
+    }
+  };
+  share_in_chunks(count, length, as_span_work(write_some, false));
+  for (; !actions_.empty(); actions_.pop_back()) actions_.back().call(actions_.back().state);
+  succeeded = true;
+}
+
+// Sources are read at the commit. If that would overwrite one, as when two fields swap their
+// arrays, the copy is planned again with every source saved first.
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::run(
+    copy_settings settings, void (*prepare)(copy_plan&, const void*), const void* state) {
+  for (;;) {
+    copy_plan plan(settings);
+    if (settings.with_spans.object != nullptr) {
+      for_each_region(settings.with_spans, plan.targets, [&](const region& r) {
+        if (r.held == holding::borrowed) plan.spans_.add(r.data, r.bytes());
+        return (r.element->facts & fact::borrowing) != 0;
+      });
+    }
+    try {
+      prepare(plan, state);
+      plan.steps.finish();
+    } catch (const span_in_the_way&) {
+      settings.keeps_objects = true;
+      continue;
+    }
+    plan.work.finish();
+    const void* const disputed = settings.may_alias ? plan.find_dispute() : nullptr;
+    if (disputed == nullptr && (settings.saves_sources || !plan.overwrites_a_source()))
+      return plan.commit();
+    if (settings.disputed != nullptr) fail(nullptr, {"or its source has changed during the copy"});
+    if (std::exchange(settings.saves_sources, true)) settings.disputed = disputed;
+  }
+}
+
+}  // namespace ferry::detail

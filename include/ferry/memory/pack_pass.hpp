@@ -1,0 +1,95 @@
+// What packing does whatever the types are: it finds a place in one block for each range.
+//
+// A job walks some elements twice in the same order: once to measure, once to write. What it meets
+// goes into its own heap, or, if put off, into a region that has jobs of its own. Jobs write to
+// disjoint bytes, so they run in parallel.
+#pragma once
+
+#include <cstddef>
+#include <ferry/core/growable.hpp>
+#include <ferry/core/worklist.hpp>
+#include <ferry/memory/overlaps.hpp>
+#include <ferry/memory/reader.hpp>
+
+namespace ferry::detail {
+
+class pack_pass;
+struct pack_job;
+struct pack_site;
+
+// What the blocks of one call have in common, so that sharing holds across its fields.
+struct pack_context {
+  template <class Backend>
+  pack_context(const Backend& backend, bool shares_arrays)
+      : target(backend, shares_arrays),
+        totals(driver<Backend>{backend}.totals()),
+        allocate([](const void* on, std::size_t bytes, std::size_t alignment) {
+          const Backend& where = *static_cast<const Backend*>(on);
+          return bytes > 0 ? new_block(where, bytes, alignment)
+                           : block::share(new borrowed_block<Backend>(where, nullptr, 0));
+        }) {}
+
+  destination target;
+  counters& totals;
+  std::shared_ptr<block> (*allocate)(const void* backend, std::size_t bytes, std::size_t alignment);
+  block_images sources;
+  overlap_table overlaps;
+  growable<std::shared_ptr<block>> blocks_with_sites;
+  worklist work{worklist::all_threads};
+};
+
+// Elements to be packed.
+struct pack_source {
+  // `out` is null while measuring.
+  using writer = void (*)(pack_pass& pass, const void* elements, void* out, index_t first,
+                          index_t last);
+
+  const void* elements;
+  index_t count;
+  std::size_t size;  // of one, in the block
+  std::size_t alignment;
+  writer write = nullptr;  // null for bytes that are copied as they are
+};
+
+class pack_pass {
+ public:
+  static constexpr std::size_t long_array = 4096;  // bytes
+
+  // Runs `root` in both passes, with `result` as its `out`. Null if there was nothing to put
+  // anywhere.
+  static std::shared_ptr<block> pack(pack_context& context, pack_source::writer root,
+                                     const void* state, void* result);
+
+  // These give the address on the back end, or null while measuring.
+  void* place(const pack_source& what, pack_site* site = nullptr, std::size_t lead = 0);
+  // For a contiguous range, which may be reached twice. Each element is `source_size` bytes there.
+  void* place_range(pack_source what, std::size_t source_size, bool shared);
+  void* on_device(std::size_t offset) const { return writing() ? device + offset : nullptr; }
+
+  void keep_alive(const std::shared_ptr<block>& other);
+  std::size_t take_heap(std::size_t bytes, std::size_t alignment);
+  bool writing() const { return image != nullptr; }
+
+  pack_context& context;
+  reader source;
+  std::byte* image;  // where it writes
+  std::byte* device;
+  std::size_t cursor;  // in the job's heap
+  int urgent = 0;      // nothing is put off while this is positive
+
+ private:
+  friend struct pack_job;
+  pack_pass(pack_job& job, std::byte* image, std::byte* device);
+  void* delay(const pack_source& what, pack_site* site);
+
+  pack_job& job_;
+  int depth_;
+  std::size_t next_region_ = 0;
+  std::size_t next_claim_ = 0;
+};
+
+}  // namespace ferry::detail
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+#include <ferry/memory/pack_pass_impl.hpp>
+#endif

@@ -1,0 +1,274 @@
+// Where everything in one packed block goes, and the two passes that find and fill it.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <ferry/core/host_memory.hpp>
+#include <ferry/core/threads.hpp>
+#include <ferry/memory/pack_pass.hpp>
+
+namespace ferry::detail {
+
+struct pack_region {
+  pack_source what;
+  std::size_t begin = 0;
+  growable<pack_job*> jobs{};
+};
+
+// Where elements that may be reached twice are put.
+struct pack_site {
+  const pack_region* region = nullptr;  // else they are in the heap of the job that claimed them
+  std::size_t heap_offset = 0;
+  std::uintptr_t address = 0;  // once their block is allocated
+};
+
+struct pack_job {
+  struct claim {
+    pack_site* site;
+    bool first;
+  };
+
+  pack_context& context;
+  const pack_region& region;
+  stretch part;
+  bool reads_device;
+  std::size_t heap_begin = 0;
+  std::size_t heap_bytes = 0;
+  std::size_t heap_alignment = 1;
+  // What measuring found, in the order in which writing meets it again.
+  growable<pack_region*> regions{};
+  growable<claim> claims{};
+  growable<std::shared_ptr<block>> kept{};
+  bool uses_earlier_block = false;
+
+  std::size_t region_end() const {
+    return region.begin + static_cast<std::size_t>(part.last) * region.what.size;
+  }
+
+  [[gnu::noinline]] void run(std::byte* image, std::byte* device) {
+    pack_pass pass(*this, image, device);
+    write(region.what, pass, image != nullptr ? image + region.begin : nullptr, part);
+    if (image == nullptr) heap_bytes = pass.cursor;
+  }
+
+  static void write(const pack_source& what, pack_pass& pass, std::byte* out, stretch part) {
+    if (what.write != nullptr) return what.write(pass, what.elements, out, part.first, part.last);
+    if (out == nullptr) return;
+    const auto skipped = static_cast<std::size_t>(part.first) * what.size;
+    std::memcpy(out + skipped, static_cast<const char*>(what.elements) + skipped,
+                static_cast<std::size_t>(part.last - part.first) * what.size);
+  }
+};
+
+FERRY_DETAIL_COMPILED pack_pass::pack_pass(pack_job& job, std::byte* image, std::byte* device)
+    : context(job.context),
+      source{{&job.context.sources, job.reads_device}},
+      image(image),
+      device(device),
+      cursor(job.heap_begin),
+      job_(job),
+      depth_(job.part.depth) {}
+
+FERRY_DETAIL_COMPILED std::size_t pack_pass::take_heap(std::size_t bytes, std::size_t alignment) {
+  if (alignment > job_.heap_alignment) job_.heap_alignment = alignment;
+  const std::size_t offset = (cursor + alignment - 1) & ~(alignment - 1);
+  cursor = offset + bytes;
+  return offset;
+}
+
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void pack_pass::keep_alive(
+    const std::shared_ptr<block>& other) {
+  if (!writing() && other != nullptr) job_.kept.push_back(other);
+}
+
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void* pack_pass::place(const pack_source& what,
+                                                               pack_site* site, std::size_t lead) {
+  if (what.count == 0) return nullptr;
+  const std::size_t bytes = static_cast<std::size_t>(what.count) * what.size;
+  const bool is_long =
+      what.write != nullptr ? context.work.should_delay(what.count, depth_) : bytes > 1 << 18;
+  // Long arrays start where vector loads and a GPU's memory transactions do.
+  const std::size_t alignment = bytes >= long_array && what.alignment < 128 ? 128 : what.alignment;
+  if (is_long && urgent == 0 && lead == 0) {
+    return delay({what.elements, what.count, what.size, alignment, what.write}, site);
+  }
+  const std::size_t offset = take_heap(lead + bytes, alignment) + lead;
+  if (site != nullptr) site->heap_offset = offset;
+  ++depth_;
+  pack_job::write(what, *this, writing() ? image + offset : nullptr,
+                  {0, what.count, depth_, false});
+  --depth_;
+  return on_device(offset);
+}
+
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void* pack_pass::delay(const pack_source& what,
+                                                               pack_site* site) {
+  if (writing()) return on_device(job_.regions[next_region_++]->begin);
+  pack_region& region = *job_.regions.push_back(&context.work.make<pack_region>(what));
+  if (site != nullptr) site->region = &region;
+  const index_t length = what.write != nullptr ? worklist::task_length(what.count)
+                                               : static_cast<index_t>((1 << 18) / what.size + 1);
+  for (index_t first = 0; first < what.count; first += length) {
+    const stretch part{first, what.count - first > length ? first + length : what.count, 1, true};
+    pack_job* const job = region.jobs.push_back(
+        &context.work.make<pack_job>(context, region, part, source.on_device));
+    if (what.write == nullptr) continue;
+    context.work.delay(
+        [](const void* self, stretch) {
+          static_cast<pack_job*>(const_cast<void*>(self))->run(nullptr, nullptr);
+        },
+        job, {});
+  }
+  return nullptr;
+}
+
+// The first job to reach shared elements packs them. Claiming them before that also ends a cycle.
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void* pack_pass::place_range(pack_source what,
+                                                                     std::size_t source_size,
+                                                                     bool shared) {
+  if (what.count == 0) return nullptr;
+  const bool flat = what.write == nullptr;
+  const std::size_t size = what.size;
+  std::size_t bytes = static_cast<std::size_t>(what.count) * source_size;
+  std::size_t before = 0;
+  const overlap* const whole = context.overlaps.around(what.elements, bytes, flat);
+  if (whole != nullptr) {
+    if (whole->stays_in != nullptr)
+      return keep_alive(whole->stays_in), const_cast<void*>(what.elements);
+    before = number_of(what.elements) - number_of(whole->first);
+    bytes = whole->bytes;
+    what = flat ? pack_source{whole->first, static_cast<index_t>(bytes), 1, whole->alignment}
+                : pack_source{whole->first, static_cast<index_t>(bytes / source_size), size,
+                              what.alignment, what.write};
+  }
+  const void* const start = std::exchange(what.elements, source.resolve(what.elements, bytes));
+  if (whole == nullptr && !shared) return place(what);
+
+  if (!writing()) {
+    const identity key{start, whole != nullptr ? 0 : size, whole};
+    void* site = context.work.claim(key, nullptr);
+    void* const offered =
+        site != nullptr ? nullptr : ::new (context.work.allocate<pack_site>(1)) pack_site;
+    if (site == nullptr) site = context.work.claim(key, offered);
+    job_.uses_earlier_block |=
+        job_.claims.push_back({static_cast<pack_site*>(site), site == offered}).site->address != 0;
+  }
+  const pack_job::claim claim = job_.claims[next_claim_++];
+  if (claim.first)
+    place(what, writing() ? nullptr : claim.site, flat ? number_of(start) % what.alignment : 0);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<void*>(claim.site->address +
+                                 (flat ? before : before / source_size * size));
+}
+
+class pack_layout {
+ public:
+  FERRY_DETAIL_RARE explicit pack_layout(pack_job& root) {
+    jobs.push_back(&root);
+    for (std::size_t done = 0; done < jobs.size(); ++done) {
+      for (pack_region* region : jobs[done]->regions) {
+        const pack_source& what = region->what;
+        region->begin = reserve(static_cast<std::size_t>(what.count) * what.size, what.alignment);
+        for (pack_job* job : region->jobs) jobs.push_back(job);
+      }
+    }
+    heaps_begin_ = bytes;
+    for (pack_job* job : jobs) job->heap_begin = reserve(job->heap_bytes, job->heap_alignment);
+  }
+
+  FERRY_DETAIL_RARE void write(const block& target, counters& totals) const {
+    for (const pack_job* job : jobs) {
+      for (const auto& [site, first] : job->claims) {
+        if (!first) continue;
+        site->address =
+            number_of(target.data()) +
+            (site->region != nullptr ? site->region->begin : job->heap_begin + site->heap_offset);
+      }
+    }
+    if (!target.on_host()) return write_in_batches(target);
+    run(0, jobs.size(), target.data(), target.data());
+    count(totals.transfers, 1);
+    count(totals.bytes_to_device, bytes);
+  }
+
+  growable<pack_job*> jobs;
+  std::size_t bytes = 0;
+  std::size_t alignment = 1;
+
+ private:
+  [[gnu::noinline]] void run(std::size_t first, std::size_t last, std::byte* image,
+                             std::byte* device) const {
+    parallel_tasks(static_cast<index_t>(last - first), [&](index_t i) {
+      jobs[first + static_cast<std::size_t>(i)]->run(image, device);
+    });
+  }
+
+  std::size_t reserve(std::size_t more, std::size_t aligned_to) {
+    const std::size_t begin = round_up(bytes, aligned_to);
+    bytes = begin + more;
+    if (aligned_to > alignment) alignment = aligned_to;
+    return begin;
+  }
+
+  // Regions and heaps both lie in the order of their jobs, so each batch finishes one stretch of
+  // each. Those travel while the next batch is written.
+  FERRY_DETAIL_RARE void write_in_batches(const block& target) const {
+    constexpr std::size_t batch_bytes = std::size_t{8} << 20;
+    const host_buffer image(bytes, alignment);
+    const auto send = [&](std::size_t& done, std::size_t end) {
+      target.write(target.data() + done, image.data() + done, end - done);
+      done = end;
+    };
+    std::size_t regions_done = 0;
+    std::size_t heaps_done = heaps_begin_;
+    if (bytes <= batch_bytes) {
+      run(0, jobs.size(), image.data(), target.data());
+      return send(regions_done, bytes);
+    }
+    for (std::size_t first = 0, last = 1; first < jobs.size(); ++last) {
+      const pack_job& job = *jobs[last - 1];
+      const std::size_t heaps_end = job.heap_begin + job.heap_bytes;
+      const std::size_t ready = job.region_end() - regions_done + heaps_end - heaps_done;
+      if (ready < batch_bytes && last < jobs.size()) continue;
+      run(first, last, image.data(), target.data());
+      send(regions_done, job.region_end());
+      send(heaps_done, heaps_end);
+      first = last;
+    }
+  }
+
+  std::size_t heaps_begin_ = 0;
+};
+
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> pack_pass::pack(
+    pack_context& context, pack_source::writer root, const void* state, void* result) {
+  const auto run_root = [&](pack_pass& pass) { root(pass, state, result, 0, 0); };
+  const pack_region start{
+      {&run_root, 0, 0, 1, [](pack_pass& pass, const void* f, void*, index_t, index_t) {
+         (*static_cast<decltype(&run_root)>(f))(pass);
+       }}};
+  pack_job first{context, start, {}, false};
+  first.run(nullptr, nullptr);
+  context.work.finish();
+  const pack_layout layout(first);
+  // What lies wholly in other blocks has no memory of its own, but must keep those.
+  if (layout.bytes == 0 && !first.uses_earlier_block && first.kept.empty()) return nullptr;
+  const std::shared_ptr<block> owner =
+      block::as_nested(context.allocate(context.target.backend, layout.bytes, layout.alignment));
+  // With no bytes to write, measuring has found the addresses.
+  if (layout.bytes > 0) layout.write(*owner, context.totals);
+  bool has_sites = false;
+  bool uses_earlier_block = false;
+  for (const pack_job* job : layout.jobs) {
+    for (const auto& kept : job->kept) owner->keep_alive(kept);
+    has_sites |= !job->claims.empty();
+    uses_earlier_block |= job->uses_earlier_block;
+  }
+  for (const auto& earlier : context.blocks_with_sites) {
+    if (uses_earlier_block) owner->keep_alive(earlier);
+  }
+  if (has_sites) context.blocks_with_sites.push_back(owner);
+  return owner;
+}
+
+}  // namespace ferry::detail

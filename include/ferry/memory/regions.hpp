@@ -1,0 +1,73 @@
+// Goes through all the memory that a value reaches, by its descriptor.
+#pragma once
+
+#include <ferry/core/type_descriptor.hpp>
+#include <ferry/core/worklist.hpp>
+#include <ferry/memory/images.hpp>
+
+namespace ferry::detail {
+
+struct any_value {
+  const void* object;
+  const type_descriptor* type;
+};
+
+template <class T>
+any_value contents(const T& x) {
+  return {__builtin_addressof(x), &contents_of<T>()};
+}
+
+// The elements of a range, where the host can read them.
+struct untyped_elements {
+  const std::byte* first = nullptr;
+  const void** table = nullptr;
+  const type_descriptor* type;
+
+  untyped_elements(const void* holder, const element_range& range, image_cursor& source,
+                   worklist& work)
+      : type(range.element) {
+    if (range.list != nullptr) {
+      range.list(holder, table = work.allocate<const void*>(range.count));
+    } else {
+      source.on_device = range.on_device;
+      first = static_cast<const std::byte*>(source.resolve(range.data, range.bytes()));
+    }
+  }
+
+  const void* operator[](index_t i) const {
+    return table != nullptr ? table[i] : first + static_cast<std::size_t>(i) * type->size;
+  }
+};
+
+// The elements of a range; or one object that is held by value, or lies apart from its neighbours.
+struct region : element_range {
+  bool is_range;
+  const handle_info* handle;  // if it is the range that a handle owns
+  const path* way;
+};
+
+// Calls found(state, region) for the value itself, and for what lies in each region for which that
+// returns true. Shared elements are entered once.
+void walk_regions(any_value root, block_images& images, bool (*found)(const void*, const region&),
+                  const void* state);
+
+template <class F>
+void for_each_region(any_value root, block_images& images, const F& f) {
+  walk_regions(
+      root, images,
+      [](const void* state, const region& r) -> bool { return (*static_cast<const F*>(state))(r); },
+      &f);
+}
+
+// Only the ranges that lie in no other, so nothing is downloaded.
+template <class F>
+void for_each_outer_range(any_value root, const F& f) {
+  block_images unused;
+  for_each_region(root, unused, [&](const region& r) { return r.is_range ? (f(r), false) : true; });
+}
+
+}  // namespace ferry::detail
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+#include <ferry/memory/regions_impl.hpp>
+#endif

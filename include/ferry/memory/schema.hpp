@@ -1,0 +1,133 @@
+// The part of a descriptor that needs no object: names, and the types inside.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <ferry/memory/members.hpp>
+
+namespace ferry::detail {
+
+template <class T>
+constexpr type_schema::part_type schema_part(std::string_view name = {}) {
+  return {name, []() -> const type_descriptor& { return schema_of<T>(); }, std::is_const_v<T>};
+}
+
+template <class List>
+inline constexpr std::array<type_schema::part_type, 0> schema_parts{};
+template <class... T>
+inline constexpr std::array<type_schema::part_type, sizeof...(T)> schema_parts<type_list<T...>>{
+    schema_part<T>()...};
+
+template <class Fields>
+inline constexpr std::array<type_schema::part_type, 0> schema_fields{};
+template <class... Field>
+inline constexpr std::array<type_schema::part_type, sizeof...(Field)>
+    schema_fields<type_list<Field...>>{schema_part<typename Field::type>(Field::name())...};
+
+template <class T>
+constexpr bool takes_any_bytes() {
+  if constexpr (!is_plain<T> || is_sum<T> || is_mirror<T>) {
+    return false;
+  } else if constexpr (is_leaf<T> && !has_fields<T>) {
+    return !std::is_same_v<T, bool>;
+  } else {
+    return []<class... Part>(type_list<Part...>) {
+      return (takes_any_bytes<std::remove_const_t<Part>>() && ...);
+    }(typename opening_rule<T>::parts{});
+  }
+}
+
+template <class T>
+constexpr type_schema::sort_type sort_of_leaf() {
+  if (std::is_same_v<T, bool>) return type_schema::boolean;
+  if (std::is_same_v<T, char>) return type_schema::character;
+  if (std::is_floating_point_v<T>) return type_schema::real_number;
+  if (!std::is_integral_v<T>) return is_refused<T> ? type_schema::refused : type_schema::opaque;
+  return std::is_signed_v<T> ? type_schema::signed_number : type_schema::unsigned_number;
+}
+
+template <class T>
+void choose_part(void* object, std::size_t index) {
+  with_part<T>(index, [&](auto i) {
+    using part = std::remove_const_t<type_at<i.value, typename rule_of<T>::parts>>;
+    room_for<part> zeros;
+    std::memset(zeros.data(), 0, sizeof(part));
+    rule_of<T>::template emplace<i.value>(*static_cast<T*>(object), *zeros);
+  });
+}
+
+template <class T>
+void point_view(void* object, void* elements, void* values, const index_t* shape) {
+  decltype(shape_of(std::declval<T>())) extents;
+  std::memcpy(extents.data(), shape, sizeof(extents));
+  ::new (object) T(rule_of<T>::make(elements, values, extents));
+}
+
+template <class T>
+constexpr void add_range_schema(type_schema& type) {
+  using its = rule_of<T>;
+  type.sort = is_map<T>        ? type_schema::map
+              : its::rank == 0 ? type_schema::pointer
+                               : type_schema::sequence;
+  type.length = its::rank;
+  type.shared = its::shared;
+  if constexpr (is_map<T>) {
+    type.parts = schema_parts<type_list<typename its::key, typename its::element>>;
+    if (its::is_set) type.parts = type.parts.first(1);
+  }
+  if constexpr (is_text<T>) {
+    type.name = is_owner<T> ? "std::string" : "std::string_view";
+  } else {
+    type.shown = type.parts;
+  }
+  if constexpr (is_view<T>) {
+    type.anywhere = std::is_same_v<typename its::access, any_access>;
+    type.point = point_view<T>;
+  }
+}
+
+template <class T>
+constexpr type_schema make_schema() {
+  using its = rule_of<T>;
+  using original = typename origin<T>::type;
+  type_schema type{.name = type_name<original>(),
+                   .parts = schema_parts<typename its::parts>,
+                   .any_bytes = takes_any_bytes<T>(),
+                   .is_empty = std::is_empty_v<T>};
+  if constexpr (!has_any<T, fact::refused>) type.stored_size = sizeof(host_view_t<T>);
+  if constexpr (is_range<T>) {
+    add_range_schema<T>(type);
+  } else if constexpr (is_handle<T>) {
+    type.sort = type_schema::handle;
+    type.parts = schema_parts<type_list<typename its::contents>>;
+    type.length = its::holds_one_object ? 1 : 0;
+    if (its::holds_one_object) type.shown = type.parts;
+  } else if constexpr (is_proxy<T>) {
+    type.sort = is_foreign<T> ? type_schema::foreign : type_schema::custom;
+  } else if constexpr (is_sum<T>) {
+    type.sort = its::may_be_empty ? type_schema::optional : type_schema::variant;
+    if constexpr (!has_any<T, fact::owning | fact::borrowing | fact::resident | fact::refused>)
+      type.choose = choose_part<T>;
+  } else if constexpr (is_fixed_array<T>) {
+    type.sort = type_schema::fixed_array;
+    type.length = its::size;
+  } else if constexpr (has_fields<T>) {
+    type.sort = type_schema::fields;
+    type.parts = schema_fields<typename opening_rule<T>::fields>;
+    if (!has_own_rule<original> && origin<T>::whole) type.original = &type_key<original>;
+  } else if constexpr (is_complex<T>) {
+    type.sort = type_schema::complex_number;
+    type.parts = schema_parts<type_list<typename T::value_type>>;
+  } else {
+    type.sort = sort_of_leaf<T>();
+  }
+  if constexpr (requires { typename its::shown; }) type.shown = schema_parts<typename its::shown>;
+  return type;
+}
+
+template <class T>
+struct schema_for {
+  static constexpr type_schema value = make_schema<T>();
+};
+
+}  // namespace ferry::detail

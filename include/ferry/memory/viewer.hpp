@@ -1,0 +1,65 @@
+// The mapper that gives a value's view form, and notes the back end of the arrays in it.
+#pragma once
+
+#include <bit>
+#include <ferry/memory/places.hpp>
+#include <optional>
+#include <type_traits>
+
+namespace ferry::detail {
+
+// The back end of the arrays met so far.
+template <class Backend>
+struct backend_finder {
+  std::optional<Backend> found;
+  bool disagree = false;
+
+  void meet(const Backend& backend) {
+    if (!found) {
+      found = backend;
+    } else if (!(*found == backend)) {
+      disagree = disagree || !driver<Backend>{*found}.shares_memory_with(backend);
+    }
+  }
+};
+
+// Copies no elements and allocates nothing.
+template <class Backend, bool Pinned = false>
+struct viewer {
+  using form = view_form<access_of<Backend>, Pinned>;
+
+  backend_finder<Backend>& finder;
+
+  template <class T>
+  mapped_t<T, viewer> replace(const std::remove_const_t<T>& x) {
+    using its = rule_of<T>;
+    using result = mapped_t<T, viewer>;
+    if constexpr (is_leaf<T>) {
+      return x;
+    } else if constexpr (is_sealed<T>) {
+      viewer<Backend> unpinned{finder};
+      return transform<T>(unpinned, x);
+    } else if constexpr (is_handle<T>) {
+      if constexpr (std::is_same_v<typename its::backend, Backend>) {
+        if (its::owner_of(x) != nullptr || !finder.found) finder.meet(its::backend_of(x));
+      }
+      return std::bit_cast<result>(its::root_of(x));
+    } else if constexpr (is_view<T>) {
+      return std::bit_cast<result>(x);
+    } else if constexpr (!works_in_place<T>()) {
+      return {};  // only get_backend comes here
+    } else {
+      return rule<result>::make(const_cast<void*>(static_cast<const void*>(its::begin(x))), nullptr,
+                                its::shape(x));
+    }
+  }
+};
+
+// Writing to a temporary's own containers would be lost, so it is read-only.
+template <class Reference>
+using argument_t = std::conditional_t<
+    !std::is_reference_v<Reference> && has_any<std::remove_reference_t<Reference>, fact::owning> &&
+        !refers_elsewhere<Reference>,
+    const std::remove_reference_t<Reference>, std::remove_reference_t<Reference>>;
+
+}  // namespace ferry::detail

@@ -1,0 +1,23 @@
+// The errors must mention: extra raw
+#include <ferry/ferry.hpp>
+#include <vector>
+
+struct Model {
+  std::vector<float> values;
+#ifdef CORRECTED
+  int extra;
+#else
+  const int* extra;
+#endif
+};
+FERRY_STRUCT(Model, values, extra);
+
+FERRY_KERNEL(twice, ferry::index_t i, auto& model) { model.values[i] *= 2; }
+
+int main() {
+  Model model{};
+  auto sent = ferry::adapt(ferry::cpu_backend{}, model);
+  ferry::launch(twice, sent.values.size(), sent);
+  ferry::copy(model, sent);
+  return static_cast<int>(ferry::to_host(sent).values.size());
+}
