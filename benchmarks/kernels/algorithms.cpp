@@ -30,11 +30,10 @@ struct reusing_allocator {
   using value_type = char;
 
   char* allocate(std::ptrdiff_t bytes) {
-    return static_cast<char*>(
-        ferry::detail::host_heap::instance().allocate(static_cast<std::size_t>(bytes), 64));
+    return static_cast<char*>(ferry::detail::allocate_on_host(static_cast<std::size_t>(bytes), 64));
   }
   void deallocate(char* data, std::size_t bytes) {
-    ferry::detail::host_heap::instance().release(data, bytes, 64);
+    ferry::detail::release_on_host(data, bytes, 64);
   }
 };
 
