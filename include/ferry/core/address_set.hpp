@@ -38,14 +38,7 @@ class address_set {
            nullptr;
   }
 
-  bool meets(address_set& other) {
-    if (other.intervals_.size() < intervals_.size()) return other.meets(*this);
-    for (const interval each : other.intervals_) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      if (meets(reinterpret_cast<const void*>(each.first), each.end - each.first)) return true;
-    }
-    return false;
-  }
+  std::size_t size() const { return intervals_.size(); }
 
  private:
   struct interval {

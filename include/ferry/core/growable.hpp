@@ -3,10 +3,19 @@
 #pragma once
 
 #include <cstddef>
+#include <ferry/core/host_memory.hpp>
 #include <new>
 #include <utility>
 
 namespace ferry::detail {
+
+// A long list would spend most of its time on touching new pages.
+[[gnu::noinline]] inline void* allocate_list(std::size_t bytes) {
+  return bytes < huge_page ? ::operator new(bytes) : allocate_on_host(bytes, cache_line);
+}
+[[gnu::noinline]] inline void release_list(void* data, std::size_t bytes) noexcept {
+  bytes < huge_page ? ::operator delete(data) : release_on_host(data, bytes, cache_line);
+}
 
 // The part of std::vector's interface that is needed, for elements whose moves do not throw.
 template <class T>
@@ -23,7 +32,7 @@ class growable {
   }
   [[gnu::noinline]] ~growable() {
     clear();
-    ::operator delete(data_);
+    release_list(data_, capacity_ * element_bytes());
   }
 
   std::size_t size() const { return size_; }
@@ -57,18 +66,20 @@ class growable {
     static_assert(alignof(T) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__);
     if (wanted <= capacity_) return;
     const std::size_t capacity = wanted > 2 * capacity_ ? wanted : 2 * capacity_;
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
-    T* const data = static_cast<T*>(::operator new(capacity * sizeof(T)));
+    T* const data = static_cast<T*>(allocate_list(capacity * element_bytes()));
     for (std::size_t i = 0; i < size_; ++i) {
       ::new (static_cast<void*>(data + i)) T(std::move(data_[i]));
       data_[i].~T();
     }
-    ::operator delete(data_);
+    release_list(data_, capacity_ * element_bytes());
     data_ = data;
     capacity_ = capacity;
   }
 
  private:
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
+  static constexpr std::size_t element_bytes() { return sizeof(T); }
+
   T* data_ = nullptr;
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;

@@ -35,6 +35,9 @@ class copy_plan : public build_context {
   // unless they are to be `saved`.
   void write(void* to, const block* target, const void* from, std::size_t bytes, bool saved,
              const path* way);
+  void expect_writes(index_t count) {
+    changes_.reserve(changes_.size() + static_cast<std::size_t>(count));
+  }
   const block* block_around(const void* address, std::size_t bytes);
 
   // f() copies those bytes in or from a back end's memory.

@@ -89,13 +89,19 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED const void* copy_plan::find_dispute() {
 }
 
 FERRY_DETAIL_COMPILED bool copy_plan::overwrites_a_source() const {
-  address_set written;
-  address_set read;
-  for (const change& next : changes_) {
-    written.add(next.to, next.bytes);
-    read.add(next.from, next.bytes);
+  // Mostly one side is packed, and so is a few intervals.
+  for (const bool of_sources : {true, false}) {
+    address_set side;
+    const change* next = changes_.begin();
+    for (; next != changes_.end() && (!of_sources || side.size() < 64); ++next)
+      side.add(of_sources ? next->from : next->to, next->bytes);
+    if (next != changes_.end()) continue;
+    for (const change& each : changes_) {
+      if (side.meets(of_sources ? each.to : each.from, each.bytes)) return true;
+    }
+    break;
   }
-  return written.meets(read);
+  return false;
 }
 
 // Short changes are gathered, so that neighbours travel together.

@@ -170,6 +170,7 @@ class updater {
   // The targets have just been resolved.
   template <class Targets, class Sources>
   void update_each(Targets to, Sources from, index_t count, bool numbered = true) {
+    if (count > 4096) plan_->expect_writes(count);
     steps_->each(count, depth_, [outer = *this, to, from, numbered](stretch some) {
       updater inner = outer;
       inner.depth_ = some.depth;

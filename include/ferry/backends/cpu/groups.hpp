@@ -21,10 +21,11 @@ class cpu_item_values {
 
   FERRY_FN cpu_item_values(index_t count, const T& initial) {
     if constexpr (!on_stack) {
-      FERRY_DETAIL_ON_HOST(slots_ = static_cast<slot*>(this_thread().hooks.landing->memory.lend(
-                               static_cast<std::size_t>(count) * sizeof(slot), alignof(slot)));)
+      FERRY_DETAIL_ON_HOST(slots_ =
+                               static_cast<std::byte*>(this_thread().hooks.landing->memory.lend(
+                                   static_cast<std::size_t>(count) * sizeof(T), alignof(T)));)
     }
-    for (index_t rank = 0; rank < count; ++rank) ::new (&slots_[rank].value) T(initial);
+    for (index_t rank = 0; rank < count; ++rank) ::new (static_cast<void*>(&at(rank))) T(initial);
   }
   cpu_item_values(const cpu_item_values&) = delete;
   cpu_item_values& operator=(const cpu_item_values&) = delete;
@@ -43,18 +44,15 @@ class cpu_item_values {
     return at(owner.rank);
   }
 
-  FERRY_FN T& at(index_t rank) { return slots_[rank].value; }
-  FERRY_FN const T& at(index_t rank) const { return slots_[rank].value; }
+  FERRY_FN T& at(index_t rank) { return reinterpret_cast<T*>(+slots_)[rank]; }
+  FERRY_FN const T& at(index_t rank) const { return reinterpret_cast<const T*>(+slots_)[rank]; }
 
  private:
-  union slot {
-    FERRY_FN slot() {}
-    T value;
-  };
   static constexpr bool on_stack = sizeof(T) <= 256;
 
-  alignas(cache_line) alignas(
-      T) std::conditional_t<on_stack, slot[cpu_group_limits.items], slot*> slots_;
+  // Bytes, as g++ does not vectorise a loop that updates an array of unions.
+  alignas(cache_line) alignas(T) std::conditional_t<
+      on_stack, std::byte[cpu_group_limits.items * sizeof(T)], std::byte*> slots_;
 };
 
 template <int N, bool FixedSize = false>
