@@ -37,9 +37,18 @@ inline const int watches_for_fork = pthread_atfork(nullptr, nullptr, note_fork);
 // It never asks a thread for its number. In a program with two OpenMP runtimes, the other one might
 // answer.
 [[gnu::used]] inline void openmp_run(equal_shares work) {
+  // Threads are handed a struct by its address, and numbers by value.
+  const void* const state = work.work.state;
+  const span_function call = work.work.call;
+  const bool is_kernel = work.work.is_kernel;
+  const index_t count = work.count;
+  first_failure* const failure = work.failure;
   const int shares = work.shares;
-#pragma omp parallel for schedule(static, 1) firstprivate(work, shares)
-  for (int share = 0; share < shares; ++share) work.run(share);
+#pragma omp parallel for schedule(static, 1) \
+    firstprivate(state, call, is_kernel, count, failure, shares)
+  for (int share = 0; share < shares; ++share) {
+    equal_shares{{state, call, is_kernel}, count, failure, shares}.run(share);
+  }
 }
 
 inline int thread_limit() { return openmp_thread_limit(); }
