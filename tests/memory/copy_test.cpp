@@ -1,4 +1,5 @@
 // What copy keeps of its destination, and what it refuses.
+#include <cmath>
 #include <deque>
 #include <ferry/interop/message/read.hpp>
 #include <ferry/interop/message/write.hpp>
@@ -203,6 +204,104 @@ TEST(Rules, OfADequeAndAListServeEveryTraversal) {
   ferry::describe(history, text);
   EXPECT_TRUE(mentions(text.str(), "recent: std::deque<double>, shape 2, 16 bytes when packed"));
   EXPECT_TRUE(mentions(text.str(), "older: std::list<std::vector<int>>, shape 2"));
+}
+
+class Source {
+ public:
+  ints cells;
+  std::string file;
+
+ private:
+  [[maybe_unused]] int version_ = 0;
+};
+FERRY_STRUCT(Source, cells);
+
+struct Readers {
+  std::shared_ptr<const Source> reader;
+  std::shared_ptr<Source> writer;
+};
+FERRY_STRUCT(Readers, reader, writer);
+
+FERRY_KERNEL(write_source, index_t, auto& readers) { readers.writer->cells[0] = 7; }
+
+TEST(Copy, KeepsAConstObjectThatHasItsValueOrGetsItThroughAnotherPointer) {
+  const auto source = std::make_shared<Source>();
+  source->cells = {1};
+  source->file = "wing";
+  Readers readers{source, source};
+  auto sent = ferry::adapt(device, readers);
+  ferry::launch(write_source, 1, sent);
+  ferry::copy(readers, sent);
+  EXPECT_TRUE(readers.reader == source && readers.writer == source && source->cells == ints{7});
+
+  std::shared_ptr<const Source> alone = source;
+  const auto earlier = ferry::adapt(device, alone);
+  ferry::copy(alone, earlier);
+  EXPECT_EQ(alone, source);
+  source->cells = {8};
+  ferry::copy(alone, earlier, ferry::keep_objects);
+  EXPECT_TRUE(alone->cells == ints{7} && source->cells == ints{8});
+}
+
+struct Parts {
+  std::shared_ptr<Source> whole;
+  std::shared_ptr<ints> part;
+};
+FERRY_STRUCT(Parts, whole, part);
+
+TEST(Adapt, NamesASharedPointerIntoAnothersObject) {
+  const auto source = std::make_shared<Source>();
+  const auto refusal = message_of<ferry::error>([&] {
+    (void)ferry::adapt(device, Parts{source, {source, &source->cells}});
+  });
+  EXPECT_TRUE(mentions(refusal, "whole") && mentions(refusal, "part")) << refusal;
+  const auto two = std::make_shared<std::array<ints, 2>>();
+  const std::vector<std::shared_ptr<ints>> apart{{two, &two->front()}, {two, &two->back()}};
+  EXPECT_EQ(ferry::adapt(device, apart).size(), 2);
+}
+
+struct Id {
+  int number;
+  bool operator<(Id other) const { return number < other.number; }
+};
+
+TEST(Copy, KeepsTheStorageOfBitsAndOfValuesWhoseKeysStay) {
+  std::map<std::pair<Id, Id>, ints> map{{{{1}, {1}}, {1}}, {{{2}, {2}}, {2}}};
+  std::vector<bool> bits(100, true);
+  const auto sent_map = ferry::adapt(device, map);
+  const auto sent_bits = ferry::adapt(device, bits);
+  map.erase(std::next(map.begin()));
+  const int* const value = map.begin()->second.data();
+  const auto bit = bits.begin();
+  *bit = false;
+  ferry::copy(map, sent_map);
+  ferry::copy(bits, sent_bits);
+  EXPECT_TRUE(map.size() == 2 && map.begin()->second.data() == value);
+  EXPECT_TRUE(bit == bits.begin() && bits[0]);
+}
+
+struct Workspace {
+  rows picked;
+  Line line;
+};
+FERRY_STRUCT(Workspace, picked, line);
+
+TEST(Rows, AreLetGoAlsoBesideASpanIntoASibling) {
+  Workspace host{rows(2), {{}, ints(2)}};
+  host.line.interior = host.line.cells;
+  auto sent = ferry::adapt(device, host);
+  const auto picks = ferry::adapt(device, ints{0, 1});
+  const index_t before = ferry::stats(device).live_bytes;
+  for (int round = 0; round < 20; ++round)
+    ferry::gather(sent.picked, ferry::adapt(device, rows(10, ints(1000))), picks);
+  EXPECT_LT(ferry::stats(device).live_bytes - before, 6 * 40'000);
+}
+
+TEST(Numbers, LieOnEdgesOfTheirOwnTypeAndANaNWinsUnderAnyOrder) {
+  const std::vector<float> tenths{0, .1F, .2F, .3F, .4F, .5F, .6F, .7F, .8F, .9F};
+  EXPECT_EQ(ferry::to_host(ferry::histogram(tenths, 10, 0.0, 1.0)), std::vector<index_t>(10, 1));
+  const std::vector<float> samples{3, NAN, 1};
+  EXPECT_TRUE(std::isnan(ferry::minimum(samples, [](float a, float b) { return a < b; })));
 }
 
 }  // namespace copy_test

@@ -64,6 +64,7 @@ element_range range_in(const T& x, const index_t* shape) {
   auto count = static_cast<std::size_t>(shape[0]);
   for (int d = 1; d < its::rank; ++d) count *= static_cast<std::size_t>(shape[d]);
   range.count = static_cast<index_t>(count);
+  if constexpr (requires { its::family(x); }) range.family = its::family(x);
   if constexpr (is_view<T>) {
     range.on_device = !its::access::host_memory;
   } else if constexpr (is_owner<T> && has_any<Element, fact::recursive>) {

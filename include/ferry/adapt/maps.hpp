@@ -88,7 +88,14 @@ struct map_rule : range_rule<Element, holding::owned> {
   // Their addresses, in the order of the keys, and among equal keys in the map's own.
   static void list_entries(const T& x, const void** keys, const void** values) {
     const auto before = [](const void* a, const void* b) {
-      return order::before(*static_cast<const key*>(a), *static_cast<const key*>(b));
+      const key& left = *static_cast<const key*>(a);
+      const key& right = *static_cast<const key*>(b);
+      if constexpr (is_text<key>) {  // a kernel does not know the string's traits
+        using text = std::basic_string_view<typename key::value_type>;
+        return text(left.data(), left.size()) < text(right.data(), right.size());
+      } else {
+        return order::before(left, right);
+      }
     };
     growable<sortable_entry> all;
     sortable_entry* next = all.extend(x.size());

@@ -124,6 +124,8 @@ struct refusal_check {
   static constexpr auto offences() {
     if constexpr (!is_refused<T>) {
       return type_list<>{};
+    } else if constexpr (is_instance<typename rule_of<T>::reason, type_list>) {
+      return typename rule_of<T>::reason{};
     } else if constexpr (std::is_same_v<typename rule_of<T>::reason, unlisted_field>) {
       return []<class... Label>(type_list<Label...>) {
         return type_list<at<unlisted_field, Path..., Label>...>{};

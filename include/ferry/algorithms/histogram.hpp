@@ -61,13 +61,18 @@ struct bins_by_edge {
   }
 };
 
-// Each is the nearest Bound to the exact edge.
-template <class Bound>
+// Each is the nearest Sample to the exact edge, so that 0.7F lies on the edge 0.7.
+template <class Sample, class Bound>
 std::vector<Bound> edges_of(const even_bins<Bound>& even) {
   std::vector<Bound> edges(static_cast<std::size_t>(even.bins) + 1, even.high);
   const long double width = static_cast<long double>(even.high) - even.low;
   for (index_t k = 0; k < even.bins; ++k) {
     edges[static_cast<std::size_t>(k)] = static_cast<Bound>(even.low + width * k / even.bins);
+  }
+  if constexpr (std::is_floating_point_v<Sample>) {
+    constexpr Bound most = std::numeric_limits<Sample>::max();
+    for (Bound& edge : edges)
+      edge = -most <= edge && edge <= most ? static_cast<Sample>(edge) : edge;
   }
   return edges;
 }
@@ -190,9 +195,10 @@ template <detail::rows In, class Low, class High>
   if constexpr (std::is_integral_v<bound>) {
     return detail::count_by_bin(in, bin_of);
   } else {
-    const auto edges = ferry::adapt(detail::site_of(in).backend, detail::edges_of(bin_of));
+    const std::vector<bound> known = detail::edges_of<value>(bin_of);
+    const auto edges = ferry::adapt(detail::site_of(in).backend, known);
     return detail::count_by_bin(
-        in, detail::bins_by_edge<bound>{bins, bin_of.low, bin_of.high, edges.data()});
+        in, detail::bins_by_edge<bound>{bins, known.front(), known.back(), edges.data()});
   }
 }
 

@@ -23,13 +23,16 @@ struct one_if {
   FERRY_FN index_t operator[](index_t i) const { return predicate(row_at(rows, i)) ? 1 : 0; }
 };
 
-// Of two equal values the first wins.
+// Of two equal values the first wins, and a NaN wins over all.
 template <bool Smaller, class Less>
 struct take_by {
   Less less;
 
   template <class T>
   FERRY_FN T operator()(const T& a, const T& b) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (a != a || b != b) return a != a ? a : b;  // NOLINT(misc-redundant-expression)
+    }
     return (Smaller ? less(b, a) : less(a, b)) ? b : a;
   }
 };

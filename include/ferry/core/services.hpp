@@ -76,7 +76,9 @@ struct services {
   void lock_pages(void* /*data*/, std::size_t /*bytes*/) const {}
   void unlock_pages(void* /*data*/) const noexcept {}
 
-  void release_cached_memory() const {}
+  void release_cached_memory() const {
+    if constexpr (requires { driver<Backend>::forget_freed(); }) driver<Backend>::forget_freed();
+  }
 
   static void begin_range(const char* /*name*/) {}
   static void end_range() noexcept {}

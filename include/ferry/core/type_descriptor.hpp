@@ -33,6 +33,7 @@ inline constexpr unsigned private_state = 1U << 7;
 inline constexpr unsigned unbuildable = 1U << 8;  // a new one cannot be made from nothing
 inline constexpr unsigned read_only = 1U << 9;    // a span or view of const elements
 
+inline constexpr unsigned sharing = 1U << 10;  // a shared_ptr
 // Two such parts may refer to the same memory.
 inline constexpr unsigned aliasing = borrowing | resident | viewing;
 }  // namespace fact
@@ -49,6 +50,7 @@ struct element_range {
   bool on_device = false;
   bool shared = false;
   bool are_values = false;
+  const void* family = nullptr;  // the same for all shared_ptrs that keep one object alive
   // In place of `data` where the elements lie apart: writes the address of each.
   void (*list)(const void* holder, const void** addresses) = nullptr;
   // Only for an owner of a recursive type. `alone` says that emptying it destroys the elements.

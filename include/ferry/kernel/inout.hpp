@@ -32,7 +32,9 @@ struct argument_value<Argument, inout_argument<T>> : tag<T> {};
 struct scalar_return {
   const std::byte* after;
   const std::byte* before;  // null to store all
-  bool stores;              // else it only checks that it can
+  // `load` goes the other way, before the launch: a copy need not have the bytes of an empty
+  // optional's value, and the kernel's change must be measured from the target's own.
+  enum action_type { load, check, store } action;
 
   template <class To>
   static constexpr bool skips =
@@ -47,18 +49,20 @@ struct scalar_return {
 
   template <class To, class From>
   void value(To& to, const From& from) {
-    if (stores) store_changes(&to, &from, sizeof(To));
+    if (action == store) store_changes(&to, &from, sizeof(To));
+    if (action == load)
+      std::memcpy(const_cast<void*>(static_cast<const void*>(&from)), &to, sizeof(To));
   }
 
   template <class Field, class Object, class From>
   void bit_field(tag<Field>, Object& object, const From& from) {
-    edit_field<Field>(object, [&](auto& field) { value(field, from); });
+    if (action == store) edit_field<Field>(object, [&](auto& field) { value(field, from); });
   }
 
   template <class To, class From>
   void other_part(To& to, const From& from) {
     if constexpr (rule_of<To>::may_be_empty) {
-      if (stores) to.reset();
+      if (action == store) to.reset();
     }
     with_part<To>(index_of(from), [&](auto i) {
       using held = type_at<i.value, typename rule_of<To>::parts>;
@@ -66,8 +70,8 @@ struct scalar_return {
         throw kernel_fault(
             "a kernel gave an inout optional or variant a value that holds arrays, "
             "which cannot be brought back. Use a ferry::box");
-      } else if (stores) {
-        scalar_return{after, nullptr, true}.part(
+      } else if (action == store) {
+        scalar_return{after, nullptr, store}.part(
             {}, rule_of<To>::template emplace<i.value>(to, blank<held>()),
             rule_of<From>::template get<i.value>(from));
       }
@@ -92,6 +96,7 @@ class binder<Backend, Argument, inout_argument<T>> {
 
   binder(const inout_argument<T>& x, backend_finder<Backend>& finder)
       : target_(const_cast<T&>(x.target)), copy_(tag<T>{}, target_, viewer<Backend, true>{finder}) {
+    carry(scalar_return::load);
     std::memcpy(before_.data(), static_cast<const void*>(&copy_.on_host()), sizeof(pinned));
   }
 
@@ -100,14 +105,14 @@ class binder<Backend, Argument, inout_argument<T>> {
 
   void collect() {
     copy_.fetch();
-    bring_back(false);
+    carry(scalar_return::check);
   }
-  void store() { bring_back(true); }
+  void store() { carry(scalar_return::store); }
 
  private:
-  void bring_back(bool stores) {
+  void carry(scalar_return::action_type action) {
     scalar_return{reinterpret_cast<const std::byte*>(&copy_.on_host()),
-                  static_cast<const std::byte*>(before_.data()), stores}
+                  static_cast<const std::byte*>(before_.data()), action}
         .part({}, target_, copy_.on_host());
   }
 

@@ -1,5 +1,5 @@
-// The search for overlaps. Two owners never overlap, so it first finds the ranges that own nothing,
-// and then only what meets those.
+// The search for overlaps. Two owners overlap only if they are shared_ptrs to parts of one object,
+// so it first finds those and the ranges that own nothing, and then only what meets them.
 #pragma once
 
 #include <cstdlib>
@@ -23,13 +23,14 @@ class overlap_search {
         may_meet_owners |= !r.on_device && (owner == nullptr || owner->is_borrowed());
         any_copied |= !stays(r);
       }
-      return (r.element->facts & fact::aliasing) != 0;
+      if (r.family != nullptr && r.count > 0 && meets_family(r)) may_meet_owners = true;
+      return (r.element->facts & (fact::aliasing | fact::sharing)) != 0;
     });
     if (!may_meet_owners && !any_copied) return;
     for_each_piece(may_meet_owners, [&](const region& r, std::size_t number) {
       const auto* const first = static_cast<const std::byte*>(r.data);
       pieces_.push_back({first, first + r.bytes(), r.element, stays(r) ? *r.handle->owner : nullptr,
-                         number, r.is_range, r.read_only, r.held == holding::owned});
+                         number, r.is_range, r.read_only, r.held == holding::owned && !is_part(r)});
     });
     growable<const piece*> sorted;
     for (const piece& each : pieces_) sorted.push_back(&each);
@@ -67,6 +68,30 @@ class overlap_search {
     bool read_only;
     bool owned;
   };
+
+  struct family {
+    const void* data;
+    std::size_t bytes;
+    bool refers;
+    bool has_parts;
+  };
+
+  // The walk tells of each shared object once, so a second member points to something else.
+  bool meets_family(const region& r) {
+    const family member{r.data, r.bytes(), r.element->refers, false};
+    auto* const first = static_cast<family*>(families_.claim({r.family, 0}, nullptr));
+    if (first == nullptr) families_.claim({r.family, 0}, &families_.make<family>(member));
+    if (first == nullptr) return false;
+    for (const family& each : {*first, member})
+      borrowed_[each.refers ? 0 : 1].add(each.data, each.bytes);
+    return first->has_parts = true;
+  }
+
+  bool is_part(const region& r) {
+    const void* const known =
+        r.family != nullptr ? families_.claim({r.family, 0}, nullptr) : nullptr;
+    return known != nullptr && static_cast<const family*>(known)->has_parts;
+  }
 
   bool stays(const region& r) const {
     return r.handle != nullptr && target_.shares(r.handle->backend_type, r.handle->backend);
@@ -143,6 +168,7 @@ class overlap_search {
   block_images& images_;
   address_set borrowed_[2];  // nested, and flat
   growable<piece> pieces_;
+  worklist families_{worklist::one_thread};  // for its table
 };
 
 FERRY_DETAIL_COMPILED void overlap_table::fill(any_value x, const destination& target,

@@ -169,7 +169,8 @@ class packer {
 // Before anything of x is packed.
 template <class T>
 void find_overlaps([[maybe_unused]] pack_context& context, [[maybe_unused]] const T& x) {
-  if constexpr (has_any<T, fact::aliasing> && !is_flat_array<T> && !is_flat_on_host<T>) {
+  if constexpr (has_any<T, fact::aliasing | fact::sharing> && !is_flat_array<T> &&
+                !is_flat_on_host<T>) {
     context.overlaps.fill(contents(x), context.target, context.sources);
   }
 }
@@ -186,7 +187,8 @@ Handle pack(const Backend& backend, pack_context& context, const MakeRoot& make_
   root_type root;
   std::shared_ptr<block> owner = pack_pass::pack(context, run, &make_root, &root);
   if constexpr (is_sequence<root_type>) {
-    if (owner != nullptr && context.overlaps.empty()) {
+    if (owner != nullptr && !context.root_overlaps &&
+        owner->holds(address_of(root), bytes_of(root))) {
       owner->outermost = {static_cast<const std::byte*>(address_of(root)), bytes_of(root)};
     }
   }

@@ -34,6 +34,7 @@ struct pack_context {
   std::shared_ptr<block> (*allocate)(const void* backend, std::size_t bytes, std::size_t alignment);
   block_images sources;
   overlap_table overlaps;
+  bool root_overlaps = false;  // the last block's outermost elements are a part of others
   growable<std::shared_ptr<block>> blocks_with_sites;
   worklist work{worklist::all_threads};
 };

@@ -133,6 +133,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void* pack_pass::delay(const pack_source
   std::size_t before = 0;
   const overlap* const whole = context.overlaps.around(what.elements, bytes, flat);
   if (whole != nullptr) {
+    if (depth_ == 0 && bytes != whole->bytes) context.root_overlaps = true;
     if (whole->stays_in != nullptr)
       return keep_alive(whole->stays_in), const_cast<void*>(what.elements);
     before = number_of(what.elements) - number_of(whole->first);
@@ -247,6 +248,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> pack_pass::pack(
       {&run_root, 0, 0, 1, [](pack_pass& pass, const void* f, void*, index_t, index_t) {
          (*static_cast<decltype(&run_root)>(f))(pass);
        }}};
+  context.root_overlaps = false;
   pack_job first{context, start, {}, false};
   first.run(nullptr, nullptr);
   context.work.finish();

@@ -137,7 +137,7 @@ bool same_key(const A& a, reader a_reader, const B& b, reader b_reader) {
     return count_of(a) == count_of(b) &&
            (count_of(a) == 0 ||
             std::memcmp(a_reader.begin(a), b_reader.begin(b), bytes_of(a)) == 0);
-  } else if constexpr (has_equal<A>) {
+  } else if constexpr (!std::is_same_v<Order, by_less>) {
     return a == b || (!by_equal::matches(a, a) && !by_equal::matches(b, b));
   } else {
     return !Order::before(a, b) && !Order::before(b, a);

@@ -44,6 +44,9 @@ struct replacement {
 
   void operator()() {
     for (index_t i = 0; i < kept; ++i) move(targets[i], sources[i]);
+    if constexpr (requires { to.flip(); }) {  // a vector<bool>, which is never written in place
+      if (to.size() == fresh.size()) return void(to = fresh);
+    }
     detail::dismantle(to);
     to = std::move(fresh);
   }
@@ -89,7 +92,11 @@ class updater {
       typename Field::type value{};
       void operator()() const { Field::put(object, value); }
     };
-    builder_.part({}, plan_->add_action<assignment>(object).value, from);
+    if (compared_ == nullptr)
+      return builder_.part({}, plan_->add_action<assignment>(object).value, from);
+    typename Field::type wanted{};
+    builder_.part({}, wanted, from);
+    if (wanted != Field::get(object)) copy_plan::fail(way_, {});
   }
 
   template <class To, class From>
@@ -146,7 +153,7 @@ class updater {
 
  private:
   bool is_frozen(const void* object) const {
-    return number_of(object) - number_of(frozen_.data()) < frozen_.size();
+    return compared_ != nullptr || number_of(object) - number_of(frozen_.data()) < frozen_.size();
   }
 
   void write_object(void* to, const void* from, std::size_t bytes) {
@@ -161,6 +168,10 @@ class updater {
 
   template <class To>
   void write_elements(const To& to, const void* from, bool saved) {
+    if (compared_ != nullptr) {
+      if (count_of(to) > 0) write_object(address_of(to), from, bytes_of(to));
+      return;
+    }
     const block* const target = is_view<To> && target_.on_device
                                     ? plan_->block_around(address_of(to), bytes_of(to))
                                     : nullptr;
@@ -187,7 +198,8 @@ class updater {
     constexpr bool flat =
         (is_flat_array<To> || is_flat_on_host<To>)&&(is_flat_array<From> || is_flat_on_host<From>);
     if constexpr (requires { requires flat && is_flat_pair<range_t<To>, range_t<From>>; }) {
-      if (plan_->settings.saves_sources || saves_sources_ || shape_of(to) != shape_of(from))
+      if (plan_->settings.saves_sources || saves_sources_ || compared_ != nullptr ||
+          shape_of(to) != shape_of(from))
         return false;
       void* const target = address_of(to);
       const void* const source = address_of(from);
@@ -287,15 +299,22 @@ class updater {
 
   template <class To, class From>
   void update_pointer(To& to, const From& from) {
-    constexpr bool renews =
-        can_be_replaced<To> && (!has_own_state<To> || std::is_const_v<element_of<To>>);
-    if (renews && (!plan_->settings.keeps_objects || std::is_const_v<element_of<To>>))
+    if (can_be_replaced<To> && !has_own_state<To> && !plan_->settings.keeps_objects &&
+        compared_ == nullptr)
       return replace(to, from, {});
+    if constexpr (can_be_replaced<To> && std::is_const_v<element_of<To>>) {
+      if (compared_ == nullptr) return keep_if_equal(to, from);
+    }
     auto* const target = target_.begin(to);
     const auto* const source = builder_.source.begin(from);
     if ((target == nullptr) != (source == nullptr))
       return replace(to, from, {"is null on one side only"});
     if (target == nullptr) return;
+    if (compared_ != nullptr) {
+      if (steps_->is_first_visit({target, number_of(compared_), source}))
+        update_each(const_cast<std::remove_const_t<element_of<To>>*>(target), source, 1, false);
+      return;
+    }
     if constexpr (rule_of<To>::shared) {
       const identity object{target, sizeof(*target)};
       if (const void* const partner = steps_->claim(object, nullptr)) {
@@ -310,6 +329,41 @@ class updater {
     update_each(target, source, 1, false);
   }
 
+  // A const object is never written. It stays if it has its value already, or gets it through a
+  // writable pointer, so those go first.
+  template <class To, class From>
+  void keep_if_equal(To& to, const From& from) {
+    struct pending {
+      updater outer;
+      To& to;
+      std::conditional_t<is_view<From>, From, const From&> from;
+    };
+    pending& later = steps_->make<pending>(*this, to, from);
+    later.outer.way_ = &far_inside;
+    steps_->finally(
+        [](const void* state, stretch) {
+          auto& [outer, target, source] = *static_cast<pending*>(const_cast<void*>(state));
+          if (!outer.is_written_or_equal(target, source)) outer.replace(target, source, {});
+        },
+        &later);
+  }
+
+  template <class To, class From>
+  bool is_written_or_equal(To& to, const From& from) {
+    const void* const source = builder_.source.begin(from);
+    if (to != nullptr && source != nullptr &&
+        steps_->claim({to.get(), sizeof(*to)}, nullptr) == source)
+      return true;
+    updater comparison = *this;
+    comparison.compared_ = &to;
+    try {
+      comparison.update_now(to, from, false);
+    } catch (const copy_mismatch&) {
+      return false;
+    }
+    return true;
+  }
+
   template <class To, class From>
   void update_map(To& to, const From& from) {
     using its = rule_of<To>;
@@ -322,11 +376,11 @@ class updater {
     }
   }
 
-  // The values of the keys that stay keep all that does not travel.
+  // The values of the keys that stay keep their storage, and all that does not travel.
   template <class To, class From>
   void rekey(To& to, const From& from) {
     using element = element_of<To>;
-    if constexpr (!can_be_replaced<To> || !has_own_state<element> || !rule_of<To>::unique ||
+    if constexpr (!can_be_replaced<To> || is_plain<element> || !rule_of<To>::unique ||
                   !std::is_move_assignable_v<element>) {
       replace(to, from, {"has other keys than the source"});
     } else if (auto* const action = start_replacing(to, true, {"has other keys than the source"},
@@ -381,6 +435,7 @@ class updater {
       try {
         update_now(storage, from, true);
       } catch (const copy_mismatch&) {
+        if (compared_ != nullptr) throw;
         if constexpr (Spans) plan_->expect_no_span_in(contents(to), true, way_);
         action.needed = true;
         builder_.part({}, action.change.fresh, from);
@@ -452,6 +507,7 @@ class updater {
   reader target_;
   const block_image* image_ = nullptr;  // in which the present target lies
   std::span<const std::byte> frozen_;   // a temporary, whose own bytes cannot change
+  const void* compared_ = nullptr;  // a pointer whose object is only compared, and never written
   const path* way_ = nullptr;
   int depth_ = 0;
   bool saves_sources_ = false;

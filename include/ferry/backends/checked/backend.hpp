@@ -43,6 +43,7 @@ struct driver<checked_backend> {
   }
   void copy(void* to, const void* from, std::size_t bytes) const { checked::copy(to, from, bytes); }
   void wait() const { checked::wait(); }
+  static void forget_freed() { checked::forget_freed(); }
   bool shares_memory_with(checked_backend /*other*/) const { return true; }
 
   struct all_totals : counters {

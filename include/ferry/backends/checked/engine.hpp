@@ -16,6 +16,7 @@ void upload(void* to, const void* from, std::size_t bytes);
 void download(void* to, const void* from, std::size_t bytes);
 void copy(void* to, const void* from, std::size_t bytes);
 void wait();
+void forget_freed();
 bool are_of_host(const capture_list& captures);
 // A kernel that calls it is at fault.
 queue& open_queue();

@@ -29,6 +29,7 @@ namespace ferry::detail::checked {
 }
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void wait() { queue::instance().wait(); }
+FERRY_DETAIL_COMPILED void forget_freed() { queue::instance().forget_freed(); }
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED bool are_of_host(const capture_list& captures) {
   return queue::instance().reach_host_memory(captures);

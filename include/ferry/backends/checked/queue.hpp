@@ -82,6 +82,12 @@ class queue {
     throw_fault();
   }
 
+  FERRY_DETAIL_RARE void forget_freed() {
+    const std::lock_guard lock(mutex_);
+    drain();
+    memory_.forget_freed();
+  }
+
   // Takes the launch over. The captures are judged now, while what they point at is still there.
   FERRY_DETAIL_RARE void submit(launch* work, const capture_list& captures) noexcept {
     const std::lock_guard lock(mutex_);

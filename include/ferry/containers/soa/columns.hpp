@@ -100,9 +100,17 @@ struct row_check {
   }
 };
 
+// Whatever meets these repeats the row's own offences, which the compiler then reports once.
+template <class T>
+struct refused_columns : std::vector<T> {};
+template <class T>
+struct rule<refused_columns<T>> : refused_rule<offences_in<refusal_check, T>> {};
+
 template <class T>
 constexpr auto find_columns() {
-  if constexpr (can_carry<T>() && allowed<offences_in<row_check, T>>()) {
+  if constexpr (!can_carry<T>()) {
+    return tag<refused_columns<T>>{};
+  } else if constexpr (allowed<offences_in<row_check, T>>()) {
     return tag<mirror_t<T, columns_form>>{};
   } else {
     return tag<std::vector<T>>{};

@@ -129,30 +129,41 @@ struct soa_row : row_cells<Value, Columns> {
   }
 
   // NOLINTBEGIN(bugprone-unhandled-self-assignment)
-  FERRY_FN constexpr const soa_row& operator=(const soa_row& other) const {
+  FERRY_FN constexpr const soa_row& operator=(const soa_row& other) const& {
     return assign_cell(*this, other), *this;
   }
   template <class OtherValue, class Other>
   requires std::is_same_v < typename origin<std::remove_const_t<Other>>::type,
   typename origin<std::remove_const_t<Columns>>::type >
-      FERRY_FN constexpr const soa_row& operator=(const soa_row<OtherValue, Other>& other) const {
+      FERRY_FN constexpr const soa_row& operator=(const soa_row<OtherValue, Other>& other) const& {
     return assign_cell(*this, other), *this;
   }
-  FERRY_FN constexpr const soa_row& operator=(const Value& value) const {
+  FERRY_FN constexpr const soa_row& operator=(const Value& value) const& {
     return assign_cell(*this, value), *this;
   }
-  FERRY_FN constexpr const soa_row& operator=(Value&& value) const {
+  FERRY_FN constexpr const soa_row& operator=(Value&& value) const& {
     return assign_cell(*this, std::move(value)), *this;
   }
   // `auto held = *i; held = std::move(*j);` means to keep a copy, and would overwrite a row. The
   // ranges::min, max and rotate of libstdc++ 12 do that.
   template <class Row>
   requires std::is_same_v<Row, soa_row> FERRY_FN constexpr const soa_row& operator=(
-      Row&& /*held*/) const {
+      Row&& /*held*/) const& {
     static_assert(never<Row>,
                   "ferry: `auto row = soa[i]` refers to the row, so it cannot be moved back like a "
                   "copy. Declare it as the row's own type. The std::ranges::min, max and rotate of "
                   "libstdc++ 12 make this mistake: use min_element, max_element or std::rotate.");
+    return *this;
+  }
+  // So does `held = *j`, as in the ranges::min and max of later versions.
+  template <class Row>
+  requires std::is_same_v<Row, const soa_row> FERRY_FN constexpr const soa_row& operator=(
+      Row&& /*other*/) & {
+    static_assert(
+        never<Row>,
+        "ferry: `auto row = soa[i]` refers to the row, so assigning another row to it would "
+        "overwrite that one. Declare it as the row's own type, or as `auto&`. In place of "
+        "std::ranges::min and max use min_element and max_element.");
     return *this;
   }
   // NOLINTEND(bugprone-unhandled-self-assignment)
