@@ -61,6 +61,7 @@ struct by_hash : by_equal {
   }
 };
 
+// NOLINTBEGIN(misc-redundant-expression)
 template <class Key>
 concept has_less = requires(const Key& a) {
   a < a;
@@ -69,6 +70,7 @@ template <class Key>
 concept has_equal = requires(const Key& a) {
   a == a;
 };
+// NOLINTEND(misc-redundant-expression)
 
 // Void for keys that a kernel could not find.
 template <class Map, class Key = typename Map::key_type>

@@ -44,6 +44,9 @@ class growable {
 
   T& push_back(T value) {
     if (size_ == capacity_) reserve(size_ + 1);
+    return push_reserved(std::move(value));
+  }
+  T& push_reserved(T&& value) noexcept {
     return *::new (static_cast<void*>(data_ + size_++)) T(std::move(value));
   }
   void pop_back() { data_[--size_].~T(); }

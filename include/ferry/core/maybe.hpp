@@ -11,10 +11,10 @@ namespace ferry::detail {
 template <class T>
 struct maybe {
   alignas(T) unsigned char bytes[sizeof(T)] = {};
-  bool present = false;
+  unsigned char present = 0;  // no bool, since after a fault it may be read unset
 
   maybe() = default;
-  FERRY_FN explicit maybe(const T& given) : present(true) {
+  FERRY_FN explicit maybe(const T& given) : present(1) {
     ::new (static_cast<void*>(bytes)) T(given);
   }
 

@@ -255,7 +255,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> pack_pass::pack(
   const pack_layout layout(first);
   // What lies wholly in other blocks has no memory of its own, but must keep those.
   if (layout.bytes == 0 && !first.uses_earlier_block && first.kept.empty()) return nullptr;
-  const std::shared_ptr<block> owner =
+  std::shared_ptr<block> owner =
       block::as_nested(context.allocate(context.target.backend, layout.bytes, layout.alignment));
   // With no bytes to write, measuring has found the addresses.
   if (layout.bytes > 0) layout.write(*owner, context.totals);

@@ -126,7 +126,7 @@ class queue {
 
   // It never allocates, since the room is reserved.
   FERRY_DETAIL_RARE void add(task next, std::size_t held_bytes) noexcept {
-    tasks_.push_back(std::move(next));
+    tasks_.push_reserved(std::move(next));
     held_bytes_ += held_bytes;
     if (tasks_.size() == most_tasks || held_bytes_ > most_held_bytes) drain();
   }
