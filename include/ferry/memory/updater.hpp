@@ -32,6 +32,12 @@ concept can_be_replaced =
 template <class T>
 concept has_own_state = has_any<T, fact::private_state | fact::custom>;
 
+template <class T>
+concept is_flat_anywhere = is_flat_array<T> || is_flat_on_host<T>;
+template <class To, class From>
+concept are_flat_forms =
+    is_flat_anywhere<To> && is_flat_anywhere<From> && is_flat_pair<range_t<To>, range_t<From>>;
+
 // An action: `to` gives way to `fresh`, which first takes over `kept` of its elements.
 template <class T>
 struct replacement {
@@ -195,9 +201,7 @@ class updater {
   // Flat data goes straight to or from a back end.
   template <class To, class From>
   bool transfers_directly([[maybe_unused]] To& to, [[maybe_unused]] const From& from) {
-    constexpr bool flat =
-        (is_flat_array<To> || is_flat_on_host<To>)&&(is_flat_array<From> || is_flat_on_host<From>);
-    if constexpr (requires { requires flat && is_flat_pair<range_t<To>, range_t<From>>; }) {
+    if constexpr (are_flat_forms<To, From>) {
       if (plan_->settings.saves_sources || saves_sources_ || compared_ != nullptr ||
           shape_of(to) != shape_of(from))
         return false;
