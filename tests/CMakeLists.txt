@@ -105,7 +105,8 @@ ferry_add_host_test(random_types_test memory/random_types_test.cpp)
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
   ferry_add_host_test(allocation_test memory/failures_test.cpp)
 endif()
-ferry_add_host_test(extension_test interop/message_test.cpp interop/traits_test.cpp)
+ferry_add_host_test(extension_test interop/message_test.cpp interop/traits_test.cpp
+                    classes/host_test.cpp)
 if(FERRY_TEST_INTEROP)
   add_subdirectory(interop)
 endif()
@@ -115,7 +116,7 @@ add_test(NAME Gdb.PrintsArraysAndViews COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gdb/c
 set_tests_properties(Gdb.PrintsArraysAndViews PROPERTIES SKIP_RETURN_CODE 77 LABELS gdb)
 
 ferry_join_tests(language kernel/builtins kernel/math kernel/groups kernel/standard_library
-                 kernel/faults kernel/large backends/services)
+                 kernel/faults kernel/large backends/services classes/kernels)
 ferry_add_suite(kernel_language_test ${language})
 target_compile_definitions(kernel_language_test PRIVATE FERRY_NO_CUB)
 ferry_join_tests(algorithms algorithms/numbers algorithms/structs)

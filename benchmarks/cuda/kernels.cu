@@ -56,6 +56,36 @@ __global__ void sparse_by_hand(index_t rows, const int* __restrict__ offsets,
   y[row] = sum;
 }
 
+// Classes have the same twins. A kernel's name tells whether its class is const.
+FERRY_KERNEL(stream_on_const_class, index_t i, const ferry_benchmark::UpdateClass& update,
+             auto& out) {
+  out[i] = update.x(i) + update.scale() * update.y(i);
+}
+
+FERRY_KERNEL(stream_on_writable_class, index_t i, ferry_benchmark::UpdateClass& update, auto& out) {
+  out[i] = update.x(i) + update.scale() * update.y(i);
+}
+
+FERRY_KERNEL(sparse_on_const_class, index_t row, const ferry_benchmark::MatrixClass& matrix,
+             auto& x, auto& y) {
+  y[row] = matrix.row_times(row, x);
+}
+
+FERRY_KERNEL(sparse_on_writable_class, index_t row, ferry_benchmark::MatrixClass& matrix, auto& x,
+             auto& y) {
+  y[row] = matrix.row_times(row, x);
+}
+
+// Only its machine code is used.
+void launch_on_classes(on_gpu<ferry_benchmark::UpdateClass>& update,
+                       on_gpu<ferry_benchmark::MatrixClass>& matrix, const numbers<1>& x,
+                       numbers<1>& y) {
+  ferry::launch(stream_on_const_class, y.size(), std::as_const(update), y);
+  ferry::launch(stream_on_writable_class, y.size(), update, y);
+  ferry::launch(sparse_on_const_class, y.size(), std::as_const(matrix), x, y);
+  ferry::launch(sparse_on_writable_class, y.size(), matrix, x, y);
+}
+
 namespace {
 
 unsigned blocks(index_t items, index_t block) {

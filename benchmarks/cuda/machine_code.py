@@ -1,4 +1,4 @@
-"""Compares the machine code of each struct kernel in a cubin with its hand-written twin."""
+"""Compares the machine code of each of Ferry's kernels in a cubin with its hand-written twin."""
 
 import re
 import subprocess
@@ -6,7 +6,8 @@ import sys
 from dataclasses import dataclass
 
 PAIRS = ("stream", "stencil", "sparse")
-MOST_INSTRUCTIONS = 1.05
+CLASS_PAIRS = ("stream", "sparse")
+MOST_INSTRUCTIONS = {"struct": 1.05, "const_class": 1.05, "writable_class": 1.15}
 # The second kernel of a range, for more blocks than one grid holds, has no hand-written twin.
 FOR_HUGE_RANGES = "range_kernelILb0E"
 
@@ -31,6 +32,8 @@ def only_section(listing: str, name: str) -> str:
     sections = re.split(r"Function (?:: )?", listing)[1:]
     named = {section.split(maxsplit=1)[0]: section for section in sections}
     found = [text for key, text in named.items() if name in key and FOR_HUGE_RANGES not in key]
+    if "const_class" in name:  # its other kernel serves a class that has been written
+        found = [text for text in found if "by_snapshot" in text.split(maxsplit=1)[0]]
     if len(found) != 1:
         sys.exit(f"machine-code: {len(found)} kernels are called {name}, not one")
     return found[0]
@@ -53,14 +56,17 @@ def measure(resources: str, code: str, name: str) -> Kernel:
     )
 
 
-def faults(ferry: Kernel, by_hand: Kernel) -> list[str]:
+def faults(form: str, ferry: Kernel, by_hand: Kernel) -> list[str]:
+    most = MOST_INSTRUCTIONS[form]
     checks = {
-        "uses more registers": ferry.registers > by_hand.registers,
+        "uses more registers": form != "writable_class" and ferry.registers > by_hand.registers,
         "uses the stack": ferry.stack > 0,
-        "has over 5% more instructions": (
-            ferry.instructions > MOST_INSTRUCTIONS * by_hand.instructions
+        f"has over {most - 1:.0%} more instructions": (
+            ferry.instructions > most * by_hand.instructions
         ),
-        "has loads that are not read-only": not 0 < ferry.read_only_loads == ferry.loads,
+        "has loads that are not read-only": (
+            form == "struct" and not 0 < ferry.read_only_loads == ferry.loads
+        ),
     }
     return [fault for fault, found in checks.items() if found]
 
@@ -68,16 +74,18 @@ def faults(ferry: Kernel, by_hand: Kernel) -> list[str]:
 def main(cubin: str) -> int:
     resources, code = dump("-res-usage", cubin), dump("-sass", cubin)
     found = []
-    print(f"{'kernel':18}registers  stack  instructions  read-only loads")
+    print(f"{'kernel':26}registers  stack  instructions  read-only loads")
     for pair in PAIRS:
-        names = f"{pair}_on_struct", f"{pair}_by_hand"
-        ferry, by_hand = (measure(resources, code, name) for name in names)
-        for name, kernel in zip(names, (ferry, by_hand)):
+        forms = list(MOST_INSTRUCTIONS) if pair in CLASS_PAIRS else ["struct"]
+        names = [f"{pair}_by_hand", *(f"{pair}_on_{form}" for form in forms)]
+        kernels = [measure(resources, code, name) for name in names]
+        for name, kernel in zip(names, kernels):
             print(
-                f"{name:18}{kernel.registers:9}{kernel.stack:7}{kernel.instructions:14}"
+                f"{name:26}{kernel.registers:9}{kernel.stack:7}{kernel.instructions:14}"
                 f"{f'{kernel.read_only_loads} of {kernel.loads}':>17}"
             )
-        found += [f"{names[0]} {fault}" for fault in faults(ferry, by_hand)]
+        for form, name, kernel in zip(forms, names[1:], kernels[1:]):
+            found += [f"{name} {fault}" for fault in faults(form, kernel, kernels[0])]
     for fault in found:
         print(f"machine-code: {fault}", file=sys.stderr)
     return 1 if found else 0

@@ -30,6 +30,43 @@ struct SparseMatrix {
 };
 FERRY_STRUCT(SparseMatrix, offsets, columns, values);
 
+// Two of them as classes.
+class UpdateClass {
+ public:
+  UpdateClass() = default;
+  explicit UpdateClass(const Update& from) : x_(from.x), y_(from.y), scale_(from.scale) {}
+
+  FERRY_FN double x(index_t i) const { return x_[i]; }
+  FERRY_FN double y(index_t i) const { return y_[i]; }
+  FERRY_FN double& y(index_t i) { return y_[i]; }
+  FERRY_FN double scale() const { return scale_; }
+
+ private:
+  std::vector<double> x_;
+  std::vector<double> y_;
+  double scale_ = 0;
+  FERRY_MEMBERS(UpdateClass, x_, y_, scale_);
+};
+
+class MatrixClass {
+ public:
+  MatrixClass() = default;
+  explicit MatrixClass(const SparseMatrix& from)
+      : offsets_(from.offsets), columns_(from.columns), values_(from.values) {}
+
+  FERRY_FN double row_times(index_t row, const auto& x) const {
+    double sum = 0;
+    for (int k = offsets_[row]; k < offsets_[row + 1]; ++k) sum += values_[k] * x[columns_[k]];
+    return sum;
+  }
+
+ private:
+  std::vector<int> offsets_;
+  std::vector<int> columns_;
+  std::vector<double> values_;
+  FERRY_MEMBERS(MatrixClass, offsets_, columns_, values_);
+};
+
 // Small whole numbers, so that sums are exact however the compiler contracts them.
 inline std::vector<double> pattern(index_t count, int period) {
   std::vector<double> numbers(count);

@@ -20,6 +20,14 @@ struct Two {
 };
 FERRY_STRUCT(Two, left, right);
 
+// The same in its own type.
+template <class A, class B>
+struct Own {
+  A left;
+  std::vector<B> right;
+};
+FERRY_CLASS(Own, left, right);
+
 constexpr unsigned next_seed(unsigned seed) { return seed * 1664525U + 1013904223U; }
 
 template <unsigned Seed, int Depth>
@@ -42,6 +50,23 @@ auto pick_type() {
     return std::type_identity<std::tuple_element_t<(Seed >> 16) % 11, kinds>>{};
   }
 }
+
+// Of what a class may hold.
+template <unsigned Seed, int Depth>
+auto pick_field() {
+  if constexpr (Depth == 0) {
+    return pick_type<Seed, 0>();
+  } else {
+    using A = typename decltype(pick_field<next_seed(Seed), Depth - 1>())::type;
+    using B = typename decltype(pick_field<next_seed(~Seed), Depth - 1>())::type;
+    using kinds = std::tuple<std::vector<A>, std::optional<A>, std::variant<A, B>, std::array<A, 2>,
+                             std::tuple<A, B>, Two<A, B>, Own<A, B>, std::shared_ptr<A>>;
+    return std::type_identity<std::tuple_element_t<(Seed >> 16) % 8, kinds>>{};
+  }
+}
+template <unsigned Seed>
+using random_class = Own<typename decltype(pick_field<Seed, 3>())::type,
+                         typename decltype(pick_field<next_seed(Seed + 1), 2>())::type>;
 
 // Calls f with each number in a value of any form, once for each way that leads to it.
 template <class T, class F>
@@ -108,6 +133,9 @@ class filler {
 using Row = std::vector<unsigned>;
 using Aliases = Two<Two<std::span<Row>, Row>, std::span<unsigned>>;
 
+// The same in a class, and raw pointers to its numbers.
+using OwnAliases = Own<Aliases, unsigned*>;
+
 void fill_aliases(Aliases& x, filler& random) {
   std::vector<Row>& rows = x.left.right;
   rows.resize(1 + random.below(3));
@@ -127,6 +155,10 @@ T sample(unsigned seed) {
   T x{};
   if constexpr (std::is_same_v<T, Aliases>) {
     fill_aliases(x, random);
+  } else if constexpr (std::is_same_v<T, OwnAliases>) {
+    fill_aliases(x.left, random);
+    for (Row& row : x.left.left.right)
+      x.right.push_back(row.empty() ? nullptr : &row[random.below(row.size())]);
   } else {
     random.fill(x);
   }
@@ -189,7 +221,7 @@ void check_round_trips(const Backend& backend) {
                               [&](const auto& from) { ferry::copy(received, from); });
     expect_alike(received, expected = edited());
 
-    if constexpr (!std::is_same_v<T, Aliases>) {
+    if constexpr (!std::is_same_v<T, Aliases> && !std::is_same_v<T, OwnAliases>) {
       T built = ferry::to_host(sent);
       expect_alike(built, expected = edited());
       T reshaped = sample<T>(seed + 1000);
@@ -218,6 +250,20 @@ TEST(RoundTrip, OfRandomTypesIsAsIfTheKernelHadRunInPlace) {
 #else
   check_types<0x30001, 0x10002, 0xa0003>();
 #endif
+}
+
+template <unsigned... Seed>
+void check_classes() {
+  (check_round_trips<Two<random_class<Seed>, random_class<Seed>>>(ferry::checked_backend{}), ...);
+}
+
+TEST(RoundTrip, OfRandomClassesIsAsIfTheKernelHadRunInPlace) {
+#if defined(FERRY_TEST_TYPE_SEEDS)
+  check_classes<FERRY_TEST_TYPE_SEEDS>();
+#else
+  check_classes<0x20001>();
+#endif
+  check_round_trips<OwnAliases>(ferry::checked_backend{});
 }
 
 TEST(RoundTrip, OfRandomSpansIsAsIfTheKernelHadRunInPlace) {

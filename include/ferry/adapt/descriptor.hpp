@@ -36,11 +36,48 @@ void tell_part(part_visitor& visitor, step way, const Part& part) {
   visitor.part(way, __builtin_addressof(part), descriptor_of<Part, Use>());
 }
 
+// The elements that a field reaches, where a layout names them by the field's own bytes.
+template <class Element>
+void tell_reached(part_visitor& visitor, const void* field, Element* first, std::size_t count,
+                  int rank = 1) {
+  const auto shape = static_cast<index_t>(count);
+  visitor.elements(field, {.data = first,
+                           .element = &layout_of<Element>(),
+                           .count = shape,
+                           .rank = rank,
+                           .shape = &shape,
+                           .held = holding::borrowed});
+}
+
+template <class Field, class T>
+void tell_counted_layout(part_visitor& visitor, const T& x) {
+  const auto& pointer = declared_t<Field>::get(x);
+  visitor.part({Field::name()}, &pointer, layout_of<typename Field::type*>());
+  if (!visitor.wants_elements()) return;
+  const auto all = Field::get(x);
+  if constexpr (Field::how == listed_as::sized) {
+    tell_reached(visitor, &pointer, all.data(), static_cast<std::size_t>(all.size()));
+  } else {
+    tell_reached(visitor, &pointer, pointer, all.size());
+    for (std::size_t i = 0; i < all.size(); ++i)
+      tell_reached(visitor, pointer + i, all[i].data(), all[i].size());
+  }
+}
+
 // A bit-field has no address, so a copy stands in, and goes back if the visitor has changed it.
 template <descriptor_use Use, class Field, class T>
 void tell_field(part_visitor& visitor, [[maybe_unused]] const T& x) {
   [[maybe_unused]] constexpr std::string_view name = Field::name();
-  if constexpr (!Field::bit_field) {
+  if constexpr (Use == descriptor_use::layout && is_referred<Field>) {
+    const auto* const slot =
+        static_cast<const typename Field::template slot<typename Field::held>*>(&x);
+    visitor.part({name}, slot, layout_of<typename Field::type*>());
+    tell_reached(visitor, slot, __builtin_addressof(Field::get(x)), 1, 0);
+  } else if constexpr (Use == descriptor_use::layout && is_counted<Field>) {
+    tell_counted_layout<Field>(visitor, x);
+  } else if constexpr (is_counted<Field>) {
+    tell_part<Use>(visitor, {name}, field_of<Field>(x, visitor.cursor()));
+  } else if constexpr (!Field::bit_field) {
     tell_part<Use>(visitor, {name}, Field::get(x));
   } else if constexpr (Use == descriptor_use::schema) {
     auto value = Field::get(x);
@@ -64,10 +101,13 @@ element_range range_in(const T& x, const index_t* shape) {
   auto count = static_cast<std::size_t>(shape[0]);
   for (int d = 1; d < its::rank; ++d) count *= static_cast<std::size_t>(shape[d]);
   range.count = static_cast<index_t>(count);
-  if constexpr (requires { its::family(x); }) range.family = its::family(x);
+  if constexpr (!is_base_class<Element> && requires { its::family(x); })
+    range.family = its::family(x);
+  range.is_passing = has_passing_elements<T>;
   if constexpr (is_view<T>) {
     range.on_device = !its::access::host_memory;
-  } else if constexpr (is_owner<T> && has_any<Element, fact::recursive>) {
+  } else if constexpr (is_owner<T> && has_any<Element, fact::recursive> &&
+                       !is_instance<T, owned_elements>) {
     if constexpr (its::shared) range.alone = x.use_count() == 1;
     range.empty = [](const void* holder) {
       T& owner = *static_cast<T*>(const_cast<void*>(holder));
@@ -136,7 +176,9 @@ template <class T, descriptor_use Use>
 [[gnu::cold]] void open_object(const void* object, part_visitor& visitor) {
   using its = opening_rule<T>;
   [[maybe_unused]] const T& x = *static_cast<const T*>(object);
-  if constexpr (is_range<T>) {
+  if constexpr (is_link<T>) {
+    visitor.link(object);
+  } else if constexpr (is_range<T>) {
     tell_elements<Use>(visitor, x);
   } else if constexpr (is_handle<T>) {
     using backend = typename its::backend;
@@ -156,6 +198,9 @@ template <class T, descriptor_use Use>
     visitor.value_byte(flag);
     if (*flag == 1) visitor.part({}, object, layout_of<value>());
   } else if constexpr (is_sum<T>) {
+    if constexpr (is_base_class<T>) {
+      if (!its::is_listed(x)) return visitor.unlisted_class(type_name<T>(), its::real_name(x));
+    }
     visitor.choice(its::index(x));
     with_part<T>(its::index(x),
                  [&](auto i) { tell_part<Use>(visitor, {}, its::template get<i.value>(x)); });
@@ -171,7 +216,9 @@ template <class T, descriptor_use Use>
 
 template <class T, descriptor_use Use>
 constexpr bool is_opened() {
-  if constexpr (Use == descriptor_use::layout) {
+  if constexpr (is_link<T>) {
+    return true;
+  } else if constexpr (Use == descriptor_use::layout) {
     return has_open_layout<T>();
   } else if constexpr (is_leaf<T>) {
     return requires { requires Use == descriptor_use::schema&& has_fields<T>; };

@@ -20,8 +20,10 @@ constexpr unsigned own_facts() {
   static_assert(has_complete_rule<T>, "ferry: this rule lacks a part of its shape's interface.");
   if constexpr (requires { rule_of<T>::facts(); }) {
     return rule_of<T>::facts();
+  } else if constexpr (is_link<T>) {
+    return fact::loose_pointer | fact::linking;
   } else {
-    return is_refused<T> ? fact::refused : 0U;
+    return is_refused<T> ? fact::unsendable : 0U;
   }
 }
 
@@ -29,19 +31,37 @@ constexpr unsigned own_facts() {
 template <class T, class... Enclosing>
 constexpr unsigned gather_facts() {
   if constexpr (is_plain<T>) {
-    return 0;
+    return has_class_list<T> ? fact::class_inside : 0U;
   } else if constexpr ((std::is_same_v<T, Enclosing> || ...)) {
     return fact::recursive;
-  } else if constexpr (is_indirect<T>) {
-    return own_facts<T>() | facts_of_parts<T, Enclosing...>(typename rule_of<T>::parts{});
+  } else if constexpr (is_handle<T>) {
+    using contents = type_list<typename rule_of<T>::contents>;
+    return own_facts<T>() |
+           (facts_of_parts<T, Enclosing...>(contents{}) & (fact::linking | fact::imaged));
+  } else if constexpr (is_range<T>) {
+    return own_facts<T>() | (facts_of_parts<T, Enclosing...>(typename rule_of<T>::parts{}) &
+                             ~(fact::class_inside | fact::class_handle));
   } else {
     // The views that a foreign container lends are not what it holds.
-    constexpr unsigned kept = is_foreign<T> ? ~fact::viewing : ~0U;
-    return own_facts<T>() | (facts_of_parts<Enclosing...>(typename rule_of<T>::parts{}) & kept);
+    constexpr unsigned hidden = is_foreign<T>     ? fact::viewing
+                                : is_own_class<T> ? fact::loose_pointer
+                                                  : 0U;
+    const unsigned all =
+        own_facts<T>() | (facts_of_parts<Enclosing...>(typename rule_of<T>::parts{}) & ~hidden);
+    return all | ((all & fact::class_inside) != 0 && !has_named_parts<T> ? fact::imaged : 0U);
   }
 }
 
 template <class T, unsigned Facts>
 inline constexpr bool has_any = (gather_facts<std::remove_const_t<T>>() & Facts) != 0;
+
+// A kernel gets it as it is: a FERRY_CLASS, or an optional, variant, tuple or array around one,
+// which could not hold a reference in its place.
+template <class T>
+concept keeps_own_type = has_any<T, fact::class_inside> && !has_named_parts<T> && !is_proxy<T>;
+
+// The same, where its bytes are not enough. A back end then holds an image of it.
+template <class T>
+concept needs_image = !is_plain<T> && keeps_own_type<T>;
 
 }  // namespace ferry::detail

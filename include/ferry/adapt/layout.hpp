@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstring>
-#include <ferry/adapt/values.hpp>
+#include <ferry/adapt/classes.hpp>
 #include <ferry/core/padding.hpp>
 #include <type_traits>
 
@@ -15,6 +15,10 @@ constexpr bool parts_are_aligned(type_list<Part...>) {
   return ((alignof(Part) <= alignof(T)) && ...);
 }
 
+// A mirror's field that refers to a class on the back end.
+template <class Field>
+concept is_referred = std::is_reference_v<typename Field::held>;
+
 // Whether the layout goes by T's rule.
 template <class T>
 constexpr bool has_open_layout() {
@@ -23,14 +27,16 @@ constexpr bool has_open_layout() {
   } else if constexpr (is_product<T>) {
     return parts_are_aligned<T>(typename rule_of<T>::parts{});
   } else {
-    return is_sum<T> || is_view<T>;
+    return (is_sum<T> && !is_base_class<T>) || is_range<T>;
   }
 }
 
 template <class T, class... Field>
 constexpr bool fields_are_dense(type_list<Field...>) {
   return (sizeof(typename Field::type) + ... + 0) == sizeof(T) &&
-         ((!Field::bit_field && layout_of<typename Field::type>().dense) && ...);
+         ((!Field::bit_field && !is_computed<Field> && !is_referred<Field> &&
+           layout_of<typename Field::type>().dense) &&
+          ...);
 }
 
 template <class T>
@@ -110,7 +116,7 @@ constexpr unsigned char grain_of() {
 // it holds one.
 template <class T>
 constexpr bool hides_pointers() {
-  if constexpr (!std::is_class_v<T> && !std::is_array_v<T>) {
+  if constexpr ((!std::is_class_v<T> && !std::is_array_v<T>) || is_base_class<T>) {
     return false;
   } else if constexpr (alignof(T) < alignof(void*) || is_device_lambda<T>) {
     return false;
@@ -131,8 +137,22 @@ constexpr bool hides_pointers() {
   }
 }
 
+template <class Base>
+const type_descriptor* real_layout(const void* object) {
+  const type_descriptor* found = &layout_of<Base>();
+  using derived = typename rule_of<Base>::parts;
+  with_part<Base>(real_position(derived{}, *static_cast<const Base*>(object)),
+                  [&](auto i) { found = &layout_of<type_at<i.value, derived>>(); });
+  return found;
+}
+
 template <class T>
 constexpr void add_layout(type_descriptor& type) {
+  if constexpr (!is_plain<T>) {
+    type.holds_image = has_any<T, fact::class_inside>;
+    type.reaches_image = has_any<T, fact::imaged | fact::class_inside>;
+  }
+  if constexpr (is_base_class<T>) type.real_type = real_layout<T>;
   type.scalar = std::is_scalar_v<T>;
   type.dense = is_dense<T>();
   type.hides = hides_pointers<T>();

@@ -9,7 +9,7 @@
 #pragma once
 
 #include <cstring>
-#include <ferry/adapt/plain.hpp>
+#include <ferry/adapt/facts.hpp>
 #include <ferry/adapt/rule.hpp>
 #include <ferry/core/room.hpp>
 #include <type_traits>
@@ -86,7 +86,7 @@ struct part_mapper {
   }
 
   template <class Part>
-  auto operator()(tag<Part>, const std::remove_const_t<Part>& part) const {
+  decltype(auto) operator()(tag<Part>, const std::remove_const_t<Part>& part) const {
     return transform<const_like<Self, Part>>(mapper, part);
   }
 };
@@ -114,7 +114,8 @@ template <class T, class Result, class Mapper, class... Old, class... New>
 void transform_fields_into(Result& result, Mapper& mapper, const T& x, type_list<Old...>,
                            type_list<New...>) {
   (transform_into<const_like<T, typename Old::type>>(
-       const_cast<void*>(static_cast<const void*>(&New::get(result))), mapper, Old::get(x)),
+       const_cast<void*>(static_cast<const void*>(__builtin_addressof(New::get(result)))), mapper,
+       Old::get(x)),
    ...);
 }
 
@@ -129,12 +130,21 @@ concept field_by_field = requires {
   typename rule_of<T>::fields;
 };
 
-// Makes a view form at `place`. One that is large, or a C array, is made there part by part.
+// It cannot be returned: it is large, or a C array, or holds an image, which is no real object.
+template <class T>
+inline constexpr bool is_made_in_place = is_large<T> || std::is_array_v<T> ||
+                                         (!is_plain<T> && has_any<T, fact::class_inside>);
+
+// Makes a view form at `place`, part by part where that is needed.
 template <class T, class Mapper>
 void transform_into(void* place, Mapper& mapper, const std::remove_const_t<T>& x) {
   using result = mapped_t<T, Mapper>;
-  constexpr bool by_parts = is_large<result> || std::is_array_v<result>;
-  if constexpr (by_parts && is_plain<T>) {
+  constexpr bool packs = requires { mapper.write_image(place, x); };
+  constexpr bool by_parts =
+      packs ? is_made_in_place<result> : is_large<result> || std::is_array_v<result>;
+  if constexpr (packs && keeps_own_type<T>) {
+    mapper.write_image(place, x);
+  } else if constexpr (by_parts && is_plain<T>) {
     std::memcpy(place, static_cast<const void*>(&x), sizeof(T));
   } else if constexpr (by_parts && is_fixed_array<T>) {
     using part = const_like<T, type_at<0, typename rule_of<T>::parts>>;

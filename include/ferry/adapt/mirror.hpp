@@ -18,6 +18,25 @@ struct own_fields<subset<T, I...>> {
   using type = type_list<field_at<I, T>...>;
 };
 
+// The same where a `Part` stands in a field's place: a selection from it, or a handle to it. With
+// void the field is itself.
+template <std::size_t I, class Part>
+struct pick {};
+template <class T, class... Pick>
+struct picked {};
+
+template <class Origin, class Part>
+struct picked_field : declared_t<Origin> {
+  using type = Part;
+  static constexpr bool computed = true;
+};
+
+template <class T, std::size_t... I, class... Part>
+struct own_fields<picked<T, pick<I, Part>...>> {
+  using type = type_list<std::conditional_t<std::is_void_v<Part>, field_at<I, T>,
+                                            picked_field<field_at<I, T>, Part>>...>;
+};
+
 // The form whose fields refer to those of an existing struct.
 struct reference_form : form_defaults {
   static constexpr bool read_only = true;
@@ -28,9 +47,12 @@ struct reference_form : form_defaults {
 };
 
 // A field that is declared const stays so in every form.
+// One that is computed refers to its struct already.
 template <class Form, class Schema, class Field>
-using slot_value =
-    const_like<typename Field::type, part_form_t<Form, Schema, typename Field::type>>;
+using slot_value = std::conditional_t<
+    std::is_same_v<Form, reference_form> && is_computed<Field>,
+    const_like<Schema, typename Field::type>,
+    const_like<typename Field::type, part_form_t<Form, Schema, typename Field::type>>>;
 
 template <class Schema, class Form, class Fields = fields_of<Schema>>
 struct slots;
@@ -39,7 +61,7 @@ struct slots<Schema, Form, type_list<Field...>>
     : Field::template slot<typename completed<slot_value<Form, Schema, Field>>::type>... {};
 
 // A mirror's last argument is there to be read in the compiler's "no member named" error.
-struct with_names;
+struct member_functions_need_FERRY_CLASS;
 struct add_FERRY_STRUCT_to_use_field_names;
 
 // It can be named while Schema's parts are still being worked out, which recursive types need.
@@ -52,14 +74,17 @@ constexpr bool all_named(type_list<Field...>) {
 }
 
 template <class Schema, class Form>
-using mirror_t = mirror<Schema, Form,
-                        std::conditional_t<all_named(fields_of<Schema>{}), with_names,
-                                           add_FERRY_STRUCT_to_use_field_names>>;
+using mirror_t =
+    mirror<Schema, Form,
+           std::conditional_t<all_named(fields_of<Schema>{}), member_functions_need_FERRY_CLASS,
+                              add_FERRY_STRUCT_to_use_field_names>>;
 
 template <class Origin, class Value>
 struct mirror_field : Origin {
   using type = std::remove_reference_t<Value>;
+  using held = Value;
   static constexpr bool bit_field = false;
+  static constexpr bool computed = false;
 };
 
 template <class Schema, class Form, class... Field>
@@ -84,6 +109,9 @@ struct origin<subset<T, I...>> : origin<std::remove_const_t<T>> {
   static constexpr bool whole = false;
 };
 
+template <class T, class... Pick>
+struct origin<picked<T, Pick...>> : origin<subset<T>> {};
+
 template <class T>
 inline constexpr bool is_mirror = is_instance<std::remove_const_t<T>, mirror>;
 
@@ -92,8 +120,12 @@ template <class Mirror, std::size_t I>
 constexpr std::size_t bound_position() {
   using source = typename origin<Mirror>::type;
   if constexpr (origin<Mirror>::whole && described<source>) {
-    if constexpr (bindable<source>)
+    if constexpr (bindable<source> && has_marked_list<source>) {
+      if constexpr (entries_of<source>::size == fields_of<source>::size)
+        return find_namesake<fields_of<Mirror>, member_field<source, I>, I>();
+    } else if constexpr (bindable<source>) {
       return find_namesake<fields_of<Mirror>, member_field<source, I>, I>();
+    }
   }
   return I;
 }

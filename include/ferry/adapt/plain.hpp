@@ -62,7 +62,10 @@ constexpr bool find_if_plain() {
   } else if constexpr (!bytewise<T> || std::is_polymorphic_v<T> || hook_lookup::has_hook<T>) {
     return false;
   } else if constexpr (described<T>) {
-    return all_plain(field_types<T>{}) && unlisted_fields<T>(fields_of<T>{}).size == 0;
+    if constexpr (has_marked_list<T>) {
+      if (entries_of<T>::size != fields_of<T>::size) return false;
+    }
+    return all_plain(field_types<T>{}) && unlisted_fields<T>().size == 0;
   } else if constexpr (std::is_aggregate_v<T>) {
     return !has_member_that<not_plain_inside<T>, T>;
   } else {

@@ -70,7 +70,8 @@ constexpr bool fields_fit(type_list<Old...>, type_list<New...>) {
 template <class Form, class T, class... Field>
 constexpr bool worth_rebinding(type_list<Field...>) {
   using arguments = typename instance<T>::arguments;
-  if constexpr (!std::is_aggregate_v<T> || arguments::size == 0) {
+  if constexpr (!std::is_aggregate_v<T> || arguments::size == 0 ||
+                (has_marked_list<T> && !(Form::converts && has_class_list<T>))) {
     return false;
   } else if constexpr (Form::converts && !has_any<T, fact::recursive>) {
     return true;

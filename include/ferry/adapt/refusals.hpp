@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/adapt/rule.hpp>
+#include <ferry/reflect/described.hpp>
 #include <initializer_list>
 #include <type_traits>
 
@@ -19,13 +20,16 @@ namespace ferry::detail {
 
 FERRY_DETAIL_REASON(raw_pointer,
                     "a raw pointer cannot go to a kernel, as it has no size. Use std::span or "
-                    "std::vector, or leave the field out with ferry::select.");
+                    "std::vector, list it as sized(pointer, count) or skip(pointer), or use "
+                    "FERRY_CLASS if it points into another field.");
 FERRY_DETAIL_REASON(reference,
                     "a reference or std::reference_wrapper cannot go to a kernel. Hold the value, "
                     "a std::span or a std::shared_ptr, or leave the field out with ferry::select.");
-FERRY_DETAIL_REASON(virtual_functions,
-                    "a class with virtual functions cannot go to a kernel. Use a std::variant of "
-                    "classes without them, or leave the field out with ferry::select.");
+FERRY_DETAIL_REASON(
+    virtual_functions,
+    "a class with virtual functions needs FERRY_CLASS, and a pointer to a base class "
+    "FERRY_DERIVED. Or use a std::variant, or leave the field out with skip or "
+    "ferry::select.");
 FERRY_DETAIL_REASON(long_double, "GPUs have no long double. Use double.");
 FERRY_DETAIL_REASON(
     opaque_callable,
@@ -34,17 +38,21 @@ FERRY_DETAIL_REASON(
     "out with ferry::select.");
 FERRY_DETAIL_REASON(
     opaque_class,
-    "Ferry cannot see into this class. List its public fields with FERRY_STRUCT, "
-    "give it a ferry_adapt friend, or leave the field out with ferry::select. For "
-    "a container, use std::vector or specialise ferry::container_traits. If its own "
-    "copy constructor only copies bytes, set is_plain in those traits.");
+    "Ferry cannot see into this class. List its fields with FERRY_STRUCT or FERRY_CLASS, private "
+    "ones with FERRY_MEMBERS, give it a ferry_adapt friend, or leave the field out with skip or "
+    "ferry::select. For a container, use std::vector or specialise ferry::container_traits. If its "
+    "own copy constructor only copies bytes, set is_plain in those traits.");
 FERRY_DETAIL_REASON(needs_description,
                     "this struct is not plain data and has a base, a bit-field, a reference or "
                     "over 128 fields, so its fields cannot be found. It may hold a pointer. List "
                     "its fields with FERRY_STRUCT.");
 FERRY_DETAIL_REASON(unlisted_field,
-                    "FERRY_STRUCT leaves out a field. List every one, inherited ones too; "
-                    "ferry::select then chooses those that travel.");
+                    "the FERRY_STRUCT, FERRY_CLASS or FERRY_MEMBERS leaves out a field. List every "
+                    "one, inherited ones too. skip(field) or ferry::select keeps one on the host.");
+FERRY_DETAIL_REASON(
+    not_a_public_field,
+    "this listed name is no public field. Check its spelling, or for private fields "
+    "put FERRY_MEMBERS inside the class.");
 FERRY_DETAIL_REASON(unordered_key,
                     "a kernel cannot find such keys. Use strings, or a plain key type with "
                     "operator< or operator==.");
@@ -63,6 +71,8 @@ struct rule<T> : refused_rule<reference> {
 template <class T>
 struct rule<std::initializer_list<T>> : refused_rule<raw_pointer> {};
 
+template <>
+struct rule<unreachable_field> : refused_rule<not_a_public_field> {};
 template <>
 struct rule<long double> : refused_rule<long_double> {};
 

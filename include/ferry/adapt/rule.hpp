@@ -149,6 +149,24 @@ concept is_indirect = is_range<T> || is_handle<T>;
 template <class T>
 concept is_sealed = is_proxy<T> && !is_handle<T>;
 
+// A FERRY_CLASS, or the base of a FERRY_DERIVED, which is a sum of those.
+template <class T>
+concept is_own_class = requires {
+  requires rule_of<T>::own_class;
+};
+template <class T>
+concept is_base_class = is_own_class<T> && is_sum<T>;
+
+// A struct, mirror or record, whose other forms are mirrors.
+template <class T>
+concept has_named_parts = !is_own_class<T> && requires {
+  requires rule_of<T>::named_parts;
+};
+
+// Inside a FERRY_CLASS it points into something else that travels. Elsewhere it is refused.
+template <class T>
+concept is_link = std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>;
+
 // A selection or a row: a temporary one still stands for something that lasts.
 template <class T>
 concept refers_elsewhere = requires {

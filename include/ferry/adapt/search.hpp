@@ -116,20 +116,37 @@ T after_refusal() {
   __builtin_unreachable();
 }
 
+template <class T, bool Whole, class... Path>
+constexpr auto unlisted_offences() {
+  return []<class... Label>(type_list<Label...>) {
+    return type_list<at<unlisted_field, Path..., Label>...>{};
+  }(unlisted_fields<T, Whole>());
+}
+
+// In classes.hpp.
+struct image_check;
+FERRY_DETAIL_REASON(
+    class_in_proxy,
+    "a ferry_adapt friend or container_traits cannot pass on a FERRY_CLASS by value. "
+    "Give the outer class FERRY_MEMBERS too.");
+
 struct refusal_check {
   template <class T>
-  static constexpr bool enters = has_any<T, fact::refused>;
+  static constexpr bool enters = has_any<T, fact::refused | fact::imaged> && !keeps_own_type<T>;
 
   template <class T, class... Path>
   static constexpr auto offences() {
-    if constexpr (!is_refused<T>) {
-      return type_list<>{};
+    if constexpr (needs_image<T>) {
+      return search<image_check, T, type_list<Path...>>::run();
+    } else if constexpr (requires { rule_of<T>::holds_references; }) {
+      return offence_if<true, reference, T, Path...>{};
+    } else if constexpr (!is_refused<T>) {
+      return offence_if < is_sealed<T> && has_any<T, fact::class_inside>, class_in_proxy, T,
+             Path... > {};
     } else if constexpr (is_instance<typename rule_of<T>::reason, type_list>) {
       return typename rule_of<T>::reason{};
     } else if constexpr (std::is_same_v<typename rule_of<T>::reason, unlisted_field>) {
-      return []<class... Label>(type_list<Label...>) {
-        return type_list<at<unlisted_field, Path..., Label>...>{};
-      }(unlisted_fields<T>(fields_of<T>{}));
+      return unlisted_offences<T, has_class_list<T>, Path...>();
     } else {
       return offence_if<true, typename rule_of<T>::reason, T, Path...>{};
     }

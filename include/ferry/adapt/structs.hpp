@@ -46,7 +46,7 @@ constexpr void edit_field(Object& object, const F& f) {
 
 template <class Slot, class New, class Field, class T, class F>
 Slot make_slot(const T& x, const F& f) {
-  if constexpr (std::is_array_v<typename Field::type>) {
+  if constexpr (std::is_array_v<typename New::held>) {
     Slot slot{};
     f.template into<typename Field::type>(New::get(slot), Field::get(x));
     return slot;
@@ -58,10 +58,10 @@ Slot make_slot(const T& x, const F& f) {
 template <class T, class... Field>
 struct struct_rule<T, type_list<Field...>> : product_rule<type_list<Field...>> {
   static constexpr bool user_struct = true;
+  static constexpr bool named_parts = true;
 
   static constexpr unsigned facts() {
-    constexpr bool hides =
-        !std::is_aggregate_v<T> || (std::is_const_v<typename Field::type> || ...);
+    constexpr bool hides = !lists_every_field() || (std::is_const_v<typename Field::type> || ...);
     constexpr bool buildable = requires { T{}; }
     || std::is_default_constructible_v<T>;
     return (hides ? fact::private_state : 0U) | (buildable ? 0U : fact::unbuildable);
@@ -93,17 +93,25 @@ struct struct_rule<T, type_list<Field...>> : product_rule<type_list<Field...>> {
                            [[maybe_unused]] const F& f) {
     if constexpr (is_mirror<Result> && !(std::is_array_v<typename Field::type> || ...)) {
       // A function for each field would slow the build of a wide struct.
-      return Result{{typename New::template slot<typename New::type>{
+      return Result{{typename New::template slot<typename New::held>{
           f(tag<typename Field::type>{}, Field::get(x))}...}};
     } else if constexpr (is_mirror<Result>) {
       return Result{
-          {make_slot<typename New::template slot<typename New::type>, New, Field>(x, f)...}};
+          {make_slot<typename New::template slot<typename New::held>, New, Field>(x, f)...}};
     } else if constexpr (in_declaration_order()) {
       return Result{map_field<New, Field>(x, f)...};
     } else {
       Result result = starting_point<Result>(x);
       (map_into<New, Field>(result, x, f), ...);
       return result;
+    }
+  }
+
+  static constexpr bool lists_every_field() {
+    if constexpr (has_marked_list<T>) {
+      return (std::is_aggregate_v<T> || has_class_list<T>)&&entries_of<T>::size == sizeof...(Field);
+    } else {
+      return std::is_aggregate_v<T>;
     }
   }
 
@@ -123,7 +131,8 @@ struct struct_rule<T, type_list<Field...>> : product_rule<type_list<Field...>> {
   }
 
   static constexpr bool in_declaration_order() {
-    if constexpr (!bindable<T> || (std::is_array_v<typename Field::type> || ...)) {
+    if constexpr (!bindable<T> || !lists_every_field() ||
+                  (std::is_array_v<typename Field::type> || ...)) {
       return false;
     } else if constexpr (described<T>) {
       return are_named_like(member_fields<T>{});
@@ -159,7 +168,8 @@ struct struct_rule<T, type_list<Field...>> : product_rule<type_list<Field...>> {
 
   template <class Result>
   static Result starting_point(const T& x) {
-    if constexpr (std::is_same_v<Result, T> && (is_plain<T> || !std::is_aggregate_v<T>)) {
+    if constexpr (std::is_same_v<Result, T> &&
+                  (is_plain<T> || !std::is_aggregate_v<T> || !lists_every_field())) {
       return x;
     } else {
       return Result{};
@@ -192,17 +202,27 @@ struct rule<mirror<Schema, Form, Hint>> : struct_rule<mirror<Schema, Form, Hint>
   using rebind = typename decltype(find_rebind<Next, Self>())::type;
 };
 
+// In classes.hpp.
+template <class T>
+struct class_rule;
+template <class Base, class Derived>
+struct base_rule;
+
 template <class T>
 constexpr auto find_rule() {
   if constexpr (has_own_rule<T>) {
     return tag<rule<T>>{};
   } else if constexpr (hook_lookup::has_hook<T>) {
     return tag<custom_rule<T>>{};
-  } else if constexpr (std::is_polymorphic_v<T>) {
+  } else if constexpr (has_derived_list<T>) {
+    return tag<base_rule<T, derived_of<T>>>{};
+  } else if constexpr (std::is_polymorphic_v<T> && (!has_class_list<T> || std::is_abstract_v<T>)) {
     return tag<refused_rule<virtual_functions>>{};
   } else if constexpr (described<T>) {
-    if constexpr (unlisted_fields<T>(fields_of<T>{}).size > 0) {
+    if constexpr (unlisted_fields<T>().size > 0) {
       return tag<refused_rule<unlisted_field>>{};
+    } else if constexpr (has_class_list<T>) {
+      return tag<class_rule<T>>{};
     } else {
       return tag<struct_rule<T>>{};
     }

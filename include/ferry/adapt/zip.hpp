@@ -2,16 +2,19 @@
 //
 // It pairs the parts of products and sums itself, and leaves the rest to a Pass:
 //   skips<To>                 nothing is written there
+//   reads_memory              it follows the addresses in views
 //   is_value<To, From>        `value(to, from)` takes the two whole
 //   part(step, to, from)      calls zip
 //   bit_field(tag<Field>, object, from)
 //   other_part(to, from)      for sums that hold different parts
 //   range(to, from)
+//   link(to, from)            for raw pointers
+//   object(to, from)          before the fields of a FERRY_CLASS
+//   target<Field>(to), source_cursor()   for counted fields
 //   proxy(to, from)           where either is one, or is a view into a back end's memory
 #pragma once
 
-#include <ferry/adapt/structs.hpp>
-#include <ferry/adapt/values.hpp>
+#include <ferry/adapt/classes.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -74,6 +77,12 @@ void zip_namesakes(Pass& pass, To& to, const From& from) {
     using missing =
         offence_if<origin<From>::whole, differs_in_structure, To, decltype(Target::label())>;
     (void)allowed<missing>();
+  } else if constexpr (is_computed<Target> || is_computed<type_at<source, sources>>) {
+    constexpr std::string_view name = Target::name();
+    if constexpr (!Pass::template skips<typename Target::type>) {
+      auto&& target = pass.template target<Target>(to);
+      pass.part({name}, target, field_of<type_at<source, sources>>(from, pass.source_cursor()));
+    }
   } else if constexpr (!Target::bit_field) {
     constexpr std::string_view name = Target::name();
     pass.part({name}, Target::get(to), type_at<source, sources>::get(from));
@@ -86,7 +95,7 @@ void zip_namesakes(Pass& pass, To& to, const From& from) {
 template <class... Target, class... Source>
 constexpr bool mirrors_in_order(type_list<Target...>, type_list<Source...>) {
   if constexpr (sizeof...(Target) == sizeof...(Source)) {
-    return ((__is_base_of(Target, Source) && !Target::bit_field) && ...);
+    return ((__is_base_of(Target, Source) && !Target::bit_field && !is_computed<Target>)&&...);
   } else {
     return false;
   }
@@ -104,14 +113,36 @@ void zip_fields([[maybe_unused]] Pass& pass, [[maybe_unused]] To& to,
   }
 }
 
+// A small field that the list forgot may hide in what looks like padding. It still comes back.
+template <std::size_t Offset, std::size_t Size, class Pass>
+void zip_gap(Pass& pass, void* to, const void* from) {
+  pass.value(*reinterpret_cast<std::array<std::byte, Size>*>(static_cast<std::byte*>(to) + Offset),
+             *reinterpret_cast<const std::array<std::byte, Size>*>(
+                 static_cast<const std::byte*>(from) + Offset));
+}
+
+template <class Pass, class T, std::size_t... I>
+void zip_gaps([[maybe_unused]] Pass& pass, [[maybe_unused]] T& to, [[maybe_unused]] const T& from,
+              std::index_sequence<I...>) {
+  (zip_gap<coverage_of<T>.gaps[I].offset, coverage_of<T>.gaps[I].size>(
+       pass, __builtin_addressof(to), __builtin_addressof(from)),
+   ...);
+}
+
 template <class Pass, class To, class From>
 void zip(Pass& pass, To& to, const From& from) {
   if constexpr (Pass::template skips<To>) {
     return;
   } else if constexpr (Pass::template is_value<To, From>) {
     pass.value(to, from);
+  } else if constexpr (is_link<To> && (is_link<From> || std::is_same_v<From, read_link>)) {
+    pass.link(to, from);
   } else if constexpr (is_refused<To>) {
     (void)can_carry<To>();
+  } else if constexpr (Pass::reads_memory && (
+                                                 requires { rule_of<To>::holds_references; } ||
+                                                 requires { rule_of<From>::holds_references; })) {
+    (void)allowed<type_list<at<reference, To, From>>>();
   } else if constexpr (is_proxy<To> || is_proxy<From> || is_remote<To> || is_remote<From>) {
     pass.proxy(to, from);
   } else if constexpr (!can_pair<To, From>) {
@@ -119,7 +150,13 @@ void zip(Pass& pass, To& to, const From& from) {
   } else if constexpr (is_range<To>) {
     pass.range(to, from);
   } else if constexpr (is_sum<To>) {
-    if (rule_of<To>::index(to) != index_of(from)) return pass.other_part(to, from);
+    if (rule_of<To>::index(to) != index_of(from)) {
+      if constexpr (is_base_class<To>) {
+        throw shape_mismatch("copy: an object is of another class than its source");
+      } else {
+        return pass.other_part(to, from);
+      }
+    }
     with_part<To>(index_of(from), [&](auto i) {
       pass.part({}, rule_of<To>::template get<i.value>(to),
                 rule_of<From>::template get<i.value>(from));
@@ -129,6 +166,11 @@ void zip(Pass& pass, To& to, const From& from) {
       pass.part({{}, static_cast<index_t>(i)}, to[i], from[i]);
     }
   } else {
+    if constexpr (is_own_class<To>) {
+      pass.object(to, from);
+      if constexpr (std::is_same_v<To, From>)
+        zip_gaps(pass, to, from, std::make_index_sequence<coverage_of<To>.gap_count>{});
+    }
     using targets = typename opening_rule<To>::fields;
     zip_fields(pass, to, from, targets{}, typename opening_rule<From>::fields{},
                std::make_index_sequence<targets::size>{});

@@ -1,6 +1,7 @@
 // Where an algorithm runs, and its arguments as they are seen there.
 #pragma once
 
+#include <ferry/algorithms/image_rows.hpp>
 #include <ferry/algorithms/primitives.hpp>
 #include <ferry/containers/soa/make.hpp>
 #include <ferry/core/functional.hpp>
@@ -102,16 +103,19 @@ template <class View>
 using first_column_t =
     std::remove_cvref_t<decltype(first_column(unwrapped(std::declval<View&>())))>;
 
-template <class Backend>
+template <class Backend, bool HasImages = false>
 struct site {
   Backend backend;
 
   template <class T>
   auto look(const std::remove_const_t<T>& x) const {
     backend_finder<Backend> unused;
-    viewer<Backend> mapper{unused};
     verify_layout<mapped_t<T, viewer<Backend>>>(backend);
-    return transform<T>(mapper, x);
+    if constexpr (HasImages) {
+      return with_rows_as_bytes(look_at<T>(unused, x));
+    } else {
+      return look_at<T>(unused, x);
+    }
   }
 
   // Not the deeply const form: nested elements must keep their type to be copied elsewhere.
@@ -131,8 +135,14 @@ struct site {
   // A user's callable, with any arrays in it as views.
   template <class F>
   auto function(const F& f) const {
-    if constexpr (is_known_function<F>) {
+    if constexpr (HasImages) {
+      using inner = decltype(site<Backend>{backend}.function(f));
+      return function_of_objects<inner>{site<Backend>{backend}.function(f)};
+    } else if constexpr (is_known_function<F>) {
       return f;
+    } else if constexpr (is_image_handle<F> || needs_image<F>) {
+      const auto object = as_kernel(by_reference<decltype(look<const F>(f))>{look<const F>(f)});
+      return host_function<decltype(object)>{object};
     } else if constexpr (std::is_function_v<std::remove_pointer_t<F>>) {
       (void)allowed<offence_if<is_gpu<Backend>, function_pointer, F>>();
       return function(as_class(+f));
@@ -159,10 +169,13 @@ template <class... T>
 auto site_of(const T&... x) {
   using backend = site_backend<as_data<T>...>;
   backend_finder<backend> finder;
-  if constexpr (can_bind<backend, as_data<T>...>() && is_gpu<backend>) {
+  // Real objects cannot be moved as bytes.
+  using in_place = decltype((type_list<>{} + ... + offence_if < is_sequence<as_data<T>> &&
+                                 !is_view<as_data<T>> && has_any<as_data<T>, fact::imaged>,
+                             nested_on_host, T > {}));
+  if constexpr (can_bind<backend, as_data<T>...>() && allowed<in_place>() && is_gpu<backend>) {
     const auto meet = [&]<class U>(const U& value) {
-      viewer<backend> mapper{finder};
-      if constexpr (std::is_same_v<U, as_data<U>>) (void)transform<U>(mapper, value);
+      if constexpr (std::is_same_v<U, as_data<U>>) meet_arrays(finder, value);
     };
     (meet(x), ...);
     expect_one_device(finder, 1, x...);
@@ -172,7 +185,8 @@ auto site_of(const T&... x) {
           "it");
     }
   }
-  return site<backend>{finder.found.value_or(backend{})};
+  return site<backend, (has_any<as_data<T>, fact::imaged> || ...)>{
+      finder.found.value_or(backend{})};
 }
 
 }  // namespace detail

@@ -16,9 +16,10 @@ class box {
   box(const Backend& backend, const T& x) {
     if constexpr (detail::can_carry<T>()) {
       detail::pack_context context(backend, true);
-      detail::find_overlaps(context, x);
+      detail::start_packing(context, x);
       handle_ = detail::pack<handle>(backend, context,
                                      [&](detail::packer& pass) { return pass.place_object(x); });
+      detail::finish_packing(context, x);
     }
   }
 

@@ -63,7 +63,7 @@ constexpr decltype(auto) follow(T& x) {
   } else if constexpr (position_in<here, plain>() == no_field) {
     return allowed<decltype(missing_field<Path, plain>())>();
   } else if constexpr (here::last) {
-    return field_at<position_in<here, plain>(), plain>::get(x);
+    return declared_t<field_at<position_in<here, plain>(), plain>>::get(x);
   } else {
     return follow<Path, here::dot + 1>(field_at<position_in<here, plain>(), plain>::get(x));
   }
@@ -78,7 +78,7 @@ constexpr void overwrite(T& x, Value&& value) {
   } else if constexpr (position_in<here, T>() == no_field) {
     (void)allowed<decltype(missing_field<Path, T>())>();
   } else {
-    using field = field_at<position_in<here, T>(), T>;
+    using field = declared_t<field_at<position_in<here, T>(), T>>;
     using type = std::remove_const_t<typename field::type>;
     if constexpr (field::bit_field) {
       field::put(x, value);

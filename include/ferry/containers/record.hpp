@@ -71,6 +71,7 @@ struct own_fields<record<named<Name, T>...>> {
 
 template <class... Name, class... T>
 struct rule<record<named<Name, T>...>> : product_rule<type_list<record_field<Name, T>...>> {
+  static constexpr bool named_parts = true;
   template <class Form, class Self>
   using rebind = record<named<Name, part_form_t<Form, Self, T>>...>;
 

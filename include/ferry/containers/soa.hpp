@@ -238,6 +238,7 @@ constexpr auto find_row_type() {
 template <class T, class Columns>
 struct rule<soa<T, Columns>> : product_rule<type_list<columns_field<Columns>>> {
   using shown = type_list<T>;
+  static constexpr bool named_parts = true;
 
   template <class Form, class Self>
   using rebind = soa<typename decltype(find_row_type<Form, Self, T>())::type,

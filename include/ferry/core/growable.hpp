@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <ferry/core/host_memory.hpp>
 #include <new>
 #include <utility>
@@ -53,6 +54,7 @@ class growable {
   void clear() { shorten(0); }
 
   void shorten(std::size_t size) {
+    if (std::is_trivially_destructible_v<T> && size_ > size) size_ = size;
     while (size_ > size) pop_back();
   }
 
@@ -60,7 +62,11 @@ class growable {
   [[gnu::noinline]] T* extend(std::size_t count) {
     reserve(size_ + count);
     T* const added = end();
-    for (std::size_t i = 0; i < count; ++i) ::new (static_cast<void*>(added + i)) T();
+    if constexpr (std::is_arithmetic_v<T>) {  // quick also when it is not optimised
+      if (count > 0) std::memset(added, 0, count * sizeof(T));
+    } else {
+      for (std::size_t i = 0; i < count; ++i) ::new (static_cast<void*>(added + i)) T();
+    }
     size_ += count;
     return added;
   }

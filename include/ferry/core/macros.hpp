@@ -141,6 +141,19 @@
   FERRY_DETAIL_PRAGMA(GCC diagnostic ignored "-Wconversion")
 #define FERRY_DETAIL_PROBES_END FERRY_DETAIL_PRAGMA(GCC diagnostic pop)
 
+// A field list asks for offsets in any class, and names a variable after each field.
+#if defined(__NVCC__)
+#define FERRY_DETAIL_NVCC_PRAGMA(...) FERRY_DETAIL_PRAGMA(__VA_ARGS__)
+#else
+#define FERRY_DETAIL_NVCC_PRAGMA(...)
+#endif
+#define FERRY_DETAIL_LIST_BEGIN                                    \
+  FERRY_DETAIL_NVCC_PRAGMA(nv_diag_suppress 1427)                  \
+  FERRY_DETAIL_PRAGMA(GCC diagnostic push)                         \
+  FERRY_DETAIL_PRAGMA(GCC diagnostic ignored "-Winvalid-offsetof") \
+  FERRY_DETAIL_PRAGMA(GCC diagnostic ignored "-Wshadow")
+#define FERRY_DETAIL_LIST_END FERRY_DETAIL_PRAGMA(GCC diagnostic pop)
+
 namespace ferry::detail {
 
 // An undefined object of a local type is an error, and in clang so is one of a type in an unnamed

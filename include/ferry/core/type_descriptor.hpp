@@ -14,6 +14,7 @@
 namespace ferry::detail {
 
 class block;
+struct image_cursor;
 struct type_descriptor;
 
 // Who owns the elements of a range.
@@ -27,13 +28,20 @@ inline constexpr unsigned resident = 1U << 2;   // a handle
 inline constexpr unsigned viewing = 1U << 3;
 inline constexpr unsigned custom = 1U << 4;  // a class with ferry_adapt
 inline constexpr unsigned recursive = 1U << 5;
-inline constexpr unsigned refused = 1U << 6;
+inline constexpr unsigned unsendable = 1U << 6;
 // Something that a copy must leave alone: a const field, one that is not listed, a comparator.
 inline constexpr unsigned private_state = 1U << 7;
 inline constexpr unsigned unbuildable = 1U << 8;  // a new one cannot be made from nothing
 inline constexpr unsigned read_only = 1U << 9;    // a span or view of const elements
 
-inline constexpr unsigned sharing = 1U << 10;  // a shared_ptr
+inline constexpr unsigned sharing = 1U << 10;        // a shared_ptr
+inline constexpr unsigned loose_pointer = 1U << 11;  // a raw pointer outside any FERRY_CLASS
+inline constexpr unsigned linking = 1U << 12;        // a raw pointer anywhere
+inline constexpr unsigned imaged = 1U << 13;         // a FERRY_CLASS that is not plain, anywhere
+// These two only count what is held by value.
+inline constexpr unsigned class_inside = 1U << 14;  // a FERRY_CLASS
+inline constexpr unsigned class_handle = 1U << 15;  // an adapted one
+inline constexpr unsigned refused = unsendable | loose_pointer;
 // Two such parts may refer to the same memory.
 inline constexpr unsigned aliasing = borrowing | resident | viewing;
 }  // namespace fact
@@ -53,6 +61,7 @@ struct element_range {
   const void* family = nullptr;  // the same for all shared_ptrs that keep one object alive
   // In place of `data` where the elements lie apart: writes the address of each.
   void (*list)(const void* holder, const void** addresses) = nullptr;
+  bool is_passing = false;  // the elements that `list` gives last only while the visitor is called
   // Only for an owner of a recursive type. `alone` says that emptying it destroys the elements.
   void (*empty)(const void* holder) = nullptr;
   bool alone = true;
@@ -87,6 +96,14 @@ class part_visitor {
   }
   // After those: the bytes of the class's view form.
   virtual void shell(const void* /*bytes*/) {}
+  // A raw pointer with no count.
+  virtual void link(const void* /*pointer*/) {}
+  // In place of `choice`, for an object whose class FERRY_DERIVED does not list.
+  virtual void unlisted_class(std::string_view /*base*/, const char* /*real*/) {}
+  // A layout's counts are read only on request, as that follows pointers.
+  virtual bool wants_elements() const { return false; }
+  // How the counts of pointers read memory. Null for the host's.
+  virtual const image_cursor* cursor() const { return nullptr; }
   // A byte that belongs to no part, and yet is known not to be padding.
   virtual void value_byte(const void* /*address*/) {}
 
@@ -116,6 +133,7 @@ struct type_schema {
     handle,
     foreign,
     custom,
+    link,
     refused
   };
   struct part_type {
@@ -134,6 +152,7 @@ struct type_schema {
   bool shared = false;
   bool any_bytes = false;  // it is plain, and every pattern of bytes is a value
   bool is_empty = false;
+  bool is_class = false;           // a FERRY_CLASS that is not plain, in any form
   bool anywhere = false;           // a view whose type does not say where it points
   const void* original = nullptr;  // tells a struct from any other, in all its forms
   // These two change a view form: a sum gets a blank part or none, and a range its elements.
@@ -155,7 +174,11 @@ struct type_descriptor {
 
   // Only from layout_of.
   bool scalar = false;
-  bool dense = false;  // known to have no padding
+  bool dense = false;          // known to have no padding
+  bool holds_image = false;    // of a FERRY_CLASS, by value
+  bool reaches_image = false;  // at any depth
+  // For a base class: the layout of the whole object.
+  const type_descriptor* (*real_type)(const void* object) = nullptr;
   bool hides = false;  // may hold pointers in private members
   // Each number inside has a multiple of this size, at a multiple of it. 0 if its parts must say.
   unsigned char grain = 0;

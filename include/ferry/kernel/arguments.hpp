@@ -62,17 +62,32 @@ class argument_object {
 template <class Backend, class Argument, class Plain = std::remove_cvref_t<Argument>>
 class binder : public binder_defaults {
   using value = argument_t<Argument>;
-  using view_type = mapped_t<value, viewer<Backend>>;
+  // A plain class too, where a kernel could write it.
+  static constexpr bool in_place =
+      keeps_own_type<value> &&
+      (needs_image<value> || (!is_gpu<Backend> && !std::is_const_v<value>));
+  static constexpr bool is_object = in_place || is_instance<Plain, box> || is_image_handle<Plain>;
+  using view_type = seen_t<Backend, value, in_place>;
 
  public:
-  static constexpr bool by_reference = is_instance<Plain, box> && !std::is_const_v<value>;
+  // A copy of an image would allocate.
+  static constexpr bool by_reference =
+      in_place ? needs_image<value>
+               : is_object && (!std::is_const_v<value> || has_any<value, fact::imaged>);
 
-  binder(const Plain& x, backend_finder<Backend>& finder) : source_(x), view_(look(x, finder)) {}
+  binder(const Plain& x, backend_finder<Backend>& finder)
+      : source_(x), view_(look_at<value, in_place>(finder, x)) {}
 
   const Plain& source() const { return source_; }
 
   auto bind(const Backend& /*backend*/) const {
-    if constexpr (is_instance<Plain, box>) {
+    if constexpr (is_image_handle<Plain>) {
+      if (!view_)
+        throw invalid_launch("an adapted class holds no object. Assign it one from ferry::adapt");
+      using object = const_like<value, typename rule<Plain>::contents>;
+      return detail::by_reference<pointer_view<object, access_of<Backend>, false>>{
+          std::bit_cast<pointer_view<object, access_of<Backend>, false>>(view_)};
+    } else if constexpr (is_object) {
       return detail::by_reference<view_type>{view_};
     } else {
       return by_value<view_type>{view_};
@@ -80,11 +95,6 @@ class binder : public binder_defaults {
   }
 
  private:
-  static view_type look(const Plain& x, backend_finder<Backend>& finder) {
-    viewer<Backend> mapper{finder};
-    return transform<value>(mapper, x);
-  }
-
   const Plain& source_;
   view_type view_;
 };
@@ -105,8 +115,13 @@ class large_binder : public binder_defaults {
   argument_object<Backend, const mapped_t<value, viewer<Backend>>> object_;
 };
 
+template <class Backend, class T>
+concept is_referred_to = has_class_field<T> ||
+    (keeps_own_type<T> && !is_gpu<Backend> && (needs_image<T> || !std::is_const_v<T>));
+
 template <class Backend, class Argument>
-using binder_for = std::conditional_t<is_large<std::remove_cvref_t<Argument>>,
+using binder_for = std::conditional_t<is_large<std::remove_cvref_t<Argument>> &&
+                                          !is_referred_to<Backend, argument_t<Argument>>,
                                       large_binder<Backend, Argument>, binder<Backend, Argument>>;
 
 template <class Kernel>
@@ -114,8 +129,10 @@ Kernel as_kernel(const by_value<Kernel>& bound) {
   return bound.value;
 }
 template <class Kernel, class Access>
-auto as_kernel(const by_reference<pointer_view<const Kernel, Access, false>>& bound) {
-  return kernel_by_reference<Kernel, pointer_view<const Kernel, Access, false>>{bound.pointer};
+auto as_kernel(const by_reference<pointer_view<Kernel, Access, false>>& bound) {
+  using pointer = pointer_view<const Kernel, Access, false>;
+  return kernel_by_reference<std::remove_const_t<Kernel>, pointer>{
+      std::bit_cast<pointer>(bound.pointer)};
 }
 
 }  // namespace ferry::detail

@@ -6,6 +6,7 @@
 #include <ferry/kernel/inout.hpp>
 #include <ferry/kernel/launch_checks.hpp>
 #include <ferry/kernel/needs_double.hpp>
+#include <ferry/kernel/snapshots.hpp>
 #include <ferry/memory/device_layout.hpp>
 #include <string>
 #include <type_traits>
@@ -70,6 +71,12 @@ void bind_and_run(const Backend* named, const Run& run, Kernel&& kernel, Argumen
     if constexpr ((int{is_instance<std::remove_cvref_t<Argument>, inout_argument>} + ... + 0) > 1) {
       inout_ranges written;
       (written.add(arguments), ...);
+    }
+    if constexpr ((may_have_snapshot<Argument> || ...)) {
+      (note_if_writable<Backend, Argument>(arguments), ...);
+      if ((has_fresh_snapshot<Argument>(arguments) && ...))
+        return bind_and_run<Position>(named, run, std::forward<Kernel>(kernel),
+                                      as_snapshot(std::forward<Argument>(arguments))...);
     }
     backend_finder<Backend> finder;
     if (named != nullptr) finder.found = *named;

@@ -36,9 +36,10 @@ struct scalar_return {
   // optional's value, and the kernel's change must be measured from the target's own.
   enum action_type { load, check, store } action;
 
+  static constexpr bool reads_memory = false;
   template <class To>
-  static constexpr bool skips =
-      std::is_const_v<To> || std::is_empty_v<To> || is_indirect<To> || is_sealed<To>;
+  static constexpr bool skips = needs_image<To> || std::is_const_v<To> || std::is_empty_v<To> ||
+                                is_indirect<To> || is_sealed<To>;
   template <class To, class From>
   static constexpr bool is_value = is_plain<To>;
 
@@ -49,6 +50,7 @@ struct scalar_return {
 
   template <class To, class From>
   void value(To& to, const From& from) {
+    if (static_cast<const void*>(&to) == &from) return;  // a plain class, written in place
     if (action == store) store_changes(&to, &from, sizeof(To));
     if (action == load)
       std::memcpy(const_cast<void*>(static_cast<const void*>(&from)), &to, sizeof(To));
@@ -58,6 +60,12 @@ struct scalar_return {
   void bit_field(tag<Field>, Object& object, const From& from) {
     if (action == store) edit_field<Field>(object, [&](auto& field) { value(field, from); });
   }
+
+  template <class Field, class To>
+  static decltype(auto) target(To& to) {
+    return Field::get(to);
+  }
+  static const image_cursor* source_cursor() { return nullptr; }
 
   template <class To, class From>
   void other_part(To& to, const From& from) {
@@ -89,13 +97,14 @@ struct scalar_return {
 
 template <class Backend, class Argument, class T>
 class binder<Backend, Argument, inout_argument<T>> {
-  using pinned = form_t<view_form<access_of<Backend>, true>, T>;
+  using mapper = viewer_for<Backend, T, true>;
+  using pinned = form_t<typename mapper::form, T>;
 
  public:
   static constexpr bool by_reference = true;
 
   binder(const inout_argument<T>& x, backend_finder<Backend>& finder)
-      : target_(const_cast<T&>(x.target)), copy_(tag<T>{}, target_, viewer<Backend, true>{finder}) {
+      : target_(const_cast<T&>(x.target)), copy_(tag<T>{}, target_, mapper{finder}) {
     carry(scalar_return::load);
     std::memcpy(before_.data(), static_cast<const void*>(&copy_.on_host()), sizeof(pinned));
   }
@@ -164,7 +173,8 @@ template <class T>
   if constexpr (!detail::allowed<detail::offence_if<!writable, detail::unwritable_inout, T>>()) {
     return detail::inout_argument<std::remove_const_t<value>>{
         const_cast<std::remove_const_t<value>&>(x)};
-  } else if constexpr (detail::is_instance<value, box>) {
+  } else if constexpr (detail::is_instance<value, box> || detail::is_image_handle<value> ||
+                       detail::needs_image<value>) {
     return (x);
   } else {
     return detail::inout_argument<value>{x};

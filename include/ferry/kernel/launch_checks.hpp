@@ -12,9 +12,10 @@ namespace ferry::detail {
 FERRY_DETAIL_REASON(no_backend,
                     "this launch has no arrays to tell where it runs. Name the back end: "
                     "ferry::launch(backend, kernel, range, ...).");
-FERRY_DETAIL_REASON(taken_by_value,
-                    "the kernel takes an inout or box argument by value, so its writes would be "
-                    "lost. Make that parameter a reference: auto&.");
+FERRY_DETAIL_REASON(
+    taken_by_value,
+    "the kernel takes an inout, box or FERRY_CLASS argument by value, so its writes would be "
+    "lost. Make that parameter a reference: auto&.");
 FERRY_DETAIL_REASON(loses_call_operator,
                     "a callable that holds arrays must be a template whose arrays take their types "
                     "from its parameters, or have a ferry_adapt friend, to keep its operator().");

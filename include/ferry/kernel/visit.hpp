@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/backends/kernel_support.hpp>
-#include <ferry/core/macros.hpp>
+#include <ferry/kernel/dispatch.hpp>
+#include <ferry/memory/forms.hpp>
 #include <type_traits>
 #include <variant>
 
@@ -32,12 +32,50 @@ FERRY_FN constexpr decltype(auto) alternative(Variant&& variant) {
   }
 }
 
+FERRY_DETAIL_REASON(
+    overload_for_host_type,
+    "the visitor has an overload for this alternative's host type, which a kernel "
+    "would pass over, since it sees a view or a mirror. Give the struct FERRY_CLASS, "
+    "or take ferry::view_t<T, Backend> or auto.");
+
+// Only an overload that is no template takes an argument in braces.
+template <class F, class Wanted, class... Before, class... After>
+constexpr bool has_overload_for(type_list<Before...>, type_list<After...>) {
+  return requires {
+    std::declval<F>()(std::declval<Before>()..., {std::declval<Wanted&>()},
+                      std::declval<After>()...);
+  };
+}
+
+template <class F, class... Before>
+constexpr auto passed_over(type_list<Before...>, type_list<>) {
+  return type_list<>{};
+}
+
+template <class F, class... Before, class First, class... After>
+constexpr auto passed_over(type_list<Before...> before, type_list<First, After...>) {
+  using seen = std::remove_cvref_t<First>;
+  using later = decltype(passed_over<F>(type_list<Before..., First>{}, type_list<After...>{}));
+  if constexpr (has_any<seen, fact::viewing> || is_mirror<seen>) {
+    using host = host_t<seen>;
+    using text = std::conditional_t<std::is_same_v<host, std::vector<char>>, std::string, host>;
+    using after = type_list<After...>;
+    constexpr bool lost = (has_overload_for<F, host>(decltype(before){}, after{}) ||
+                           has_overload_for<F, text>(decltype(before){}, after{})) &&
+                          !has_overload_for<F, seen>(decltype(before){}, after{});
+    return offence_if<lost, overload_for_host_type, host>{} + later{};
+  } else {
+    return later{};
+  }
+}
+
 // The arguments are `Left` variants, then the alternatives found so far. Each step replaces the
 // first variant with its alternative, at the back. There is no table of functions, which a GPU
 // compiler would refuse or miscompile.
 template <std::size_t Left, std::size_t Candidate = 0, class F, class First, class... Rest>
 FERRY_FN constexpr decltype(auto) visit_in_turn(F&& f, First&& first, Rest&&... rest) {
   if constexpr (Left == 0) {
+    (void)allowed<decltype(passed_over<F>(type_list<>{}, type_list<First, Rest...>{}))>();
     return static_cast<F&&>(f)(static_cast<First&&>(first), static_cast<Rest&&>(rest)...);
   } else {
     using base = variant_base_t<First>;

@@ -4,6 +4,7 @@
 #include <ferry/adapt/zip.hpp>
 #include <ferry/memory/array.hpp>
 #include <ferry/memory/pack.hpp>
+#include <ferry/memory/real_object.hpp>
 #include <ferry/memory/view_of.hpp>
 #include <type_traits>
 
@@ -56,8 +57,8 @@ struct packing_check {
 
   template <class T, class... Path>
   static constexpr auto offences() {
-    constexpr bool packs =
-        is_custom<T> || (is_indirect<T> && (!is_flat_on_host<T> || !is_owner<T>));
+    constexpr bool packs = is_custom<T> || keeps_own_type<T> ||
+                           (is_indirect<T> && (!is_flat_on_host<T> || !is_owner<T>));
     return std::conditional_t<packs, type_list<T>, type_list<>>{};
   }
 };
@@ -80,11 +81,15 @@ struct uploader {
     if constexpr (std::is_same_v<mapped_t<T, uploader>, T>) {
       if (shares_arrays && rule_of<T>::backend_of(x) == backend) return x;
     }
-    if constexpr (!is_flat_array<T> && !is_flat_on_host<T>) {
+    if constexpr (keeps_own_type<T>) {
+      return image_of(x);
+    } else if constexpr (!is_flat_array<T> && !is_flat_on_host<T>) {
       return packed(x);
     } else {
       if constexpr (Packs) {
-        if (context->overlaps.around(address_of(x), bytes_of(x), true) != nullptr) return packed(x);
+        if (context->links != nullptr ||
+            context->overlaps.around(address_of(x), bytes_of(x), true) != nullptr)
+          return packed(x);
       }
       auto copy = new_array<mapped_t<T, uploader>>(backend, shape_of(x));
       if constexpr (is_flat_array<T>) {
@@ -94,6 +99,19 @@ struct uploader {
       }
       return copy;
     }
+  }
+
+  template <class T>
+  image_handle<T, Backend> image_of(const T& x) const {
+    std::shared_ptr<image_snapshot> snapshot;
+    if (has_snapshots<T, Backend> && context->links == nullptr && context->overlaps.empty())
+      snapshot = std::make_shared<image_snapshot>();
+    auto made = pack<image_handle<T, Backend>>(backend, *context, [&](packer& pass) {
+      return pass.place_object(reinterpret_cast<const whole_t<T>&>(x),
+                               snapshot != nullptr ? snapshot->bytes : nullptr);
+    });
+    rule<decltype(made)>::snapshot_of(made) = std::move(snapshot);
+    return made;
   }
 
   template <class T>
@@ -109,9 +127,18 @@ auto deep_copy(const Backend& backend, const T& x, bool shares_arrays) {
     return after_refusal<adapted_t<T, Backend>>();
   } else if constexpr (may_be_packed<T>) {
     pack_context context(backend, shares_arrays);
-    find_overlaps(context, x);
-    uploader<Backend, true> mapper{backend, shares_arrays, &context};
-    return transform<T>(mapper, x);
+    start_packing(context, x);
+    if constexpr (becomes_real_object<T, Backend>()) {
+      if constexpr (std::is_same_v<T, adapted_t<T, Backend>>) {
+        if (shares_arrays) return x;
+      }
+      return real_object<adapted_t<T, Backend>>(backend, x);
+    } else {
+      uploader<Backend, true> mapper{backend, shares_arrays, &context};
+      auto adapted = transform<T>(mapper, x);
+      finish_packing(context, x);
+      return adapted;
+    }
   } else {
     uploader<Backend, false> mapper{backend, shares_arrays, nullptr};
     return transform<T>(mapper, x);

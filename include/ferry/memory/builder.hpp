@@ -6,6 +6,7 @@
 #include <cstring>
 #include <ferry/core/host_memory.hpp>
 #include <ferry/memory/dismantle.hpp>
+#include <ferry/memory/links.hpp>
 #include <ferry/memory/members.hpp>
 #include <type_traits>
 
@@ -35,6 +36,7 @@ struct build_context {
   [[gnu::noinline]] ~build_context() = default;
 
   bool succeeded = false;
+  link_table* links = nullptr;  // if there are raw pointers
   block_images sources;
   worklist work{worklist::all_threads};
 };
@@ -54,6 +56,24 @@ template <class To, class From>
 concept is_flat_pair = is_sequence<To> && is_sequence<From> &&
                        same_bytes<element_of<To>, element_of<From>> && rule_of<To>::contiguous &&
                        rule_of<From>::contiguous && rule_of<To>::rank == rule_of<From>::rank;
+
+template <class To, class From>
+inline constexpr bool carries_links = has_any<To, fact::linking>&& has_any<From, fact::linking>;
+
+// Tells where raw pointers into `from` are to point. Neither side is a copy that the host has read.
+template <class To, class From>
+void anchor_range(link_table* links, [[maybe_unused]] const To& to,
+                  [[maybe_unused]] const From& from) {
+  if constexpr (rule_of<To>::contiguous && rule_of<From>::contiguous) {
+    using target = std::remove_const_t<element_of<To>>;
+    using source = std::remove_const_t<element_of<From>>;
+    constexpr bool alike = same_bytes<target, source> || std::is_same_v<target, source>;
+    if constexpr (!has_any<target, fact::viewing> && (alike || is_view<From>)) {
+      if (links != nullptr)
+        links->add_anchor(address_of(from), bytes_of(to), address_of(to), true, alike);
+    }
+  }
+}
 
 template <class List>
 void make_room(List& list, index_t count) {
@@ -91,6 +111,10 @@ template <class To, class From>
 concept reads_directly =
     is_flat_array<From> && is_flat_pair<To, range_t<From>> && !std::is_same_v<element_of<To>, bool>;
 
+// Such as a field that was selected from a class, whose block may be large.
+template <class To, class From>
+concept is_plain_object = is_image_handle<From> && same_bytes<To, typename rule_of<From>::contents>;
+
 template <class To, class Array>
 [[gnu::noinline]] void read_directly(To& to, const Array& from) {
   using element = element_of<To>;
@@ -123,6 +147,7 @@ struct builder {
   reader source{{&context->sources}};
   int depth = 0;
 
+  static constexpr bool reads_memory = true;
   template <class To>
   static constexpr bool skips = std::is_empty_v<To>&& is_plain<To>;
   template <class To, class From>
@@ -156,6 +181,31 @@ struct builder {
   }
 
   template <class To, class From>
+  void link(To& to, const From& from) {
+    to = nullptr;
+    if (link_from(from).anchor != nullptr) context->links->add_pointer(&to, link_from(from));
+  }
+
+  template <class To, class From>
+  void object(To& to, const From& from) {
+    if (context->links == nullptr) return;
+    context->links->add_anchor(source.original(__builtin_addressof(from)), sizeof(To),
+                               __builtin_addressof(to), false, std::is_same_v<To, From>);
+  }
+
+  // Its count may not have been filled in yet.
+  template <class Field, class To>
+  decltype(auto) target(To& to) const {
+    if constexpr (is_counted<Field>) {
+      return without_count<Field>(to);
+    } else {
+      return Field::get(to);
+    }
+  }
+
+  const image_cursor* source_cursor() const { return &source; }
+
+  template <class To, class From>
   void other_part(To& to, const From& from) {
     if constexpr (rule_of<To>::may_be_empty) to.reset();
     with_part<To>(index_of(from), [&](auto i) {
@@ -178,6 +228,9 @@ struct builder {
       fill_foreign(to, from);
     } else if constexpr (reads_directly<To, From>) {
       read_directly(to, from);
+      anchor_range(context->links, to, as_range(from));
+    } else if constexpr (is_plain_object<To, From>) {
+      download(from.backend(), __builtin_addressof(to), address_of(from), sizeof(To));
     } else if constexpr (is_remote<From>) {
       if constexpr (is_handle<From>) count_read(from);
       builder inner = *this;
@@ -200,6 +253,7 @@ struct builder {
     } else {
       fill_sequence(to, from, skipped);
     }
+    anchor_range(context->links, to, from);
   }
 
   template <class To, class From>
@@ -213,13 +267,19 @@ struct builder {
     }
   }
 
+  // Pointers to a base and to the final class have one object.
+  template <class Object>
+  static identity identity_of(const void* original) {
+    return {original, 0,
+            &type_key<std::conditional_t<std::is_polymorphic_v<Object>, void, Object>>};
+  }
+
   // Makes `pointer` the copy of that source, unless it has one already. Gives the copy.
   template <class Object>
   const shared_object& share(const void* original, const std::shared_ptr<Object>& pointer,
                              void (*dismantle)(void*)) {
     const shared_object& offered = work->make<shared_object>(pointer, dismantle, *context);
-    return *static_cast<const shared_object*>(
-        work->claim({original, 0, &type_key<Object>}, &offered));
+    return *static_cast<const shared_object*>(work->claim(identity_of<Object>(original), &offered));
   }
 
  private:
@@ -302,7 +362,7 @@ struct builder {
         }
       }
       to = rule_of<To>::assemble(shape_of(from), std::move(elements));
-      complete_each(source.elements(to, *work), sources, skipped, count);
+      complete_each(reader{}.elements(to, *work), sources, skipped, count);
     }
   }
 
@@ -312,23 +372,35 @@ struct builder {
     const auto* const original = source.begin(from);
     to.reset();
     if (original == nullptr) return;
-    object* target = nullptr;
+    if constexpr (is_base_class<object>) {
+      with_part<object>(index_of(*original), [&](auto i) {
+        make_object<type_at<i.value, typename rule_of<object>::parts>>(
+            to, original, rule_of<element_of<From>>::template get<i.value>(*original));
+      });
+    } else {
+      make_object<object>(to, original, *original);
+    }
+  }
+
+  template <class Object, class To, class From>
+  void make_object(To& to, [[maybe_unused]] const void* original, const From& from) {
+    Object* target = nullptr;
     if constexpr (rule_of<To>::shared) {
-      const void* known = work->claim({original, 0, &type_key<object>}, nullptr);
+      const void* known = work->claim(identity_of<Object>(original), nullptr);
       if (known == nullptr) {
-        const auto made = start<object>(
-            *original, [](auto&&... seed) { return std::make_shared<object>(std::move(seed)...); });
+        const auto made = start<Object>(
+            from, [](auto&&... seed) { return std::make_shared<Object>(std::move(seed)...); });
         known =
-            &share(original, made, [](void* x) { detail::dismantle(*static_cast<object*>(x)); });
+            &share(original, made, [](void* x) { detail::dismantle(*static_cast<Object*>(x)); });
         target = made.get();
       }
-      to = std::static_pointer_cast<object>(static_cast<const shared_object*>(known)->pointer);
+      to = std::static_pointer_cast<Object>(static_cast<const shared_object*>(known)->pointer);
       if (to.get() != target) return;
     } else {
-      to.reset(target = start<object>(
-                   *original, [](auto&&... seed) { return new object(std::move(seed)...); }));
+      to.reset(target = start<Object>(
+                   from, [](auto&&... seed) { return new Object(std::move(seed)...); }));
     }
-    complete_each(target, original, 0, 1);
+    complete_each(target, __builtin_addressof(from), 0, 1);
   }
 
   // All keys go in first: some maps move their values as they grow.
@@ -351,8 +423,8 @@ struct builder {
     }
     if (count_of(to) != sources.count) throw shape_mismatch("a map has one key twice");
     if constexpr (!its::is_set) {
-      const auto targets = source.entries(to, *work);
-      if (!align_entries(targets, source, sources, source))
+      const auto targets = reader{}.entries(to, *work);
+      if (!align_entries(targets, reader{}, sources, source))
         throw shape_mismatch("a map has changed a key");
       complete_each(targets.values, sources.values, 0, sources.count);
     }
@@ -387,9 +459,31 @@ struct member_builder {
   template <class T>
   mapped_t<T, member_builder> replace(const T& x) const {
     dismantled<mapped_t<T, member_builder>> made{blank<mapped_t<T, member_builder>>()};
-    outer.fill_now(made.value, x);
+    builder inner = outer;
+    if constexpr (has_any<T, fact::owning> && !has_any<T, fact::imaged>)
+      inner.source.on_device = false;  // the friend's temporary
+    inner.fill_now(made.value, x);
     return std::move(made.value);
   }
 };
+
+template <class To, class From>
+void start_links([[maybe_unused]] build_context& context) {
+  if constexpr (carries_links<To, From>) context.links = &context.work.make<link_table>();
+}
+
+// Fills a blank value, which `will_move` if it is to be returned.
+template <class To, class From>
+void build_into(To& to, const From& from, [[maybe_unused]] bool will_move) {
+  build_context context;
+  start_links<To, From>(context);
+  builder{&context}.part({}, to, from);
+  context.work.finish();
+  if constexpr (carries_links<To, From>) {
+    if (will_move) context.links->forbid(__builtin_addressof(to), sizeof(To));
+    context.links->finish(contents(from), context.sources);
+  }
+  context.succeeded = true;
+}
 
 }  // namespace ferry::detail

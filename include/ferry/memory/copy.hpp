@@ -52,6 +52,11 @@ void update(To& to, const From& from, bool keeps_objects) {
   const auto prepare = [&](copy_plan& plan) { updater<has_spans>(plan).part({}, to, from); };
   copy_settings settings{keeps_objects, has_any<To, fact::aliasing>};
   if constexpr (has_spans) settings.with_spans = contents(to);
+  if constexpr (carries_links<To, From>) {
+    settings.start_links = start_links<To, From>;
+    settings.finish_links = &link_table::finish;
+    settings.source = contents(from);
+  }
   copy_plan::run(
       settings, [](copy_plan& plan, const void* f) { (*static_cast<decltype(&prepare)>(f))(plan); },
       &prepare);

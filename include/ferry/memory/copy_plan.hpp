@@ -22,6 +22,10 @@ struct copy_settings {
   bool may_alias;          // two parts of the destination may share memory
   any_value with_spans{};  // the destination, if it has spans
   bool saves_sources = false;
+  // Null unless there are raw pointers.
+  void (*start_links)(build_context&) = nullptr;
+  void (link_table::*finish_links)(any_value, block_images&) = nullptr;
+  any_value source{};
   const void* disputed = nullptr;  // a byte for which two values are planned
 };
 
@@ -33,8 +37,9 @@ class copy_plan : public build_context {
 
   // Host bytes for `to`, which is in `target` or else the host's. They are read at the commit
   // unless they are to be `saved`.
-  void write(void* to, const block* target, const void* from, std::size_t bytes, bool saved,
-             const path* way);
+  // It gives where they are until then.
+  void* write(void* to, const block* target, const void* from, std::size_t bytes, bool saved,
+              const path* way);
   void expect_writes(index_t count) {
     changes_.reserve(changes_.size() + static_cast<std::size_t>(count));
   }

@@ -13,10 +13,10 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::fail(const path* way, te
   throw copy_mismatch(join({"copy: ", name, name.empty() ? "the destination " : " ", join(why)}));
 }
 
-[[gnu::noinline]] FERRY_DETAIL_COMPILED void copy_plan::write(void* to, const block* target,
-                                                              const void* from, std::size_t bytes,
-                                                              bool saved, const path* way) {
-  if (bytes == 0) return;
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void* copy_plan::write(void* to, const block* target,
+                                                               const void* from, std::size_t bytes,
+                                                               bool saved, const path* way) {
+  if (bytes == 0) return nullptr;
   const auto* source = static_cast<const std::byte*>(
       saved || settings.saves_sources ? work.save(from, bytes, 1) : from);
   if (const std::size_t offset = number_of(settings.disputed) - number_of(to); offset < bytes) {
@@ -33,6 +33,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::fail(const path* way, te
   } else {
     changes_.push_back({static_cast<std::byte*>(to), source, bytes, false, target});
   }
+  return const_cast<std::byte*>(source);
 }
 
 FERRY_DETAIL_COMPILED const block* copy_plan::block_around(const void* address, std::size_t bytes) {
@@ -181,6 +182,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::run(
         return (r.element->facts & fact::borrowing) != 0;
       });
     }
+    if (settings.start_links != nullptr) settings.start_links(plan);
     try {
       prepare(plan, state);
       plan.steps.finish();
@@ -189,6 +191,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::run(
       continue;
     }
     plan.work.finish();
+    if (plan.links != nullptr) (plan.links->*settings.finish_links)(settings.source, plan.sources);
     const void* const disputed = settings.may_alias ? plan.find_dispute() : nullptr;
     if (disputed == nullptr && (settings.saves_sources || !plan.overwrites_a_source()))
       return plan.commit();

@@ -45,12 +45,17 @@ using array_for = array<T, Backend, static_cast<int>(sizeof...(Extent))>;
 
 }  // namespace detail
 
+template <backend_type Backend, class T, std::integral... Extent>
+requires(sizeof...(Extent) > 0) auto full(const Backend& backend, const T& value, Extent... extent);
+
 /// A new array whose elements are not set; those that hold arrays are empty. A negative extent
 /// throws `shape_mismatch`, an impossible size `out_of_memory`.
 template <class T, backend_type Backend, std::integral... Extent>
 requires(sizeof...(Extent) > 0)
     [[nodiscard]] auto allocate(const Backend& backend, Extent... extent) {
-  if constexpr (detail::can_carry<T>()) {
+  if constexpr (!detail::is_plain<T> && detail::has_any<T, detail::fact::class_inside>) {
+    return ferry::full(backend, T{}, extent...);
+  } else if constexpr (detail::can_carry<T>()) {
     auto x = detail::new_array<detail::array_for<T, Backend, Extent...>>(
         backend, detail::shape_from(extent...));
     if constexpr (detail::is_plain<T>) {
@@ -76,10 +81,14 @@ requires(sizeof...(Extent) > 0)
     const auto shape = detail::shape_from(extent...);
     const auto count = static_cast<index_t>(detail::checked_bytes(shape, sizeof(T)) / sizeof(T));
     detail::pack_context context(backend, true);
-    return detail::pack<result>(backend, context, [&](detail::packer& pass) {
+    context.repeats = true;
+    if constexpr (detail::has_any<T, detail::fact::imaged>) detail::start_packing(context, value);
+    auto copies = detail::pack<result>(backend, context, [&](detail::packer& pass) {
       return view<detail::host_view_t<T>, sizeof...(Extent), detail::host_access>(
           pass.place_copies(value, count), shape);
     });
+    detail::finish_packing(context, value);
+    return copies;
   } else {
     return detail::after_refusal<detail::array_for<T, Backend, Extent...>>();
   }

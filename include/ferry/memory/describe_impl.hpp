@@ -15,15 +15,17 @@ class describer final : public part_visitor {
     const std::string label = text_of(&here);
     start_line({label, label.empty() ? "" : ": ", name_of(its)});
     ++depth_;
+    in_class_ += its.is_class ? 1 : 0;
     if (is_container(its)) {
       add_container(object, type);
       add_element(type, nullptr);
     } else if (its.sort == type_schema::refused) {
-      text += ", cannot go to a kernel";
+      if (in_class_ == 0 || (type.facts & fact::linking) == 0) text += ", cannot go to a kernel";
     } else {
       if (!type.refers) text += bytes_text(type.size);
       if (type.refers || its.sort == type_schema::fields) type.open(object, *this);
     }
+    in_class_ -= its.is_class ? 1 : 0;
     --depth_;
   }
 
@@ -118,6 +120,7 @@ class describer final : public part_visitor {
   }
 
   std::size_t depth_ = 0;
+  int in_class_ = 0;
 };
 
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::string description_of(any_value x) {

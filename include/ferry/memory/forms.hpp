@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <ferry/adapt/classes.hpp>
 #include <ferry/adapt/maps.hpp>
 #include <ferry/adapt/pointers.hpp>
 #include <ferry/adapt/sequences.hpp>
@@ -25,13 +26,16 @@ namespace detail {
 
 template <class Host, class Backend>
 class resident;
+template <class T, class Backend>
+class image_handle;
 
 struct adapted_placement {};
 struct view_placement {};
 
 // Pinned is for inout: a kernel may write the scalars, but pointing a view elsewhere could not be
 // brought back, so the views are const.
-template <class Access, bool Pinned = false>
+// Opened is for messages, in which a FERRY_CLASS is a struct like any other.
+template <class Access, bool Pinned = false, bool Opened = false>
 struct view_form : form_defaults {
   using placement = view_placement;
   static constexpr bool read_only = true;
@@ -39,18 +43,28 @@ struct view_form : form_defaults {
   template <class T>
   static constexpr bool takes = is_indirect<T> ||
                                 is_instance<std::remove_const_t<T>, std::complex> ||
-                                (Pinned && is_sealed<T>);
+                                (Pinned && is_sealed<T>) ||
+                                (Opened ? is_link<T> || is_base_class<T> : needs_image<T>);
 
   // Elements are real objects, never pinned.
   template <class Self, class Element>
-  using element =
-      const_like<const_like<Self, Element>, part_form_t<view_form<Access>, Self, Element>>;
+  using element = const_like<const_like<Self, Element>,
+                             part_form_t<view_form<Access, false, Opened>, Self, Element>>;
+
+  template <class... Derived>
+  static std::variant<form_t<view_form, Derived>...> one_of(type_list<Derived...>);
 
   template <class T>
   static constexpr auto find_result() {
     using its = rule_of<T>;
     if constexpr (is_leaf<T>) {
       return tag<complex<typename T::value_type>>{};
+    } else if constexpr (is_link<T>) {
+      return tag<read_link>{};
+    } else if constexpr (Opened && is_base_class<T>) {
+      return tag<decltype(one_of(typename its::parts{}))>{};
+    } else if constexpr (!Opened && needs_image<T>) {
+      return tag<std::remove_const_t<T>>{};
     } else if constexpr (Pinned) {
       return tag<const form_t<view_form<Access>, T>>{};
     } else if constexpr (is_handle<T>) {
@@ -77,7 +91,7 @@ struct view_form : form_defaults {
   template <class Previous, class Schema, class Self>
   static constexpr auto after_placement() {
     if constexpr (std::is_same_v<typename Previous::placement, adapted_placement> &&
-                  has_any<Schema, fact::custom>) {
+                  has_any<Schema, fact::custom | fact::class_inside>) {
       return tag<mirror_t<Self, view_form>>{};
     } else {
       return tag<mirror_t<Schema, view_form>>{};
@@ -90,13 +104,17 @@ struct adapted_form : form_defaults {
   using placement = adapted_placement;
 
   template <class T>
-  static constexpr bool takes = is_indirect<T>;
+  static constexpr bool takes = is_indirect<T> || keeps_own_type<T>;
+  template <class T>
+  static constexpr bool opens = !is_plain<T> && form_defaults::opens<T>;
 
   template <class T>
   static constexpr auto find_result() {
     using its = rule_of<T>;
     if constexpr (is_handle<T>) {
       return tag<typename its::template on<Backend>>{};
+    } else if constexpr (keeps_own_type<T>) {
+      return tag<image_handle<T, Backend>>{};
     } else if constexpr (is_sequence<T>) {
       return tag<array<typename its::element, Backend, its::rank>>{};
     } else {
@@ -194,10 +212,5 @@ inline constexpr bool same_bytes =
 /// What `adapt(backend, x)` returns for an `x` of type T.
 template <class T, backend_type Backend>
 using adapted_t = detail::form_t<detail::adapted_form<Backend>, T>;
-
-/// What a kernel receives for an adapted T. For a const T it is read-only at every depth.
-template <class T, backend_type Backend>
-using view_t =
-    detail::part_form_t<detail::view_form<detail::access_of<Backend>>, T, adapted_t<T, Backend>>;
 
 }  // namespace ferry

@@ -27,6 +27,8 @@ class block_images {
   void add_root(const std::shared_ptr<block>& root);
   // Its `bytes` may be null unless they are to be `read`.
   const block_image& around(const void* address, std::size_t bytes, bool read = true);
+  // The image in whose bytes this host address lies.
+  const block_image& with_copy_at(const void* here);
 
  private:
   struct state;
@@ -38,6 +40,14 @@ struct image_cursor {
   block_images* images;
   bool on_device = false;  // the addresses that it is given are a back end's
   const block_image* last = nullptr;
+
+  // The address that `resolve` was given.
+  const void* original(const void* here) const {
+    if (!on_device) return here;
+    const bool in_last =
+        last != nullptr && number_of(here) - number_of(last->bytes) < last->source->bytes();
+    return (in_last ? *last : images->with_copy_at(here)).on_backend(here);
+  }
 
   void* resolve(const void* address, std::size_t bytes) {
     if (!on_device || bytes == 0) return const_cast<void*>(address);

@@ -53,4 +53,16 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED const block_image& block_images::around(
   return *image;
 }
 
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED const block_image& block_images::with_copy_at(
+    const void* here) {
+  const std::lock_guard lock(state_->mutex);
+  const block_image* found = nullptr;
+  state_->images.for_each([&](const block_image& image) {
+    if (image.bytes != nullptr && number_of(here) - number_of(image.bytes) < image.source->bytes())
+      found = &image;
+  });
+  if (found == nullptr) throw error("an object on a back end lies outside every array");
+  return *found;
+}
+
 }  // namespace ferry::detail

@@ -17,7 +17,7 @@ class overlap_search {
     bool may_meet_owners = false;
     bool any_copied = false;
     walk([&](const region& r) {
-      if (r.is_range && r.held != holding::owned && r.count > 0) {
+      if (r.is_range && r.held != holding::owned && r.count > 0 && r.list == nullptr) {
         const block* const owner = r.handle != nullptr ? r.handle->owner->get() : nullptr;
         borrowed_[r.element->refers ? 0 : 1].add(r.data, r.bytes());
         may_meet_owners |= !r.on_device && (owner == nullptr || owner->is_borrowed());

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstring>
 #include <ferry/core/threads.hpp>
+#include <ferry/memory/image_writer.hpp>
 #include <ferry/memory/members.hpp>
-#include <ferry/memory/pack_pass.hpp>
 #include <new>
 #include <type_traits>
 
@@ -42,9 +42,26 @@ class packer {
   }
 
   template <class T>
-  pointer_view<mapped_t<T, packer>, host_access, false> place_object(const T& x) {
+  void write_image(void* place, const T& x) {
+    image_writer::write_outermost(pass_, place, x);
+  }
+
+  // A shared_ptr within an image may lead back to it. `bytes` may get a copy of it.
+  template <class T>
+  pointer_view<mapped_t<T, packer>, host_access, false> place_object(
+      const T& x, [[maybe_unused]] std::byte* bytes = nullptr) {
+    void* address = nullptr;
+    if constexpr (keeps_own_type<T>) {
+      address = image_writer::place_elements(pass_, __builtin_addressof(x), 1,
+                                             has_any<T, fact::recursive>);
+      if (bytes != nullptr && pass_.writing())
+        std::memcpy(bytes, pass_.image + (static_cast<std::byte*>(address) - pass_.device),
+                    sizeof(T));
+    } else {
+      address = pass_.place(source_of<T, T*>(&x, 1));
+    }
     return pointer_view<mapped_t<T, packer>, host_access, false>(
-        static_cast<mapped_t<T, packer>*>(pass_.place(source_of<T, T*>(&x, 1))));
+        static_cast<mapped_t<T, packer>*>(address));
   }
 
   template <class T>
@@ -65,6 +82,7 @@ class packer {
     if constexpr (is_handle<T>) {
       if (pass_.context.target.shares(&type_key<typename its::backend>, &its::backend_of(x))) {
         pass_.keep_alive(its::owner_of(x));
+        note_writable(x);
         return std::bit_cast<host_view_t<range_t<T>>>(its::root_of(x));
       }
     }
@@ -79,7 +97,9 @@ class packer {
     using its = rule_of<T>;
     using element = std::remove_const_t<element_of<T>>;
     const index_t count = count_of(x);
-    if constexpr (its::contiguous) {
+    if constexpr (its::contiguous && needs_image<element>) {
+      return image_writer::place_elements<element>(pass_, its::begin(x), count, its::shared);
+    } else if constexpr (its::contiguous) {
       return pass_.place_range(source_of<element, element*>(its::begin(x), count), sizeof(element),
                                its::shared);
     } else if constexpr (is_plain<element>) {
@@ -122,13 +142,14 @@ class packer {
     packer self(pass);
     for (index_t i = first; i < last; ++i) {
       if constexpr (is_flat_on_host<Element>) {
-        if (!pass.source.on_device && pass.context.overlaps.empty()) {
+        if (!pass.source.on_device && pass.context.overlaps.empty() &&
+            pass.context.links == nullptr) {
           i = out != nullptr ? self.place_short_rows<true>(out, source, i, last)
                              : self.place_short_rows<false>(out, source, i, last);
           if (i == last) break;
         }
       }
-      if constexpr (is_large<stored> || std::is_array_v<stored>) {
+      if constexpr (is_made_in_place<stored>) {
         room_for<stored> unused;
         transform_into<Element>(out != nullptr ? out + i : unused.data(), self, source[i]);
       } else {
@@ -168,10 +189,26 @@ class packer {
 
 // Before anything of x is packed.
 template <class T>
-void find_overlaps([[maybe_unused]] pack_context& context, [[maybe_unused]] const T& x) {
+void start_packing([[maybe_unused]] pack_context& context, [[maybe_unused]] const T& x) {
+  context.has_images = has_any<T, fact::imaged>;
+  if constexpr (has_any<T, fact::linking>) context.links = &context.work.make<link_table>();
   if constexpr (has_any<T, fact::aliasing | fact::sharing> && !is_flat_array<T> &&
                 !is_flat_on_host<T>) {
     context.overlaps.fill(contents(x), context.target, context.sources);
+  }
+}
+
+// After all of it is.
+template <class T>
+void finish_packing([[maybe_unused]] pack_context& context, [[maybe_unused]] const T& x) {
+  if constexpr (has_any<T, fact::linking>) {
+    context.links->finish(contents(x), context.sources);
+    for (const auto& [target, image] : context.staged) {
+      // Any block may point into any other. To keep a handle, and not just the memory, would make a
+      // cycle.
+      for (const auto& other : context.staged) target->keep_alive(other.target->shared_from_this());
+      if (!target->on_host()) target->write(target->data(), image.data(), target->bytes());
+    }
   }
 }
 

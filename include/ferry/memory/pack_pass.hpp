@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <ferry/core/growable.hpp>
 #include <ferry/core/worklist.hpp>
+#include <ferry/memory/links.hpp>
 #include <ferry/memory/overlaps.hpp>
 #include <ferry/memory/reader.hpp>
 
@@ -27,7 +28,19 @@ struct pack_context {
           const Backend& where = *static_cast<const Backend*>(on);
           return bytes > 0 ? new_block(where, bytes, alignment)
                            : block::share(new borrowed_block<Backend>(where, nullptr, 0));
-        }) {}
+        }) {
+    if constexpr (access_of<Backend>::checks) fence = driver<Backend>::add_fence;
+    if constexpr (is_gpu<Backend>) tables = requires {
+        requires driver<Backend>::has_device_compiler;
+      }
+    ? virtual_table::tagged : virtual_table::trapped;
+  }
+
+  // A block that waits for its raw pointers before it is sent.
+  struct staged_block {
+    std::shared_ptr<block> target;
+    host_buffer image;
+  };
 
   destination target;
   counters& totals;
@@ -37,6 +50,15 @@ struct pack_context {
   bool root_overlaps = false;  // the last block's outermost elements are a part of others
   growable<std::shared_ptr<block>> blocks_with_sites;
   worklist work{worklist::all_threads};
+
+  // For images.
+  bool has_images = false;
+  virtual_table tables = virtual_table::kept;
+  // Tells the checked back end of bytes that no kernel may use, with the name of a skipped field.
+  void (*fence)(void* first, std::size_t bytes, std::string_view skipped) = nullptr;
+  link_table* links = nullptr;  // if there are raw pointers
+  bool repeats = false;         // one value is copied many times, so it has no one place
+  growable<staged_block> staged;
 };
 
 // Elements to be packed.
@@ -50,6 +72,9 @@ struct pack_source {
   std::size_t size;  // of one, in the block
   std::size_t alignment;
   writer write = nullptr;  // null for bytes that are copied as they are
+  bool is_image = false;   // the elements keep their layout
+  std::size_t tail = 0;    // zeros after them
+  std::size_t fence = 0;   // and then bytes that the checked back end watches
 };
 
 class pack_pass {
@@ -68,7 +93,16 @@ class pack_pass {
   void* on_device(std::size_t offset) const { return writing() ? device + offset : nullptr; }
 
   void keep_alive(const std::shared_ptr<block>& other);
-  std::size_t take_heap(std::size_t bytes, std::size_t alignment);
+  std::size_t take_heap(std::size_t bytes, std::size_t alignment) {
+    if (alignment > heap_alignment) heap_alignment = alignment;
+    const std::size_t offset = (cursor + alignment - 1) & ~(alignment - 1);
+    cursor = offset + bytes;
+    return offset;
+  }
+  // An image's ranges have fences on the checked back end, long ones at first.
+  std::size_t next_fence() {
+    return context.fence == nullptr ? 0 : long_fences-- > 0 ? 1 << 16 : 256;
+  }
   bool writing() const { return image != nullptr; }
 
   pack_context& context;
@@ -76,11 +110,15 @@ class pack_pass {
   std::byte* image;  // where it writes
   std::byte* device;
   std::size_t cursor;  // in the job's heap
-  int urgent = 0;      // nothing is put off while this is positive
+  std::size_t heap_alignment = 1;
+  int long_fences;
+  int urgent = 0;  // nothing is put off while this is positive
 
  private:
   friend struct pack_job;
   pack_pass(pack_job& job, std::byte* image, std::byte* device);
+  void* place_shared(pack_source what, std::size_t source_size, bool shared);
+  void end_range(const pack_source& what, std::size_t offset);
   void* delay(const pack_source& what, pack_site* site);
 
   pack_job& job_;

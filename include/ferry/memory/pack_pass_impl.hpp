@@ -20,6 +20,7 @@ struct pack_site {
   const pack_region* region = nullptr;  // else they are in the heap of the job that claimed them
   std::size_t heap_offset = 0;
   std::uintptr_t address = 0;  // once their block is allocated
+  bool is_image = false;
 };
 
 struct pack_job {
@@ -42,18 +43,19 @@ struct pack_job {
   bool uses_earlier_block = false;
 
   std::size_t region_end() const {
-    return region.begin + static_cast<std::size_t>(part.last) * region.what.size;
+    return region.begin + static_cast<std::size_t>(part.last) * region.what.size +
+           (part.last == region.what.count ? region.what.tail + region.what.fence : 0);
   }
 
   [[gnu::noinline]] void run(std::byte* image, std::byte* device) {
     pack_pass pass(*this, image, device);
     write(region.what, pass, image != nullptr ? image + region.begin : nullptr, part);
-    if (image == nullptr) heap_bytes = pass.cursor;
+    if (image == nullptr) heap_bytes = pass.cursor, heap_alignment = pass.heap_alignment;
   }
 
   static void write(const pack_source& what, pack_pass& pass, std::byte* out, stretch part) {
     if (what.write != nullptr) return what.write(pass, what.elements, out, part.first, part.last);
-    if (out == nullptr) return;
+    if (out == nullptr || part.last == 0) return;
     const auto skipped = static_cast<std::size_t>(part.first) * what.size;
     std::memcpy(out + skipped, static_cast<const char*>(what.elements) + skipped,
                 static_cast<std::size_t>(part.last - part.first) * what.size);
@@ -66,15 +68,9 @@ FERRY_DETAIL_COMPILED pack_pass::pack_pass(pack_job& job, std::byte* image, std:
       image(image),
       device(device),
       cursor(job.heap_begin),
+      long_fences(job.part.depth == 0 ? 16 : 0),
       job_(job),
       depth_(job.part.depth) {}
-
-FERRY_DETAIL_COMPILED std::size_t pack_pass::take_heap(std::size_t bytes, std::size_t alignment) {
-  if (alignment > job_.heap_alignment) job_.heap_alignment = alignment;
-  const std::size_t offset = (cursor + alignment - 1) & ~(alignment - 1);
-  cursor = offset + bytes;
-  return offset;
-}
 
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void pack_pass::keep_alive(
     const std::shared_ptr<block>& other) {
@@ -83,16 +79,19 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void pack_pass::keep_alive(
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void* pack_pass::place(const pack_source& what,
                                                                pack_site* site, std::size_t lead) {
-  if (what.count == 0) return nullptr;
+  if (what.count == 0 && what.tail + what.fence == 0) return nullptr;
   const std::size_t bytes = static_cast<std::size_t>(what.count) * what.size;
   const bool is_long =
       what.write != nullptr ? context.work.should_delay(what.count, depth_) : bytes > 1 << 18;
   // Long arrays start where vector loads and a GPU's memory transactions do.
   const std::size_t alignment = bytes >= long_array && what.alignment < 128 ? 128 : what.alignment;
-  if (is_long && urgent == 0 && lead == 0) {
-    return delay({what.elements, what.count, what.size, alignment, what.write}, site);
+  if (is_long && what.count > 0 && urgent == 0 && lead == 0) {
+    pack_source aligned = what;
+    aligned.alignment = alignment;
+    return delay(aligned, site);
   }
-  const std::size_t offset = take_heap(lead + bytes, alignment) + lead;
+  const std::size_t offset = take_heap(lead + bytes + what.tail + what.fence, alignment) + lead;
+  if (writing()) end_range(what, offset);
   if (site != nullptr) site->heap_offset = offset;
   ++depth_;
   pack_job::write(what, *this, writing() ? image + offset : nullptr,
@@ -101,9 +100,18 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void pack_pass::keep_alive(
   return on_device(offset);
 }
 
+FERRY_DETAIL_COMPILED void pack_pass::end_range(const pack_source& what, std::size_t offset) {
+  const std::size_t end = offset + static_cast<std::size_t>(what.count) * what.size;
+  if (what.tail > 0) std::memset(image + end, 0, what.tail);
+  if (what.fence > 0) context.fence(device + end + what.tail, what.fence, {});
+}
+
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void* pack_pass::delay(const pack_source& what,
                                                                pack_site* site) {
-  if (writing()) return on_device(job_.regions[next_region_++]->begin);
+  if (writing()) {
+    const std::size_t begin = job_.regions[next_region_++]->begin;
+    return end_range(what, begin), on_device(begin);
+  }
   pack_region& region = *job_.regions.push_back(&context.work.make<pack_region>(what));
   if (site != nullptr) site->region = &region;
   const index_t length = what.write != nullptr ? worklist::task_length(what.count)
@@ -122,11 +130,24 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void* pack_pass::delay(const pack_source
   return nullptr;
 }
 
-// The first job to reach shared elements packs them. Claiming them before that also ends a cycle.
+// With raw pointers about, a byte after each range tells its end from the next one's start.
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void* pack_pass::place_range(pack_source what,
                                                                      std::size_t source_size,
                                                                      bool shared) {
-  if (what.count == 0) return nullptr;
+  if (context.links == nullptr || what.elements == nullptr)
+    return place_shared(what, source_size, shared);
+  if (what.tail + what.fence == 0) what.tail = 1;
+  void* const address = place_shared(what, source_size, shared);
+  if (writing() && !context.repeats && (what.write == nullptr || what.is_image))
+    context.links->add_anchor(what.elements, static_cast<std::size_t>(what.count) * source_size,
+                              address, true);
+  return address;
+}
+
+// The first job to reach shared elements packs them. Claiming them before that also ends a cycle.
+FERRY_DETAIL_COMPILED void* pack_pass::place_shared(pack_source what, std::size_t source_size,
+                                                    bool shared) {
+  if (what.count == 0) return place(what);
   const bool flat = what.write == nullptr;
   const std::size_t size = what.size;
   std::size_t bytes = static_cast<std::size_t>(what.count) * source_size;
@@ -138,19 +159,27 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void* pack_pass::delay(const pack_source
       return keep_alive(whole->stays_in), const_cast<void*>(what.elements);
     before = number_of(what.elements) - number_of(whole->first);
     bytes = whole->bytes;
-    what = flat ? pack_source{whole->first, static_cast<index_t>(bytes), 1, whole->alignment}
-                : pack_source{whole->first, static_cast<index_t>(bytes / source_size), size,
-                              what.alignment, what.write};
+    what.elements = whole->first;
+    what.count = static_cast<index_t>(flat ? bytes : bytes / source_size);
+    if (flat) what.size = 1, what.alignment = whole->alignment;
+    // One of them may be a string, which needs its terminator.
+    if (flat && context.has_images && what.tail < sizeof(char32_t)) what.tail = sizeof(char32_t);
   }
   const void* const start = std::exchange(what.elements, source.resolve(what.elements, bytes));
   if (whole == nullptr && !shared) return place(what);
 
   if (!writing()) {
-    const identity key{start, whole != nullptr ? 0 : size, whole};
+    const identity key{start, whole != nullptr ? 0 : source_size, whole};
     void* site = context.work.claim(key, nullptr);
-    void* const offered =
-        site != nullptr ? nullptr : ::new (context.work.allocate<pack_site>(1)) pack_site;
+    void* const offered = site != nullptr ? nullptr
+                                          : ::new (context.work.allocate<pack_site>(1))
+                                                pack_site{.is_image = what.is_image};
     if (site == nullptr) site = context.work.claim(key, offered);
+    if (!flat && static_cast<pack_site*>(site)->is_image != what.is_image) {
+      throw error(
+          "a FERRY_CLASS shares structs or containers with something outside it, where they have "
+          "another form on a back end. Give their type FERRY_CLASS too");
+    }
     job_.uses_earlier_block |=
         job_.claims.push_back({static_cast<pack_site*>(site), site == offered}).site->address != 0;
   }
@@ -169,7 +198,9 @@ class pack_layout {
     for (std::size_t done = 0; done < jobs.size(); ++done) {
       for (pack_region* region : jobs[done]->regions) {
         const pack_source& what = region->what;
-        region->begin = reserve(static_cast<std::size_t>(what.count) * what.size, what.alignment);
+        region->begin =
+            reserve(static_cast<std::size_t>(what.count) * what.size + what.tail + what.fence,
+                    what.alignment);
         for (pack_job* job : region->jobs) jobs.push_back(job);
       }
     }
@@ -177,7 +208,9 @@ class pack_layout {
     for (pack_job* job : jobs) job->heap_begin = reserve(job->heap_bytes, job->heap_alignment);
   }
 
-  FERRY_DETAIL_RARE void write(const block& target, counters& totals) const {
+  FERRY_DETAIL_RARE void write(const std::shared_ptr<block>& owner, pack_context& context) const {
+    const block& target = *owner;
+    counters& totals = context.totals;
     for (const pack_job* job : jobs) {
       for (const auto& [site, first] : job->claims) {
         if (!first) continue;
@@ -185,6 +218,11 @@ class pack_layout {
             number_of(target.data()) +
             (site->region != nullptr ? site->region->begin : job->heap_begin + site->heap_offset);
       }
+    }
+    if (context.links != nullptr) {
+      const auto& later = context.staged.push_back(
+          {owner, target.on_host() ? host_buffer() : host_buffer(bytes, alignment)});
+      if (!target.on_host()) return run(0, jobs.size(), later.image.data(), target.data());
     }
     if (!target.on_host()) return write_in_batches(target);
     run(0, jobs.size(), target.data(), target.data());
@@ -258,7 +296,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> pack_pass::pack(
   std::shared_ptr<block> owner =
       block::as_nested(context.allocate(context.target.backend, layout.bytes, layout.alignment));
   // With no bytes to write, measuring has found the addresses.
-  if (layout.bytes > 0) layout.write(*owner, context.totals);
+  if (layout.bytes > 0) layout.write(owner, context);
   bool has_sites = false;
   bool uses_earlier_block = false;
   for (const pack_job* job : layout.jobs) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/backends/cpu/backend.hpp>
-#include <ferry/memory/array.hpp>
+#include <ferry/memory/image_handle.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -19,7 +19,7 @@ FERRY_DETAIL_REASON(nested_on_host,
 
 struct outermost_containers {
   template <class T>
-  static constexpr bool enters = !is_plain<T> && !is_indirect<T>;
+  static constexpr bool enters = !is_plain<T> && !is_indirect<T> && !keeps_own_type<T>;
 };
 
 // Lists their places. A ferry::view may point anywhere, and so gives `any_access`.
@@ -32,7 +32,7 @@ struct place_check : outermost_containers {
       return type_list<tag<typename rule_of<T>::backend>>{};
     } else if constexpr (is_view<T>) {
       return type_list<typename rule_of<T>::access>{};
-    } else if constexpr (is_indirect<T>) {
+    } else if constexpr (is_indirect<T> || keeps_own_type<T>) {
       return type_list<host_access>{};
     } else {
       return type_list<>{};
@@ -72,10 +72,8 @@ template <class T>
 constexpr bool works_in_place() {
   if constexpr (is_map<T>) {
     return false;
-  } else if constexpr (is_sequence<T>) {
-    return rule_of<T>::contiguous && is_plain<typename rule_of<T>::element>;
   } else {
-    return is_plain<typename rule_of<T>::element>;
+    return rule_of<T>::contiguous && (is_plain<element_of<T>> || keeps_own_type<element_of<T>>);
   }
 }
 
@@ -95,7 +93,7 @@ struct reach_check : outermost_containers {
           std::is_same_v<access, access_of<Backend>> || std::is_same_v<access, any_access>;
       return offence_if<!fits, reason, T, Path...>{};
     } else if constexpr (!is_indirect<T>) {
-      return type_list<>{};
+      return offence_if < is_gpu<Backend> && needs_image<T>, on_host, T, Path... > {};
     } else if constexpr (is_gpu<Backend>) {
       return offence_if<true, on_host, T, Path...>{};
     } else {

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <ferry/adapt/zip.hpp>
 #include <ferry/core/worklist.hpp>
-#include <ferry/memory/array.hpp>
-#include <ferry/memory/images.hpp>
+#include <ferry/memory/addresses.hpp>
+#include <ferry/memory/image_handle.hpp>
 
 namespace ferry::detail {
 
@@ -85,16 +85,16 @@ struct reader : image_cursor {
   decltype(auto) open(const T& x) {
     if constexpr (is_handle<T>) synchronize(rule_of<T>::backend_of(x));
     if constexpr (requires { requires rule_of<T>::holds_one_object; }) {
-      return *begin(enter(x));
+      return inside_whole(*begin(enter(x)));
     } else {
       return enter(x);
     }
   }
 
-  // An iterator.
+  // An iterator. On a device, a container that is no view is part of an image.
   template <class T>
   auto begin(const T& x) {
-    if constexpr (is_view<T>) {
+    if constexpr (rule_of<T>::contiguous) {
       return static_cast<element_of<T>*>(resolve(rule_of<T>::begin(x), bytes_of(x)));
     } else {
       return rule_of<T>::begin(x);
@@ -109,6 +109,10 @@ struct reader : image_cursor {
     } else {
       const listed<element_of<T>> all{work.allocate<const void*>(count_of(x))};
       list_elements(x, all.table);
+      if constexpr (has_passing_elements<T>) {
+        for (index_t i = 0; i < count_of(x); ++i)
+          all.table[i] = work.save(&all[i], sizeof(all[i]), alignof(element_of<T>));
+      }
       return all;
     }
   }

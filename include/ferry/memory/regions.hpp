@@ -28,8 +28,11 @@ struct untyped_elements {
       : type(range.element) {
     if (range.list != nullptr) {
       range.list(holder, table = work.allocate<const void*>(range.count));
+      for (index_t i = 0; range.is_passing && i < range.count; ++i)
+        table[i] = work.save(table[i], type->size, type->alignment);
     } else {
-      source.on_device = range.on_device;
+      // The containers of an image are on the device too, which their types do not show.
+      if (range.held == holding::viewed) source.on_device = range.on_device;
       first = static_cast<const std::byte*>(source.resolve(range.data, range.bytes()));
     }
   }
@@ -44,6 +47,7 @@ struct region : element_range {
   bool is_range;
   const handle_info* handle;  // if it is the range that a handle owns
   const path* way;
+  bool is_link = false;  // a raw pointer, with `data` and no elements
 };
 
 // Calls found(state, region) for the value itself, and for what lies in each region for which that

@@ -1,6 +1,8 @@
 // The visitor behind walk_regions.
 #pragma once
 
+#include <bit>
+#include <ferry/adapt/classes.hpp>
 #include <ferry/core/worklist.hpp>
 #include <ferry/memory/regions.hpp>
 
@@ -39,10 +41,23 @@ struct region_walk final : part_visitor {
     owner = nullptr;
   }
 
+  void link(const void* pointer) override {
+    static constexpr type_descriptor unknown{};
+    const auto* const address = std::bit_cast<const void*>(first_word(pointer));
+    found(state, {{.data = address, .element = &unknown, .count = 0}, false, nullptr, way, true});
+  }
+
+  void unlisted_class(std::string_view base, const char* real) override {
+    throw_unlisted_class(text_of(way), base, real);
+  }
+
+  const image_cursor* cursor() const override { return &source; }
+
   bool member(const void* object, const type_descriptor& type) override {
     worklist now(*work, worklist::one_thread);
     region_walk inner = *this;
     inner.work = &now;
+    inner.source.on_device = false;
     inner.part({}, object, type);
     now.finish();
     return false;
@@ -52,7 +67,7 @@ struct region_walk final : part_visitor {
     const bool apart = range.list != nullptr;
     // A shared object is told of once. A kernel or a span may also have made a cycle of other
     // ranges.
-    const bool may_recur = range.shared || (range.held != holding::owned &&
+    const bool may_recur = range.shared || (range.held != holding::owned && !apart &&
                                             (range.element->facts & fact::recursive) != 0);
     if (may_recur && range.count > 0 &&
         !work->is_first_visit({range.data, range.bytes(), range.element}))

@@ -42,6 +42,7 @@ constexpr type_schema::sort_type sort_of_leaf() {
   if (std::is_same_v<T, bool>) return type_schema::boolean;
   if (std::is_same_v<T, char>) return type_schema::character;
   if (std::is_floating_point_v<T>) return type_schema::real_number;
+  if (std::is_same_v<T, read_link>) return type_schema::link;
   if (!std::is_integral_v<T>) return is_refused<T> ? type_schema::refused : type_schema::opaque;
   return std::is_signed_v<T> ? type_schema::signed_number : type_schema::unsigned_number;
 }
@@ -75,6 +76,8 @@ constexpr void add_range_schema(type_schema& type) {
     type.parts = schema_parts<type_list<typename its::key, typename its::element>>;
     if (its::is_set) type.parts = type.parts.first(1);
   }
+  if constexpr (is_instance<T, owned_elements> || is_instance<T, jagged_rows>)
+    type.name = is_owner<T> ? "sized" : "jagged";
   if constexpr (is_text<T>) {
     type.name = is_owner<T> ? "std::string" : "std::string_view";
   } else {
@@ -93,8 +96,14 @@ constexpr type_schema make_schema() {
   type_schema type{.name = type_name<original>(),
                    .parts = schema_parts<typename its::parts>,
                    .any_bytes = takes_any_bytes<T>(),
-                   .is_empty = std::is_empty_v<T>};
-  if constexpr (!has_any<T, fact::refused>) type.stored_size = sizeof(host_view_t<T>);
+                   .is_empty = std::is_empty_v<T>,
+                   .is_class = has_class_list<original> && !is_plain<T> && !is_base_class<T> &&
+                               origin<T>::whole && !is_instance<T, itself>};
+  if constexpr (is_link<T> || std::is_same_v<T, read_link>) {
+    type.stored_size = sizeof(void*);
+  } else if constexpr (!has_any<T, fact::refused>) {
+    type.stored_size = sizeof(host_view_t<T>);
+  }
   if constexpr (is_range<T>) {
     add_range_schema<T>(type);
   } else if constexpr (is_handle<T>) {
@@ -106,7 +115,8 @@ constexpr type_schema make_schema() {
     type.sort = is_foreign<T> ? type_schema::foreign : type_schema::custom;
   } else if constexpr (is_sum<T>) {
     type.sort = its::may_be_empty ? type_schema::optional : type_schema::variant;
-    if constexpr (!has_any<T, fact::owning | fact::borrowing | fact::resident | fact::refused>)
+    if constexpr (!has_any<T, fact::owning | fact::borrowing | fact::resident | fact::refused |
+                                  fact::imaged>)
       type.choose = choose_part<T>;
   } else if constexpr (is_fixed_array<T>) {
     type.sort = type_schema::fixed_array;

@@ -140,6 +140,7 @@ struct rule<tensor<T, N>> : range_rule<T, holding::owned, N> {
   static T* begin(const tensor<T, N>& x) { return const_cast<T*>(x.data()); }
 
   using list = std::vector<T>;
+  static const auto& storage_of(const tensor<T, N>& x) { return x.elements_; }
   static tensor<T, N> assemble(const extents<N>& shape, list&& elements) {
     return {shape, std::move(elements)};
   }

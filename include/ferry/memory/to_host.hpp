@@ -8,7 +8,8 @@ namespace ferry {
 namespace detail {
 
 FERRY_DETAIL_REASON(cannot_be_built,
-                    "to_host cannot make a span, a class with no default constructor, or one that "
+                    "to_host cannot make a span, a sized raw pointer, a class with no default "
+                    "constructor, or one that "
                     "ferry_adapt turns into another. Use ferry::copy(existing, adapted).");
 
 struct build_check {
@@ -33,16 +34,15 @@ Host build_on_host(const T& x) {
     return result;
   } else if constexpr (is_custom<Host> || is_custom<T>) {
     build_context context;
+    start_links<Host, T>(context);
     Host result = builder{&context}.make_custom<Host>(x);
+    if constexpr (carries_links<Host, T>) context.links->finish(contents(x), context.sources);
     context.succeeded = true;
     return result;
   } else {
     Host result = blank<Host>();
     try {
-      build_context context;
-      builder{&context}.part({}, result, x);
-      context.work.finish();
-      context.succeeded = true;
+      build_into(result, x, true);
     } catch (...) {
       detail::dismantle(result);
       throw;

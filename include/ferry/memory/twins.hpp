@@ -15,7 +15,7 @@ namespace ferry::detail {
 // field cannot be made `completed`.
 template <class T>
 constexpr bool twins_share_structs() {
-  if constexpr (is_plain<T> || is_indirect<T>) {
+  if constexpr (is_plain<T> || is_indirect<T> || keeps_own_type<T>) {
     return true;
   } else if constexpr (is_mirror<T> || is_fixed_array<T>) {
     return []<class... Part>(type_list<Part...>) {

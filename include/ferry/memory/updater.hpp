@@ -59,6 +59,16 @@ struct replacement {
   ~replacement() { detail::dismantle(fresh); }
 };
 
+// May set a flag for as long as it lasts.
+struct flag_scope {
+  bool& flag;
+  bool before = flag;
+  flag_scope(bool& given, bool sets) : flag(given) { flag |= sets; }
+  flag_scope(const flag_scope&) = delete;
+  flag_scope& operator=(const flag_scope&) = delete;
+  ~flag_scope() { flag = before; }
+};
+
 // Each task has a copy. `Spans` says whether the whole destination has any.
 template <bool Spans>
 class updater {
@@ -66,6 +76,7 @@ class updater {
   explicit updater(copy_plan& plan)
       : plan_(&plan), steps_(&plan.steps), builder_{&plan}, target_{{&plan.targets}} {}
 
+  static constexpr bool reads_memory = true;
   template <class To>
   static constexpr bool skips = is_read_only<To>();
   template <class To, class From>
@@ -98,12 +109,53 @@ class updater {
       typename Field::type value{};
       void operator()() const { Field::put(object, value); }
     };
-    if (compared_ == nullptr)
+    if (compared_ == nullptr && image_ == nullptr)
       return builder_.part({}, plan_->add_action<assignment>(object).value, from);
     typename Field::type wanted{};
     builder_.part({}, wanted, from);
-    if (wanted != Field::get(object)) copy_plan::fail(way_, {});
+    if (wanted == Field::get(object)) return;
+    if (compared_ != nullptr) copy_plan::fail(way_, {});
+    // An image gets the bytes that change in the host's copy of it, when all its bits are set.
+    room_for<Object> before;
+    auto* const bytes = reinterpret_cast<std::byte*>(__builtin_addressof(object));
+    std::memcpy(before.data(), bytes, sizeof(Object));
+    Field::put(object, wanted);
+    for (std::size_t i = 0; i < sizeof(Object); ++i) {
+      if (bytes[i] != static_cast<const std::byte*>(before.data())[i])
+        plan_->write(image_->on_backend(bytes + i), image_->source, bytes + i, 1, false, way_);
+    }
   }
+
+  template <class To, class From>
+  void link(To& to, const From& from) {
+    const read_link value = link_from(from);
+    if (compared_ != nullptr && (to == nullptr) == (value.anchor == nullptr)) return;
+    const void* const null = nullptr;
+    if (is_frozen(&to)) copy_plan::fail(way_, {"differs from the source"});
+    void* const place = write_object(&to, &null, sizeof(null));
+    if (value.anchor != nullptr) plan_->links->add_pointer(place, value);
+  }
+
+  template <class To, class From>
+  void object(To& to, const From& from) {
+    if (plan_->links == nullptr) return;
+    const void* const target = __builtin_addressof(to);
+    plan_->links->add_anchor(builder_.source.original(__builtin_addressof(from)), sizeof(To),
+                             image_ != nullptr ? image_->on_backend(target) : target, false,
+                             std::is_same_v<To, From>);
+  }
+
+  // An action may have to assign to it later.
+  template <class Field, class To>
+  decltype(auto) target(To& to) const {
+    if constexpr (is_counted<Field> && is_owner<typename Field::type>) {
+      return plan_->work.make<typename Field::type>(field_of<Field>(to, &target_));
+    } else {
+      return field_of<Field>(to, &target_);
+    }
+  }
+
+  const image_cursor* source_cursor() const { return &builder_.source; }
 
   template <class To, class From>
   void other_part(To& to, const From& from) {
@@ -114,6 +166,11 @@ class updater {
 
   template <class To, class From>
   void range(To& to, const From& from) {
+    [[maybe_unused]] const flag_scope scope(in_image_, is_view<To>);
+    if constexpr (is_sequence<To>) {
+      if (plan_->links != nullptr && shape_of(to) == shape_of(from))
+        anchor_range(plan_->links, to, from);
+    }
     if constexpr (is_map<To>) {
       update_map(to, from);
     } else if constexpr (is_pointer_like<To>) {
@@ -162,14 +219,14 @@ class updater {
     return compared_ != nullptr || number_of(object) - number_of(frozen_.data()) < frozen_.size();
   }
 
-  void write_object(void* to, const void* from, std::size_t bytes) {
+  // Gives the bytes that will be written.
+  void* write_object(void* to, const void* from, std::size_t bytes) {
     if (is_frozen(to)) {
       if (std::memcmp(to, from, bytes) != 0) copy_plan::fail(way_, {"differs from the source"});
-    } else if (image_ != nullptr) {
-      plan_->write(image_->on_backend(to), image_->source, from, bytes, true, way_);
-    } else {
-      plan_->write(to, nullptr, from, bytes, true, way_);
+      return nullptr;
     }
+    if (image_ == nullptr) return plan_->write(to, nullptr, from, bytes, true, way_);
+    return plan_->write(image_->on_backend(to), image_->source, from, bytes, true, way_);
   }
 
   template <class To>
@@ -178,9 +235,8 @@ class updater {
       if (count_of(to) > 0) write_object(address_of(to), from, bytes_of(to));
       return;
     }
-    const block* const target = is_view<To> && target_.on_device
-                                    ? plan_->block_around(address_of(to), bytes_of(to))
-                                    : nullptr;
+    const block* const target =
+        target_.on_device ? plan_->block_around(address_of(to), bytes_of(to)) : nullptr;
     plan_->write(address_of(to), target, from, bytes_of(to), saved, way_);
   }
 
@@ -205,6 +261,9 @@ class updater {
       if (plan_->settings.saves_sources || saves_sources_ || compared_ != nullptr ||
           shape_of(to) != shape_of(from))
         return false;
+      if ((!is_handle<To> && target_.on_device) || (!is_handle<From> && builder_.source.on_device))
+        return false;
+      anchor_range(plan_->links, as_range(to), as_range(from));
       void* const target = address_of(to);
       const void* const source = address_of(from);
       if constexpr (!is_handle<To>) {
@@ -220,6 +279,30 @@ class updater {
         plan_->transfer(target, source, bytes_of(to), [to, from] { copy_flat_array(to, from); });
       }
       return true;
+    } else if constexpr (is_image_handle<To> || is_image_handle<From>) {
+      return transfers_object(to, from);
+    } else {
+      return false;
+    }
+  }
+
+  // So does a plain field that was selected from a class, whose block may be large.
+  template <class To, class From>
+  bool transfers_object([[maybe_unused]] To& to, [[maybe_unused]] const From& from) {
+    if (plan_->links != nullptr || compared_ != nullptr || target_.on_device ||
+        builder_.source.on_device)
+      return false;
+    if constexpr (is_plain_object<From, To>) {
+      note_writable(to);
+      const void* const saved = plan_->work.save(__builtin_addressof(from), sizeof(From), 1);
+      plan_->transfer(address_of(to), saved, sizeof(From),
+                      [to, saved] { upload(to.backend(), address_of(to), saved, sizeof(From)); });
+      return true;
+    } else if constexpr (is_plain_object<To, From>) {
+      void* const read = plan_->work.allocate(sizeof(To), 1);
+      download(from.backend(), read, address_of(from), sizeof(To));
+      write_object(__builtin_addressof(to), read, sizeof(To));
+      return true;
     } else {
       return false;
     }
@@ -233,6 +316,8 @@ class updater {
         if constexpr (is_gpu<backend> && !access_of<backend>::checks)
           plan_->scatters.push_back(scatter_on<backend>);
       }
+      note_writable(to);
+      in_image_ = true;
       auto&& inside = target_.open(to);
       image_ = target_.on_device ? target_.last : nullptr;
       zip(*this, inside, from);
@@ -249,12 +334,14 @@ class updater {
   template <class To, class... Fresh>
   replacement<To>* start_replacing(To& to, [[maybe_unused]] bool deep, text_pieces why,
                                    Fresh&&... fresh) {
-    if (is_frozen(&to)) copy_plan::fail(way_, why);
+    if (in_image_ || is_frozen(&to)) copy_plan::fail(way_, why);
     if constexpr (Spans) {
       if (!steps_->is_first_visit({&to, 1, &type_key<To>})) return nullptr;
       plan_->expect_no_span_in(contents(to), deep, way_);
     }
-    return &plan_->add_action<replacement<To>>(to, std::move(fresh)...);
+    auto& action = plan_->add_action<replacement<To>>(to, std::move(fresh)...);
+    if (plan_->links != nullptr) plan_->links->forbid(&action.fresh, sizeof(To));
+    return &action;
   }
 
   template <class To, class From>
@@ -277,9 +364,12 @@ class updater {
   template <class To, class From>
   [[gnu::noinline]] void resize(To& to, const From& from) {
     using element = element_of<To>;
-    if constexpr (!can_be_replaced<To>) {
+    if (!can_be_replaced<To> || in_image_) {
       copy_plan::fail(way_, {"has the shape ", shape_text(shape_of(to)), ", but the source has ",
                              shape_text(shape_of(from))});
+    }
+    if constexpr (!can_be_replaced<To>) {
+      return;
     } else if constexpr (is_plain<element> || !std::is_move_assignable_v<element> ||
                          rule_of<To>::rank > 1) {
       replace(to, from, {"has another shape than the source"});
@@ -293,6 +383,8 @@ class updater {
       list_elements(
           action->fresh,
           action->targets = plan_->work.allocate<const void*>(kept > 0 ? count_of(from) : 0), kept);
+      for (index_t i = 0; plan_->links != nullptr && i < kept; ++i)
+        plan_->links->forbid(action->sources[i], sizeof(element));
       if constexpr (Spans) {
         for (index_t i = kept; i < count_of(to); ++i)
           plan_->expect_no_span_in({action->sources[i], &contents_of<element>()}, true, way_);
@@ -303,17 +395,22 @@ class updater {
 
   template <class To, class From>
   void update_pointer(To& to, const From& from) {
-    if (can_be_replaced<To> && !has_own_state<To> && !plan_->settings.keeps_objects &&
+    if (can_be_replaced<To> && !has_own_state<To> && !plan_->settings.keeps_objects && !in_image_ &&
         compared_ == nullptr)
       return replace(to, from, {});
     if constexpr (can_be_replaced<To> && std::is_const_v<element_of<To>>) {
-      if (compared_ == nullptr) return keep_if_equal(to, from);
+      if (compared_ == nullptr && !in_image_) return keep_if_equal(to, from);
     }
     auto* const target = target_.begin(to);
     const auto* const source = builder_.source.begin(from);
     if ((target == nullptr) != (source == nullptr))
       return replace(to, from, {"is null on one side only"});
     if (target == nullptr) return;
+    if constexpr (is_base_class<element_of<To>>) {
+      if (index_of(*target) != index_of(*source))
+        return replace(to, from, {"points to another class than the source"});
+    }
+    anchor_range(plan_->links, to, from);
     if (compared_ != nullptr) {
       if (steps_->is_first_visit({target, number_of(compared_), source}))
         update_each(const_cast<std::remove_const_t<element_of<To>>*>(target), source, 1, false);
@@ -327,8 +424,9 @@ class updater {
         return;
       }
       steps_->claim(object, source);
-      if constexpr (is_owner<To> && !std::is_const_v<element_of<To>>)
-        builder_.share(source, to, nullptr);
+      if constexpr (is_owner<To> && !std::is_const_v<element_of<To>>) {
+        if (!in_image_) builder_.share(source, to, nullptr);
+      }
     }
     update_each(target, source, 1, false);
   }
@@ -401,6 +499,7 @@ class updater {
         if (old == to.end()) continue;
         action->targets[action->kept] = &fresh.values[i];
         action->sources[action->kept] = &old->second;
+        if (plan_->links != nullptr) plan_->links->forbid(&old->second, sizeof(element));
         sources.values.table[action->kept++] = sources.values.table[i];
       }
       update_each(listed<element>{action->sources}, sources.values, action->kept);
@@ -468,6 +567,7 @@ class updater {
                               {"has a ferry_adapt that passes on a container which is no member"});
             updater inner = *this;
             inner.saves_sources_ |= is_owner<B> && !lies_in(from, &b);
+            if constexpr (is_owner<B>) inner.builder_.source.on_device = false;
             inner.update_now(const_cast<A&>(a), b, !lies_in(to, &a));
           }
         });
@@ -515,6 +615,8 @@ class updater {
   const path* way_ = nullptr;
   int depth_ = 0;
   bool saves_sources_ = false;
+  bool in_image_ =
+      false;  // of a FERRY_CLASS, whose containers only look as if they could be resized
 };
 
 }  // namespace ferry::detail

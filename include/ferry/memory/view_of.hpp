@@ -3,7 +3,7 @@
 
 #include <ferry/core/thread_state.hpp>
 #include <ferry/memory/misplaced_array.hpp>
-#include <ferry/memory/viewer.hpp>
+#include <ferry/memory/references.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -31,8 +31,7 @@ auto get_backend(const T&... x) {
   detail::backend_finder<backend> finder;
   if constexpr (is_gpu<backend> && detail::allowed<misplaced>()) {
     const auto look = [&]<class U>(const U& value) {
-      detail::viewer<backend> mapper{finder};
-      if constexpr (detail::can_carry<U>()) (void)detail::transform<U>(mapper, value);
+      if constexpr (detail::can_carry<U>()) detail::meet_arrays(finder, value);
     };
     (look(x), ...);
     detail::expect_one_device(finder, 1, x...);
@@ -46,7 +45,9 @@ template <class T>
 [[nodiscard]] auto view_of(T&& x) {
   using value = detail::argument_t<T>;
   using backend = detail::backend_or_cpu<value>;
-  using result = detail::mapped_t<value, detail::viewer<backend>>;
+  using result = std::conditional_t<detail::needs_image<value>,
+                                    detail::pointer_view<value, detail::host_access, false>,
+                                    detail::mapped_t<value, detail::viewer_for<backend, value>>>;
   if constexpr (!detail::can_carry<value>()) {
     return detail::after_refusal<result>();
   } else if constexpr (detail::is_view<value>) {
@@ -55,8 +56,7 @@ template <class T>
     return detail::after_refusal<result>();
   } else {
     detail::backend_finder<backend> finder;
-    detail::viewer<backend> mapper{finder};
-    result seen = detail::transform<value>(mapper, x);
+    result seen = detail::look_at<value>(finder, x);
     if constexpr (!is_gpu<backend>)
       detail::view_noter().part({}, &seen, detail::contents_of<result>());
     return seen;

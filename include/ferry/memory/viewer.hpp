@@ -43,6 +43,7 @@ struct viewer {
       if constexpr (std::is_same_v<typename its::backend, Backend>) {
         if (its::owner_of(x) != nullptr || !finder.found) finder.meet(its::backend_of(x));
       }
+      if constexpr (!std::is_const_v<T>) note_writable(x);
       return std::bit_cast<result>(its::root_of(x));
     } else if constexpr (is_view<T>) {
       return std::bit_cast<result>(x);
@@ -58,7 +59,8 @@ struct viewer {
 // Writing to a temporary's own containers would be lost, so it is read-only.
 template <class Reference>
 using argument_t = std::conditional_t<
-    !std::is_reference_v<Reference> && has_any<std::remove_reference_t<Reference>, fact::owning> &&
+    !std::is_reference_v<Reference> &&
+        has_any<std::remove_reference_t<Reference>, fact::owning | fact::class_inside> &&
         !refers_elsewhere<Reference>,
     const std::remove_reference_t<Reference>, std::remove_reference_t<Reference>>;
 

@@ -7,7 +7,7 @@
 
 #include <ferry/core/meta.hpp>
 #include <ferry/reflect/aggregate.hpp>
-#include <ferry/reflect/described.hpp>
+#include <ferry/reflect/coverage.hpp>
 #include <ferry/reflect/standard.hpp>
 #include <string_view>
 #include <type_traits>
@@ -43,12 +43,23 @@ concept has_field_names = has_field_list<T> || has_reflected_fields<T>;
 template <class T>
 concept reflectable = has_own_fields<T> || described<T> || bindable<T>;
 
+template <class... Field>
+auto without_skipped(type_list<Field...>)
+    -> decltype((type_list<>{} + ... +
+                 std::conditional_t<is_skipped<Field>, type_list<>, type_list<Field>>{}));
+
+// Its list has more than names.
+template <class T>
+concept has_marked_list = has_field_list<T> && !is_instance<listing_of<T>, type_list>;
+
 template <class T>
 constexpr auto list_fields() {
   if constexpr (has_own_fields<T>) {
     return typename own_fields<T>::type{};
+  } else if constexpr (has_marked_list<T>) {
+    return decltype(without_skipped(entries_of<T>{})){};
   } else if constexpr (has_field_list<T>) {
-    return listed_fields<T>{};
+    return listing_of<T>{};
   } else if constexpr (has_reflected_fields<T>) {
     return typename reflected<T>::fields{};
   } else {
@@ -116,16 +127,38 @@ constexpr auto labels_of_unlisted(type_list<Listed...> listed, type_list<Member.
 // Labels for the fields that an aggregate's FERRY_STRUCT leaves out. Where their names cannot be
 // found, T itself stands for them.
 template <class T, class... Listed>
-constexpr auto unlisted_fields(type_list<Listed...> listed) {
+constexpr auto unlisted_in_aggregate(type_list<Listed...> listed) {
   if constexpr (!has_field_list<T> || !std::is_aggregate_v<T> ||
                 (proper_base_of<std::remove_all_extents_t<typename Listed::type>, T> || ...)) {
     return type_list<>{};
-  } else if constexpr (!has_more_fields_than<T, (flat_length<typename Listed::type> + ...)>()) {
+  } else if constexpr (!has_more_fields_than<T, (flat_length<typename Listed::type> + ... + 0)>()) {
     return type_list<>{};
   } else if constexpr (bindable<T>) {
     return labels_of_unlisted<T>(listed, member_fields<T>{});
   } else {
     return type_list<T>{};
+  }
+}
+
+template <class... Field>
+type_list<declared_t<Field>...> declared_in(type_list<Field...>);
+
+// The same for any list. A class that travels `Whole` must also leave no hole in its bytes.
+template <class T, bool Whole = has_class_list<T>>
+constexpr auto unlisted_fields() {
+  if constexpr (!has_field_list<T>) {
+    return type_list<>{};
+  } else if constexpr (!Whole && !has_marked_list<T>) {
+    return unlisted_in_aggregate<T>(listing_of<T>{});
+  } else {
+    using named = decltype(unlisted_in_aggregate<T>(decltype(declared_in(entries_of<T>{})){}));
+    if constexpr (!Whole || (named::size > 0 && bindable<T>)) {
+      return named{};
+    } else if constexpr (coverage_of<T>.is_complete) {
+      return named{};
+    } else {
+      return label_of_hole<T>();
+    }
   }
 }
 

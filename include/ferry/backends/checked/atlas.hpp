@@ -67,11 +67,16 @@ class atlas final : part_visitor {
     }
     address_map<address_map<bool>> opened;  // by their start, then by their size and constness
     for (; current_ < (deep ? regions_.size() : arguments.size()); ++current_) {
-      const region next = regions_[current_];
+      region next = regions_[current_];
       if (!next.element->refers || next.bytes() == 0) continue;
       if (next.holder != nullptr) {
         // A kernel may have stored anything in a view, and pointers may form a cycle.
         if (memory.objection(next.data, next.bytes()) != nullptr) continue;
+        if (next.element->real_type != nullptr) {
+          next.element = regions_[current_].element = next.element->real_type(next.data);
+          if (memory.objection(next.data, next.bytes()) != nullptr) continue;
+        }
+        if (next.element->open == nullptr) continue;
         auto* sorts = opened.find(number_of(next.data));
         if (sorts == nullptr) sorts = &opened.add(number_of(next.data));
         const std::uintptr_t sort = 2 * next.bytes() + (next.read_only ? 1 : 0);
@@ -83,6 +88,8 @@ class atlas final : part_visitor {
       }
     }
   }
+
+  growable<const void*> links;  // the raw pointers in images
 
   const growable<region>& regions() const { return regions_; }
 
@@ -108,8 +115,16 @@ class atlas final : part_visitor {
     if (type.refers) type.open(object, *this);
   }
 
+  bool wants_elements() const override { return true; }
+  void link(const void* pointer) override { links.push_back(pointer); }
+
   FERRY_DETAIL_RARE void elements(const void* holder, const element_range& range) override {
-    region& added = regions_.push_back({range, holder, current_, regions_[current_].number});
+    // The rows of a jagged field follow the table of their addresses.
+    if (regions_[current_].holds(holder))
+      parent_ = current_;
+    else if (!regions_[parent_].holds(holder))
+      parent_ = regions_.size() - 1;
+    region& added = regions_.push_back({range, holder, parent_, regions_[current_].number});
     if (added.rank > region::most_extents) added.rank = 1;
     for (int d = 0; d < added.rank; ++d) added.extents[d] = range.shape[d];
   }
@@ -138,6 +153,7 @@ class atlas final : part_visitor {
 
   growable<region> regions_;
   std::size_t current_ = 0;
+  std::size_t parent_ = 0;
 };
 
 }  // namespace ferry::detail::checked

@@ -43,6 +43,9 @@ struct driver<checked_backend> {
   }
   void copy(void* to, const void* from, std::size_t bytes) const { checked::copy(to, from, bytes); }
   void wait() const { checked::wait(); }
+  static void add_fence(void* first, std::size_t bytes, std::string_view skipped) {
+    checked::add_fence(first, bytes, skipped);
+  }
   static void forget_freed() { checked::forget_freed(); }
   bool shares_memory_with(checked_backend /*other*/) const { return true; }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ferry/backends/checked/engine.hpp>
+#include <ferry/backends/checked/image_checks.hpp>
 #include <ferry/backends/checked/queue.hpp>
 
 namespace ferry::detail::checked {
@@ -29,6 +30,13 @@ namespace ferry::detail::checked {
 }
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void wait() { queue::instance().wait(); }
+FERRY_DETAIL_COMPILED void add_fence(void* first, std::size_t bytes, std::string_view skipped) {
+  queue::instance().add_fence(first, bytes, skipped);
+}
+FERRY_DETAIL_COMPILED image_watch* watch_images(runner& runs, const growable<argument>& arguments,
+                                                heap& memory) {
+  return new image_checks(runs, arguments, memory);
+}
 FERRY_DETAIL_COMPILED void forget_freed() { queue::instance().forget_freed(); }
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED bool are_of_host(const capture_list& captures) {

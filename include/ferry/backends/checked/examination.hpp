@@ -24,6 +24,11 @@ class examination {
   FERRY_DETAIL_RARE std::string carry_out() {
     const atlas direct(arguments_, memory_, false);
     if (!arguments_are_reachable(direct)) return verdict_;
+    for (const argument& each : arguments_) {
+      if (each.watch != nullptr && runs_.watch == nullptr)
+        runs_.watch = each.watch(runs_, arguments_, memory_);
+    }
+    has_raw_pointers_ = runs_.watch != nullptr;
     follow_raw_pointers(direct);
     plan first;
     first.finds_races = true;
@@ -59,7 +64,8 @@ class examination {
   }
 
   FERRY_DETAIL_RARE void report_run(const char* circumstance) {
-    report(work_.describe(runs_.unit, runs_.rank),
+    const bool in_item = runs_.unit >= 0 && runs_.unit < work_.units;
+    report(in_item ? work_.describe(runs_.unit, runs_.rank) : std::string(),
            {describe(work_, whole_atlas(), runs_.log.found), circumstance});
   }
 
@@ -119,7 +125,7 @@ class examination {
   FERRY_DETAIL_RARE bool find_const_breach() {
     const atlas map = whole_atlas();
     for (const atlas::region& r : map.regions()) {
-      const spot written = r.read_only ? first_change_in(r) : spot{};
+      const spot written = r.read_only && r.held == holding::viewed ? first_change_in(r) : spot{};
       if (!written) continue;
       report_at(written, {name_memory(map, written.address()), " is written while ",
                           map.name(r, written.address()), " holds it as const"});
@@ -258,6 +264,10 @@ class examination {
     for (const footprint& place : runs_.footprints) {
       if (harmless < place.block.bytes) {
         if (!place.block.unset.empty() && place.block.unset[harmless] != 0) {
+          source = runs_.watch != nullptr ? runs_.watch->name_fence(place.block.data + harmless)
+                                          : source;
+          if (!source.empty())
+            return report_at(result, {name_memory(map, result.address()), " depends on ", source});
           source = map.name_at(place.block.data + harmless);
         }
         break;

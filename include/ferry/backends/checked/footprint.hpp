@@ -107,6 +107,7 @@ class footprint {
 
   // Padding holds whatever was on the stack, so only these bytes can be compared between runs.
   bool is_value(std::size_t offset) const {
+    if (!values.empty()) return values[offset] != 0;
     if (typed && !padded) return true;
     const mark last = mark_of(offset);
     return last.writer != 0 && (last.state & mark::loose) == 0;
@@ -140,6 +141,7 @@ class footprint {
 
   allocation& block;
   bool local;
+  growable<byte> values;   // of a block with images: not 0 where a byte is no padding
   bool typed = false;      // it was reached through a writable view, not only by raw pointers
   bool padded = false;     // of elements that may have padding
   bool read_only = false;  // it was reached through a read-only view

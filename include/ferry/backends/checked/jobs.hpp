@@ -40,6 +40,12 @@ void set_shape(launch& work, const groups<N>& shape) {
 void add_argument(growable<argument>& list, int number, const void* object,
                   const type_descriptor& type, bool lasts);
 
+template <class T>
+void add_argument(growable<argument>& list, int number, const T& x, bool lasts) {
+  add_argument(list, number, __builtin_addressof(x), layout_of<T>(), lasts);
+  if constexpr (layout_of<T>().reaches_image) list.back().watch = watch_images;
+}
+
 // Is given each bound argument of a job, in the sense of kernel/job.hpp.
 template <class Position>
 struct argument_lister {
@@ -51,12 +57,11 @@ struct argument_lister {
   void operator()(int number, const Bound& bound) const {
     using passed = decltype(bound.get(position));
     if constexpr (requires { bound.pointer; }) {
-      add_argument(list, number, &bound.pointer, layout_of<decltype(bound.pointer)>(), true);
+      add_argument(list, number, bound.pointer, true);
     } else if constexpr (std::is_reference_v<passed> || sizeof(passed) <= sizeof(argument::copy)) {
       if (!std::is_reference_v<passed> && !has_local_memory) return;
       const auto& value = bound.get(position);
-      add_argument(list, number, __builtin_addressof(value),
-                   layout_of<std::remove_reference_t<passed>>(), std::is_reference_v<passed>);
+      add_argument(list, number, value, std::is_reference_v<passed>);
     }
   }
 };
@@ -90,8 +95,13 @@ class launch_of final : public launch {
       job_.for_each_argument(
           argument_lister<position>{list, place, local != nullptr || local_bytes == 0});
     }
-    if constexpr (requires { requires !std::is_empty_v<decltype(job_.kernel)>; }) {
-      add_argument(list, 0, &job_.kernel, layout_of<decltype(job_.kernel)>(), true);
+    if constexpr (requires {
+                    job_.kernel.pointer;
+                    job_.kernel.ferry_name();
+                  }) {
+      add_argument(list, 0, job_.kernel.pointer, true);
+    } else if constexpr (requires { requires !std::is_empty_v<decltype(job_.kernel)>; }) {
+      add_argument(list, 0, job_.kernel, true);
     }
   }
 

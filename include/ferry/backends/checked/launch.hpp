@@ -34,6 +34,28 @@ inline constexpr const char* captures_host_memory =
     "it captures a view, pointer or reference to host memory, which a GPU cannot reach. Capture by "
     "value, and move arrays with ferry::adapt";
 
+class heap;
+class runner;
+struct argument;
+
+// The containers in an image report nothing, so it is watched from outside. Those that return
+// false have found a fault.
+class image_watch {
+ public:
+  image_watch() = default;
+  image_watch(const image_watch&) = delete;
+  image_watch& operator=(const image_watch&) = delete;
+  virtual ~image_watch() = default;
+
+  virtual bool start_run() = 0;
+  virtual void start_item() = 0;
+  virtual bool end_item() = 0;
+  virtual bool end_run() = 0;
+  // What a use of that byte is, or nothing if it is in no fence.
+  virtual std::string name_fence(const void* address) const = 0;
+};
+using watch_maker = image_watch* (*)(runner&, const growable<argument>&, heap&);
+
 // A kernel is argument 0.
 struct argument {
   int number;
@@ -41,6 +63,7 @@ struct argument {
   const type_descriptor* type;
   // A view of local memory exists only while a group runs, so it is kept here.
   alignas(index_t) byte copy[64];
+  watch_maker watch = nullptr;  // if it reaches an image
 
   const void* address() const { return object != nullptr ? object : copy; }
 };

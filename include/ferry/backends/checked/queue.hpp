@@ -82,6 +82,12 @@ class queue {
     throw_fault();
   }
 
+  void add_fence(void* first, std::size_t bytes, std::string_view skipped) {
+    const std::lock_guard lock(mutex_);
+    allocation& block = *memory_.around(first);
+    block.fences.push_back({block.offset_of(first), bytes, skipped});
+  }
+
   FERRY_DETAIL_RARE void forget_freed() {
     const std::lock_guard lock(mutex_);
     drain();

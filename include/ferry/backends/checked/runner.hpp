@@ -44,6 +44,7 @@ class runner {
   runner& operator=(const runner&) = delete;
   FERRY_DETAIL_RARE ~runner() {
     if (local_ != nullptr) memory_.release(local_);
+    delete watch;
   }
 
   std::byte* local_memory() const { return static_cast<std::byte*>(local_); }
@@ -127,6 +128,7 @@ class runner {
   }
 
   const launch& work;
+  image_watch* watch = nullptr;  // its own
   footprint_list footprints;
   write_log log;
   lent_memory item_memory;    // for per_item values
@@ -203,9 +205,11 @@ class runner {
 
   [[gnu::noinline]] bool run_until_fault() {
     if (setjmp(exit_) != 0) return false;
+    unit = -1;
     fill_stack(0);
+    if (watch != nullptr && !watch->start_run()) return false;
     run_units();
-    return true;
+    return watch == nullptr || watch->end_run();
   }
 
   [[gnu::noinline]] void run_units() {
@@ -219,7 +223,9 @@ class runner {
       if (groups) log.start_item(-1);
       if (local_ != nullptr) (*footprints.begin()).start_group();
       if (resets_stack) fill_stack(plan_.on_stack);
+      if (watch != nullptr && !groups) watch->start_item();
       work.run(unit, local_memory());
+      if (watch != nullptr && !groups && !watch->end_item()) leave();
       if (!log.settle()) leave();
     }
   }
@@ -233,7 +239,9 @@ class runner {
          rank += plan_.reverse ? -1 : 1) {
       log.start_item(rank);
       if (resets_stack) fill_stack(plan_.on_stack);
+      if (watch != nullptr) watch->start_item();
       call(context, rank);
+      if (watch != nullptr && !watch->end_item()) leave();
       if (!log.settle()) leave();
     }
     rank = -1;

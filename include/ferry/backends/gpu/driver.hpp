@@ -23,6 +23,9 @@ template <>
 struct driver<gpu::backend> {
   using access = gpu::view_access;
   static constexpr bool std_complex_works = false;
+#if !defined(FERRY_DETAIL_CUDA_STAND_IN) && !defined(FERRY_DETAIL_HIP_STAND_IN)
+  static constexpr bool has_device_compiler = true;
+#endif
 
   gpu::backend backend;
 

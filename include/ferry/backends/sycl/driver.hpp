@@ -50,6 +50,7 @@ template <>
 struct driver<sycl_backend> {
   using access = on_sycl::view_access;
   static constexpr bool std_complex_works = true;
+  static constexpr bool has_device_compiler = true;
 
   sycl_backend backend;
 

@@ -61,7 +61,7 @@ struct columns_form : form_defaults {
 
   template <class T>
   static constexpr auto find_result() {
-    if constexpr (described<T> && is_product<T>) {
+    if constexpr (described<T> && is_product<T> && !has_marked_list<T>) {
       return tag<mirror_t<T, columns_form>>{};
     } else if constexpr (std::is_same_v<T, bool>) {
       return tag<bool_column<>>{};
@@ -94,9 +94,8 @@ struct row_check {
 
   template <class T, class... Path, class... Field>
   static constexpr auto const_fields(type_list<Field...>) {
-    return (offence_if<std::is_const_v<typename Field::type>, not_a_row_type, T, Path...,
-                       decltype(Field::label())>{} +
-            ...);
+    return (offence_if < std::is_const_v<typename Field::type> || is_computed<Field>,
+            not_a_row_type, T, Path..., decltype(Field::label()) > {} + ...);
   }
 };
 

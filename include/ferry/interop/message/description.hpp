@@ -14,7 +14,7 @@ namespace ferry::detail::message {
 
 // The form in which a value is read from a message.
 template <class T>
-using wire_form = host_view_t<host_t<T>>;
+using wire_form = form_t<view_form<host_access, false, has_any<T, fact::imaged>>, host_t<T>>;
 
 class type_text {
  public:
@@ -60,6 +60,8 @@ class type_text {
         return its.shared ? "shared_ptr" : "unique_ptr";
       case type_schema::map:
         return its.parts.size() == 1 ? "set" : "map";
+      case type_schema::link:
+        return "address";
       case type_schema::opaque:
         return join({its.name, ":", type.size});
       default:

@@ -29,6 +29,21 @@ struct read_pass {
   worklist work{worklist::one_thread};
   type_identities types{};
   std::vector<shared_object> objects{};
+  bool has_links = false;
+  std::vector<const void*> anchors{};  // in the writer's order
+  std::vector<std::pair<read_link*, std::uint64_t>> links{};
+
+  void add_anchor(const void* address) {
+    if (has_links) anchors.push_back(address);
+  }
+
+  void finish_links() const {
+    for (const auto& [link, number] : links) {
+      if (number > anchors.size() || link->offset > link->anchor_bytes)
+        fail({"a raw pointer refers to nothing in it"});
+      link->anchor = anchors[number - 1];
+    }
+  }
 
   [[noreturn]] void fail(text_pieces why) const { throw_damaged(subject, join(why)); }
 
@@ -88,6 +103,10 @@ class parser final : public part_visitor {
       if (!its.is_empty) std::memcpy(object, from, type.size);
     } else if (its.sort == type_schema::boolean) {
       *static_cast<bool*>(object) = pass_->take_flag();
+    } else if (its.sort == type_schema::link) {
+      const auto [number, bytes, offset] = pass_->take_as<std::array<std::uint64_t, 3>>();
+      if (number != 0)
+        pass_->links.emplace_back(::new (object) read_link{nullptr, bytes, offset}, number);
     } else if (its.point != nullptr) {
       its.sort == type_schema::pointer ? read_pointer(object, its) : read_range(object, its);
     } else if (its.sort == type_schema::custom) {
@@ -100,6 +119,7 @@ class parser final : public part_visitor {
       ++inner.nesting_;
       type.open(object, inner);
     } else {
+      if (its.is_class) pass_->add_anchor(object);
       if (its.sort == type_schema::optional && pass_->take_flag()) its.choose(object, 0);
       if (its.sort == type_schema::variant) {
         const auto held = pass_->take_as<std::uint32_t>();
@@ -127,12 +147,17 @@ class parser final : public part_visitor {
     if (type.schema->any_bytes) {
       const std::size_t size = static_cast<std::size_t>(count) * type.size;
       const std::byte* const from = pass_->take(size);
-      if (place != nullptr) return std::memcpy(place, from, size);
-      return number_of(from) % type.alignment == 0 ? const_cast<std::byte*>(from)
-                                                   : work_->save(from, size, type.alignment);
+      if (place != nullptr) {
+        std::memcpy(place, from, size);
+      } else {
+        place = number_of(from) % type.alignment == 0 ? const_cast<std::byte*>(from)
+                                                      : work_->save(from, size, type.alignment);
+      }
+      return pass_->add_anchor(place), place;
     }
     auto* const first =
         static_cast<std::byte*>(place != nullptr ? place : pass_->make_blank(type, count));
+    pass_->add_anchor(first);
     work_->each(count, depth_, [outer = *this, first, &type](stretch some) {
       parser inner = outer;
       inner.depth_ = some.depth;
@@ -187,8 +212,10 @@ auto with_contents(bytes whole, const std::string& subject, const Use& use) {
   const type_descriptor& type = schema_of<wire_form<T>>();
   read_pass pass{unseal(whole, description<T>(), subject), subject};
   void* const object = pass.make_blank(type, 1);
+  pass.has_links = (type.facts & fact::linking) != 0;
   parser(pass).part({}, object, type);
   pass.work.finish();
+  pass.finish_links();
   if (!pass.rest.empty()) pass.fail({"it goes on after its value"});
   compiler_barrier();
   try {

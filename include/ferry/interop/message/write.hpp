@@ -19,6 +19,10 @@ struct write_pass {
   std::span<std::byte> target;
   std::size_t cursor;
   block_images& images;
+  // Measuring notes the ranges and classes that raw pointers may point into, each with its number.
+  link_table* links;
+  any_value whole;
+  std::uintptr_t anchors = 0;
   worklist work{worklist::one_thread};
   type_identities types{};
   std::uint64_t objects = 0;
@@ -28,6 +32,12 @@ struct write_pass {
     if (offset + count > target.size()) throw error("a value has changed while it was being sent");
     copy_bytes(target.data() + offset, from, count);
   }
+  void add_anchor(const void* address, std::size_t bytes) {
+    ++anchors;
+    if (links != nullptr && target.empty())
+      links->add_anchor(address, bytes, std::bit_cast<const void*>(anchors), false);
+  }
+
   void put(const void* from, std::size_t count) {
     put_at(std::exchange(cursor, cursor + count), from, count);
   }
@@ -49,6 +59,10 @@ class writer final : public part_visitor {
     inner.type_ = &type;
     inner.start_ = pass_->cursor;
     inner.is_box_ = false;
+    if (type.schema->is_class) {
+      inner.in_class_ = true;
+      pass_->add_anchor(pass_->links != nullptr ? source_.original(object) : nullptr, type.size);
+    }
     if (type.schema->sort == type_schema::custom) pass_->cursor += type.size;
     type.open(object, inner);
   }
@@ -59,6 +73,24 @@ class writer final : public part_visitor {
     if (index == no_part) throw error("a std::variant has lost its value to an exception");
     pass_->put_as<std::uint32_t>(index);
   }
+
+  // The number and size of its anchor, and its place there.
+  void link(const void* pointer) override {
+    const std::uintptr_t address = first_word(pointer);
+    std::uint64_t words[3] = {};
+    if (address != 0 && !pass_->target.empty()) {
+      const link_table::anchor* const found = pass_->links->around(address);
+      if (found == nullptr)
+        link_table::refuse(pass_->whole, pass_->images, address, link_table::stays_behind);
+      words[0] = found->to, words[1] = found->bytes, words[2] = address - found->from;
+    }
+    pass_->put(words, sizeof(words));
+  }
+
+  void unlisted_class(std::string_view base, const char* real) override {
+    throw_unlisted_class("", base, real);
+  }
+  const image_cursor* cursor() const override { return &source_; }
 
   void handle(const handle_info& info, const void* root, const type_descriptor& type) override {
     info.wait(info.backend);
@@ -72,6 +104,7 @@ class writer final : public part_visitor {
     worklist now(*work_, worklist::one_thread);
     writer inner = *this;
     inner.work_ = &now;
+    inner.source_.on_device = false;
     inner.part({}, object, type);
     now.finish();
     return false;
@@ -82,6 +115,9 @@ class writer final : public part_visitor {
     if (!is_box_ && !range.are_values && !put_head(range)) return;
     const untyped_elements all(holder, range, source_, *work_);
     if (is_box_) return part({}, all[0], *all.type);
+    // Outside a class, the receiver may lay out elements that are not plain in another way.
+    if (range.count > 0)
+      pass_->add_anchor(in_class_ || !all.type->refers ? range.data : nullptr, range.bytes());
     if (!all.type->schema->any_bytes) {
       work_->each(range.count, depth_, [outer = *this, all](stretch some) {
         writer inner = outer;
@@ -125,12 +161,15 @@ class writer final : public part_visitor {
   const type_descriptor* type_ = nullptr;
   std::size_t start_ = 0;
   bool is_box_ = false;
+  bool in_class_ = false;
 };
 
 inline packet encode_as(const std::string& type, any_value x) {
   block_images images;
+  link_table links;
   const auto run = [&](std::span<std::byte> target) {
-    write_pass pass{target, sizeof(header) + type.size(), images};
+    write_pass pass{target, sizeof(header) + type.size(), images,
+                    (x.type->facts & fact::linking) != 0 ? &links : nullptr, x};
     writer(pass).part({}, x.object, *x.type);
     pass.work.finish();
     return pass.cursor;

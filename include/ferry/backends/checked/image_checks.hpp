@@ -1,0 +1,199 @@
+// Watches the images of FERRY_CLASS objects, whose containers report nothing.
+//
+// Each array in an image is followed by a fence of unset bytes. A write there is an index out of
+// range or a container that grew, and a result that depends on one is a read out of range. The
+// first items of a run have all the images compared before and after, which finds their races.
+#pragma once
+
+#include <cstring>
+#include <ferry/backends/checked/runner.hpp>
+#include <string>
+
+namespace ferry::detail::checked {
+
+class image_checks final : public image_watch {
+ public:
+  FERRY_DETAIL_RARE image_checks(runner& runs, const growable<argument>& arguments, heap& memory)
+      : runs_(runs), arguments_(arguments), memory_(memory), map_(arguments, memory, true) {
+    for (const atlas::region& r : map_.regions()) {
+      allocation* const block = r.holder != nullptr ? memory.around(r.data) : nullptr;
+      if (block == nullptr || block->freed ||
+          (r.held == holding::viewed && !r.element->holds_image))
+        continue;
+      footprint& place = runs.footprint_of(*block);
+      if (place.values.empty()) start_watching(place);
+      if (r.held == holding::owned && sizes_.find(number_of(r.data)) == nullptr)
+        sizes_.add(number_of(r.data), r.count);
+      if (r.count == 0 || !block->holds(r.data, r.bytes())) continue;
+      watched_.push_back({&r, &place});
+      item_cost_ += r.bytes() + 64;
+    }
+    for (const atlas::region& r : map_.regions()) mark_values(r);
+  }
+
+  FERRY_DETAIL_RARE bool start_run() override {
+    budget_ = std::size_t{1} << 26;
+    return addresses_are_sound(map_);
+  }
+
+  void start_item() override {
+    watches_item_ = budget_ >= item_cost_;
+    if (!watches_item_) return;
+    budget_ -= item_cost_;
+    for (const auto& [r, place] : watched_)
+      runs_.log.note(*place, static_cast<byte*>(const_cast<void*>(r->data)), r->bytes(),
+                     *r->element);
+  }
+
+  bool end_item() override {
+    const byte* const broken = watches_item_ ? broken_fence(16) : nullptr;
+    return broken == nullptr || explain(broken);
+  }
+
+  FERRY_DETAIL_RARE bool end_run() override { return explain(broken_fence(SIZE_MAX)); }
+
+  FERRY_DETAIL_RARE std::string name_fence(const void* address) const override {
+    const allocation* const block = memory_.around(address);
+    for (const allocation::fence& fence : block->fences) {
+      if (block->offset_of(address) - fence.offset >= fence.bytes) continue;
+      return fence.skipped.empty()
+                 ? name_beyond(*block, address)
+                 : join({"the skipped field ", fence.skipped, ", which stays on the host"});
+    }
+    return {};
+  }
+
+ private:
+  static constexpr std::size_t read_reach = 256;  // the bytes of a fence that count as unset
+
+  struct watched_region {
+    const atlas::region* region;
+    footprint* place;
+  };
+
+  FERRY_DETAIL_RARE void start_watching(footprint& place) {
+    allocation& block = place.block;
+    for (const allocation::fence& fence : block.fences) {
+      std::memset(block.data + fence.offset, unset_poison, fence.bytes);
+      block.assign_unset(fence.offset, fence.bytes < read_reach ? fence.bytes : read_reach,
+                         block.data + fence.offset);
+    }
+    place.make_writable();
+    place.typed = true;
+    place.values.extend(block.bytes);
+    blocks_.push_back(&place);
+    item_cost_ += 256 * block.fences.size();
+  }
+
+  FERRY_DETAIL_RARE void mark_values(const atlas::region& r) {
+    footprint* const place =
+        r.holder != nullptr && r.count > 0 ? runs_.footprint_at(r.data, r.bytes()) : nullptr;
+    if (place == nullptr || place->values.empty()) return;
+    byte* const flags = &place->values[place->block.offset_of(r.data)];
+    if (r.element->dense) return void(std::memset(flags, 1, r.bytes()));
+    value_mask mask;
+    for (std::size_t at = 0; at < r.bytes(); at += r.element->size) {
+      mask.find(static_cast<const byte*>(r.data) + at, *r.element);
+      for (std::size_t i = 0; i < r.element->size; ++i) flags[at + i] = mask[i];
+    }
+  }
+
+  // The first byte that was written among the first `most` of each fence, or null.
+  const byte* broken_fence(std::size_t most) const {
+    for (const footprint* place : blocks_) {
+      for (const allocation::fence& fence : place->block.fences) {
+        const byte* const first = place->block.data + fence.offset;
+        const std::size_t end = fence.bytes < most ? fence.bytes : most;
+        const std::size_t unset = end < read_reach ? end : read_reach;
+        for (std::size_t i = 0; i < unset; ++i) {
+          if (first[i] != place->poison_at(fence.offset + i)) return first + i;
+        }
+        const std::size_t at = next_difference(first, place->before() + fence.offset, unset, end);
+        if (at < end) return first + at;
+      }
+    }
+    return nullptr;
+  }
+
+  // After such a fault the host could not follow the images, so they are as before the launch.
+  FERRY_DETAIL_RARE bool fail(const std::string& cause) {
+    cause_ = cause;
+    runs_.log.found = {fault::sort::stated, cause_.c_str()};
+    for (footprint* place : blocks_) place->rewind();
+    return false;
+  }
+
+  FERRY_DETAIL_RARE bool explain(const byte* broken) {
+    try {
+      const atlas now(arguments_, memory_, true);
+      for (const atlas::region& r : now.regions()) {
+        const index_t* const size =
+            r.held == holding::owned && r.rank > 0 ? sizes_.find(number_of(r.data)) : nullptr;
+        if (size == nullptr || *size == r.count) continue;
+        return fail(join({now.name(r), r.count > *size ? " grew" : " shrank", " from ", *size,
+                          " to ", r.count, " elements, but a kernel cannot resize a container"}));
+      }
+      if (broken != nullptr) return fail(join({"it writes ", name_fence(broken)}));
+      return addresses_are_sound(now);
+    } catch (const shape_mismatch& negative) {
+      return fail(negative.what() + std::string_view("ferry: ").size());
+    }
+  }
+
+  FERRY_DETAIL_RARE bool addresses_are_sound(const atlas& map) {
+    for (const atlas::region& r : map.regions()) {
+      if (r.holder == nullptr || r.count == 0 ||
+          (r.held == holding::viewed && !r.element->holds_image))
+        continue;
+      if (const char* const objection = memory_.objection(r.data, r.bytes()))
+        return fail(join({map.name(r), " ", objection}));
+      for (std::size_t at = 0; r.element->hides && at < r.bytes(); at += r.element->size) {
+        if (const void* const part = hidden_pointer_finder::find(
+                static_cast<const byte*>(r.data) + at, *r.element, memory_))
+          return fail(join({name_memory(map, part), " ", hides_host_memory}));
+      }
+    }
+    for (const void* const pointer : map.links) {
+      const void* address = nullptr;
+      std::memcpy(&address, pointer, sizeof(address));
+      if (address != nullptr && memory_.around(address) == nullptr)
+        return fail(
+            join({name_memory(map, pointer), " points to host memory, which a GPU cannot reach"}));
+    }
+    return true;
+  }
+
+  // As an index into the nearest array of that block.
+  FERRY_DETAIL_RARE std::string name_beyond(const allocation& block, const void* address) const {
+    const atlas::region* nearest = nullptr;
+    std::size_t least = SIZE_MAX;
+    for (const atlas::region& r : map_.regions()) {
+      if (r.holder == nullptr || r.rank == 0 || !block.holds(r.data, 0)) continue;
+      const std::size_t after = number_of(address) - number_of(r.data) - r.bytes();
+      const std::size_t before = number_of(r.data) - number_of(address);
+      if (std::min(after, before) >= least) continue;
+      least = std::min(after, before);
+      nearest = &r;
+    }
+    if (nearest == nullptr) return "memory beyond the end of an array";
+    const auto offset = static_cast<index_t>(number_of(address) - number_of(nearest->data));
+    const auto size = static_cast<index_t>(nearest->element->size);
+    return join({map_.name(*nearest), "[",
+                 offset >= 0 ? offset / size : -((size - 1 - offset) / size),
+                 "], which is out of range (size ", nearest->count, ")"});
+  }
+
+  runner& runs_;
+  const growable<argument>& arguments_;
+  heap& memory_;
+  const atlas map_;  // from before the launch
+  growable<watched_region> watched_;
+  growable<footprint*> blocks_;
+  address_map<index_t> sizes_;  // of the containers, by their first element
+  std::size_t item_cost_ = 0;   // in bytes compared
+  std::size_t budget_ = 0;
+  bool watches_item_ = false;
+  std::string cause_;
+};
+
+}  // namespace ferry::detail::checked

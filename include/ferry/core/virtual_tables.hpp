@@ -1,0 +1,84 @@
+// What Ferry knows of the first word of an object with virtual functions.
+//
+// On the host it points into a table of functions, after a zero and the address of the object's
+// type_info. A GPU could use none of that, so there it is a tag: an odd number for the type.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <ferry/core/host_fault.hpp>
+#include <ferry/core/meta.hpp>
+#include <ferry/core/thread_state.hpp>
+#include <typeinfo>
+
+namespace ferry::detail {
+
+// What an image has in that word.
+enum class virtual_table {
+  kept,     // the object's own
+  trapped,  // one in which each function is a kernel fault
+  tagged
+};
+
+FERRY_FN inline std::uintptr_t first_word(const void* object) {
+  FERRY_DETAIL_ON_HOST(std::uintptr_t word = 0; std::memcpy(&word, object, sizeof(word));
+                       return word;)
+  return *static_cast<const std::uintptr_t*>(object);
+}
+
+#if defined(__cpp_rtti)
+template <class T>
+const std::type_info& static_type() {
+  return typeid(T);
+}
+template <class T>
+const std::type_info& real_type(const T& x) {
+  return typeid(x);
+}
+#else
+template <class T>
+const std::type_info& static_type() {
+  static_assert(never<T>, "ferry: classes with virtual functions need RTTI. Remove -fno-rtti.");
+  __builtin_unreachable();
+}
+template <class T>
+const std::type_info& real_type(const T& /*x*/) {
+  return static_type<T>();
+}
+#endif
+
+// The place of x's real type in the list, or the list's length. Comparing names is slow, and is
+// needed only for an object from another shared library.
+template <class... Derived, class Base>
+std::size_t find_real_type(const Base& x) {
+  const std::type_info& real = real_type(x);
+  std::size_t place = 0;
+  if (((&real == &static_type<Derived>() || (++place, false)) || ...)) return place;
+  place = 0;
+  (void)((real == static_type<Derived>() || (++place, false)) || ...);
+  return place;
+}
+
+inline void refuse_virtual_call() {
+  raise_host_fault(
+      "it makes a virtual call, which a GPU cannot. Use ferry::visit(pointer, f), which gives the "
+      "final class",
+      nullptr);
+}
+
+template <class T>
+std::uintptr_t trapping_table() {
+  struct table {
+    std::ptrdiff_t offset_to_top = 0;
+    const std::type_info* type = &static_type<T>();
+    void (*functions[512])();
+    table() {
+      for (auto& function : functions) function = refuse_virtual_call;
+    }
+  };
+  static const table only;
+  return reinterpret_cast<std::uintptr_t>(&only.functions);
+}
+
+}  // namespace ferry::detail

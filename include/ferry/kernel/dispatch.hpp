@@ -1,0 +1,90 @@
+// raw and visit for pointers: how a kernel reaches the objects behind a FERRY_CLASS's pointers.
+#pragma once
+
+#include <ferry/backends/kernel_support.hpp>
+#include <ferry/memory/library_layout.hpp>
+#include <ferry/memory/pointer_view.hpp>
+#include <memory>
+#include <type_traits>
+
+namespace ferry {
+
+/// A pointer's address, as `get()` gives it, which nvcc cannot call in a kernel.
+template <class T, class Deleter>
+FERRY_FN auto* raw(const std::unique_ptr<T, Deleter>& pointer) {
+  return detail::stored_address(pointer);
+}
+template <class T>
+FERRY_FN auto* raw(const std::shared_ptr<T>& pointer) {
+  return detail::stored_address(pointer);
+}
+template <class T, class Access, bool Shared>
+FERRY_FN T* raw(const detail::pointer_view<T, Access, Shared>& pointer) {
+  return pointer.get();
+}
+template <class T>
+FERRY_FN T* raw(T* pointer) {
+  return pointer;
+}
+
+namespace detail {
+
+template <class Pointer>
+using pointee_t = std::remove_pointer_t<decltype(ferry::raw(std::declval<const Pointer&>()))>;
+
+template <class Base>
+concept needs_dispatch = std::is_polymorphic_v<Base> && !std::is_final_v<Base>;
+
+// In a member function the FERRY_DERIVED is yet to come, so there the base gives the result's type.
+template <class Base, class F>
+constexpr auto find_sample() {
+  if constexpr (needs_dispatch<Base> && has_derived_list<std::remove_const_t<Base>, F>) {
+    return tag<const_like<Base, type_at<0, derived_of<std::remove_const_t<Base>, F>>>>{};
+  } else {
+    return tag<Base>{};
+  }
+}
+
+template <class Base, class F>
+using visit_result =
+    decltype(std::declval<F>()(std::declval<typename decltype(find_sample<Base, F>())::type&>()));
+
+// There is no table of functions, which a GPU's compiler would refuse or miscompile.
+FERRY_DETAIL_HOST_TYPES_TOO
+template <class Result, class First, class... Rest, class Base, class F>
+FERRY_FN Result call_as(type_list<First, Rest...>, std::size_t place, Base& object, F&& f) {
+  if constexpr (sizeof...(Rest) > 0) {
+    if (place != 0)
+      return detail::call_as<Result>(type_list<Rest...>{}, place - 1, object, static_cast<F&&>(f));
+  }
+  return static_cast<F&&>(f)(static_cast<const_like<Base, First>&>(object));
+}
+
+namespace visiting {
+
+/// Returns `f(object)` with the real type of what a raw or smart pointer points to, in a kernel or
+/// on the host. A null pointer, or a class that FERRY_DERIVED does not list, is a `kernel_fault`.
+// As constexpr it would be instantiated at once, which may be before the FERRY_DERIVED.
+FERRY_DETAIL_HOST_TYPES_TOO
+template <class Pointer, class F, class Base = pointee_t<Pointer>>
+FERRY_FN visit_result<Base, F> visit(const Pointer& pointer, F&& f) {
+  Base* object = ferry::raw(pointer);
+  if (object == nullptr)
+    object = &element_after_fault<Base>("visit is given a null pointer", nullptr, nullptr, true);
+  if constexpr (!needs_dispatch<Base>) {
+    return static_cast<F&&>(f)(*object);
+  } else {
+    static_assert(has_derived_list<std::remove_const_t<Base>, tag<F>>,
+                  "ferry: visit needs a FERRY_DERIVED(Base, Derived...) for this base class, in "
+                  "its namespace.");
+    using all = derived_of<std::remove_const_t<Base>, tag<F>>;
+    const std::size_t place = real_position(all{}, *object);
+    if (place == all::size)
+      raise_fault("visit is given an object whose class FERRY_DERIVED does not list");
+    return detail::call_as<visit_result<Base, F>>(all{}, place, *object, static_cast<F&&>(f));
+  }
+}
+
+}  // namespace visiting
+}  // namespace detail
+}  // namespace ferry

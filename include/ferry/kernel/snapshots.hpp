@@ -1,0 +1,83 @@
+// A const FERRY_CLASS that nothing has been able to write goes to a GPU as the kernel's parameter.
+// The kernel is compiled for that, and for the address of the image.
+#pragma once
+
+#include <cstring>
+#include <ferry/kernel/arguments.hpp>
+#include <type_traits>
+
+namespace ferry::detail {
+
+template <class Handle>
+struct snapshot_argument {
+  const Handle& handle;
+};
+
+template <class Argument, class Handle>
+struct argument_value<Argument, snapshot_argument<Handle>> : tag<const Handle> {};
+
+template <class T>
+struct by_snapshot {
+  // Whole words, which a GPU then reads as such.
+  using word = std::conditional_t<alignof(T) % 8 == 0, std::uint64_t, unsigned char>;
+  alignas(T) word words[sizeof(T) / sizeof(word)];
+
+  template <class Position>
+  FERRY_FN const T& get(const Position& /*position*/) const {
+    return *static_cast<const T*>(static_cast<const void*>(words));
+  }
+};
+
+template <class Backend, class Argument, class Handle>
+class binder<Backend, Argument, snapshot_argument<Handle>> : public binder_defaults {
+ public:
+  binder(snapshot_argument<Handle> x, backend_finder<Backend>& finder) : source_(x.handle) {
+    finder.meet(source_.backend());
+  }
+
+  const Handle& source() const { return source_; }
+
+  auto bind(const Backend& /*backend*/) const {
+    by_snapshot<typename rule<Handle>::contents> bound;
+    std::memcpy(bound.words, rule<Handle>::snapshot_of(source_)->bytes, sizeof(bound.words));
+    return bound;
+  }
+
+ private:
+  const Handle& source_;
+};
+
+template <class Argument, class Value = std::remove_reference_t<Argument>>
+concept may_have_snapshot = is_image_handle<Value> && std::is_const_v<Value> &&
+                            has_snapshots < typename rule_of<Value>::contents,
+typename rule_of<Value>::backend > ;
+
+template <class Argument>
+bool has_fresh_snapshot([[maybe_unused]] const std::remove_reference_t<Argument>& x) {
+  if constexpr (may_have_snapshot<Argument>) {
+    const auto& snapshot = rule_of<std::remove_reference_t<Argument>>::snapshot_of(x);
+    return snapshot != nullptr && !snapshot->is_stale;
+  } else {
+    return true;
+  }
+}
+
+// Another argument of the same launch may be the same class, and writable.
+template <class Backend, class Argument>
+void note_if_writable([[maybe_unused]] const std::remove_reference_t<Argument>& x) {
+  if constexpr (has_any<typename argument_value<Argument>::type, fact::class_handle>) {
+    backend_finder<Backend> unused;
+    [[maybe_unused]] const binder_for<Backend, Argument> looks(x, unused);
+  }
+}
+
+template <class Argument>
+decltype(auto) as_snapshot(Argument&& x) {
+  if constexpr (may_have_snapshot<Argument>) {
+    return snapshot_argument<std::remove_cvref_t<Argument>>{x};
+  } else {
+    return std::forward<Argument>(x);
+  }
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,195 @@
+// Writes the image of a FERRY_CLASS: its bytes, with the addresses replaced.
+#pragma once
+
+#include <cstring>
+#include <ferry/core/threads.hpp>
+#include <ferry/memory/pack_pass.hpp>
+
+namespace ferry::detail {
+
+class image_writer {
+ public:
+  // `place` is not used while measuring.
+  template <class T>
+  static void write(pack_pass& pass, void* place, const T& x) {
+    if (pass.writing())
+      std::memcpy(place, static_cast<const void*>(__builtin_addressof(x)), sizeof(T));
+    image_writer self(pass, place, __builtin_addressof(x));
+    for_each_address(self, x);
+  }
+
+  // The same for an object that no other image holds, and that raw pointers may point into.
+  template <class T>
+  static void write_outermost(pack_pass& pass, void* place, const T& x) {
+    write(pass, place, x);
+    if (pass.context.links == nullptr || !pass.writing() || pass.context.repeats) return;
+    pass.context.links->add_anchor(pass.source.original(__builtin_addressof(x)), sizeof(T),
+                                   pass.device + (static_cast<std::byte*>(place) - pass.image),
+                                   false);
+  }
+
+  // These give the address on the back end.
+  template <class Element>
+  static void* place_elements(pack_pass& pass, const Element* first, index_t count, bool shared,
+                              std::size_t tail = 0, std::size_t fence = 0) {
+    if constexpr (is_base_class<Element>) {
+      void* address = nullptr;
+      if (count == 0) return address;
+      const auto& object =
+          *static_cast<const Element*>(pass.source.resolve(first, sizeof(Element)));
+      with_part<Element>(index_of(object), [&](auto i) {
+        using derived = type_at<i.value, typename rule_of<Element>::parts>;
+        address = place_elements(pass, reinterpret_cast<const derived*>(first), 1, shared);
+      });
+      return address;
+    } else {
+      // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
+      pack_source what{first, count, sizeof(Element), alignof(Element), nullptr, true, tail, fence};
+      if constexpr (!is_plain<Element>) what.write = write_each<Element>;
+      return pass.place_range(what, what.size, shared);
+    }
+  }
+
+  // What follows is for for_each_address.
+
+  int in_sum = 0;
+
+  template <class T, class Header>
+  void range(const T& x, const Header& header) {
+    using element = std::remove_const_t<element_of<T>>;
+    const element* const first = rule_of<T>::begin(x);
+    const index_t count = count_of(x);
+    const std::size_t tail = tail_of(x);
+    void* address = nullptr;
+    std::size_t fence = 0;
+    if (is_plain<element> && is_simple_ && bytes_of(x) < pack_pass::long_array) {
+      address = place_short(first, bytes_of(x), tail, alignof(element));
+    } else {
+      fence = is_pointer_like<T> ? 0 : pass_.next_fence();
+      address = place_elements(pass_, first, count, is_shared<T>, tail, fence);
+    }
+    if (pass_.writing())
+      write_container<Header>(image_of(header), address, static_cast<std::size_t>(count), fence);
+  }
+
+  void link(const auto& pointer) {
+    if (pass_.writing() && pointer != nullptr)
+      pass_.context.links->add_pointer(image_of(pointer), link_from(pointer));
+  }
+
+  template <class Field, class T>
+  void counted(const T& x) {
+    const auto& pointer = declared_t<Field>::get(x);
+    if (pointer == nullptr) return;
+    const auto all = field_of<Field>(x, &pass_.source);
+    void* address = nullptr;
+    if constexpr (Field::how == listed_as::sized) {
+      address = place_counted(all);
+    } else {
+      const auto rows = pass_.source.elements(all, pass_.context.work);
+      pack_source table{rows.table, count_of(all), sizeof(void*), alignof(void*)};
+      table.write = write_rows<element_of<typename Field::type>>;
+      table.is_image = true, table.tail = 1, table.fence = pass_.next_fence();
+      address = pass_.place(table);
+    }
+    static_assert(sizeof(pointer) == sizeof(address));
+    if (pass_.writing()) std::memcpy(image_of(pointer), &address, sizeof(address));
+  }
+
+  // It is zeros. On the checked back end it is a fence, or points to one, where that is safe.
+  template <class Field, class T>
+  void skipped(const T& x) {
+    using type = std::remove_const_t<typename Field::type>;
+    std::byte* const place = pass_.writing() ? image_of(Field::get(x)) : nullptr;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
+    if (place != nullptr && !std::is_empty_v<type>) std::memset(place, 0, sizeof(type));
+    if (pass_.context.fence == nullptr) return;
+    if constexpr (std::is_arithmetic_v<std::remove_all_extents_t<type>> || std::is_enum_v<type>) {
+      if (place != nullptr && in_sum == 0)
+        pass_.context.fence(pass_.device + (place - pass_.image), sizeof(type), Field::name());
+    } else if constexpr (is_link<type> || (is_instance<type, std::vector> && has_image<type>)) {
+      const std::size_t bytes = pass_.next_fence();
+      void* const address = pass_.on_device(pass_.take_heap(bytes, alignof(std::max_align_t)));
+      if (place == nullptr) return;
+      pass_.context.fence(address, bytes, Field::name());
+      if constexpr (is_link<type>) {
+        std::memcpy(place, &address, sizeof(address));
+      } else {
+        write_container<type>(place, address, 0, bytes);
+      }
+    }
+  }
+
+  template <class T>
+  void first_word_of(const T& x) {
+    if (!pass_.writing()) return;
+    std::uintptr_t word = first_word(__builtin_addressof(x));
+    if (pass_.context.tables == virtual_table::tagged) {
+      word = type_tag<T>;
+    } else if (pass_.context.tables == virtual_table::trapped || word % 2 == 1) {
+      word = trapping_table<T>();
+    }
+    std::memcpy(image_of(x), &word, sizeof(word));
+  }
+
+ private:
+  image_writer(pack_pass& pass, void* place, const void* source)
+      : pass_(pass),
+        shift_(number_of(place) - number_of(source)),
+        is_simple_(!pass.source.on_device && pass.context.overlaps.empty() &&
+                   pass.context.links == nullptr && pass.context.fence == nullptr) {}
+
+  // Spans and raw pointers can make a cycle too.
+  template <class T>
+  static constexpr bool is_shared = rule_of<T>::shared ||
+                                    (!is_owner<T> && has_any<element_of<T>, fact::recursive>);
+
+  std::byte* image_of(const auto& part) const {
+    return std::bit_cast<std::byte*>(number_of(__builtin_addressof(part)) + shift_);
+  }
+
+  // The inner loop for many small objects.
+  void* place_short(const void* first, std::size_t bytes, std::size_t tail, std::size_t alignment) {
+    if (bytes + tail == 0) return nullptr;
+    const std::size_t offset = pass_.take_heap(bytes + tail, alignment);
+    if (!pass_.writing()) return nullptr;
+    copy_few_bytes(pass_.image + offset, first, bytes);
+    if (tail > 0) std::memset(pass_.image + offset + bytes, 0, tail);
+    return pass_.device + offset;
+  }
+
+  // A pointer that is not null stays so.
+  template <class T>
+  void* place_counted(const T& all) {
+    if (all.data() == nullptr) return nullptr;
+    const std::size_t fence = pass_.next_fence();
+    return place_elements<std::remove_const_t<element_of<T>>>(
+        pass_, all.data(), count_of(all), is_shared<T>, count_of(all) == 0 && fence == 0 ? 1 : 0,
+        fence);
+  }
+
+  template <class Element>
+  static void write_each(pack_pass& pass, const void* elements, void* out, index_t first,
+                         index_t last) {
+    for (index_t i = first; i < last; ++i)
+      write(pass, out != nullptr ? static_cast<Element*>(out) + i : nullptr,
+            static_cast<const Element*>(elements)[i]);
+  }
+
+  template <class Row>
+  static void write_rows(pack_pass& pass, const void* table, void* out, index_t first,
+                         index_t last) {
+    image_writer self(pass, nullptr, nullptr);
+    for (index_t i = first; i < last; ++i) {
+      void* const address =
+          self.place_counted(*static_cast<const Row*>(static_cast<const void* const*>(table)[i]));
+      if (out != nullptr) std::memcpy(static_cast<void**>(out) + i, &address, sizeof(address));
+    }
+  }
+
+  pack_pass& pass_;
+  std::uintptr_t shift_;  // from the object to its image
+  bool is_simple_;
+};
+
+}  // namespace ferry::detail

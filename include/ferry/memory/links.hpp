@@ -1,0 +1,147 @@
+// Translates raw pointers by range. A traversal notes where each range and each FERRY_CLASS goes,
+// and which pointers it has met. When it is done, each pointer gets its place in the copy.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <ferry/adapt/classes.hpp>
+#include <ferry/core/address_set.hpp>
+#include <ferry/core/growable.hpp>
+#include <ferry/memory/regions.hpp>
+#include <mutex>
+
+namespace ferry::detail {
+
+class link_table {
+ public:
+  struct anchor {
+    std::uintptr_t from;
+    std::size_t bytes;
+    std::uintptr_t to;
+    bool is_range;
+  };
+
+  static constexpr const char* stays_behind =
+      " points to memory that does not travel with it as it is. Send what it points into in "
+      "the same call, list it as sized(pointer, count) or skip(pointer), or set it to null";
+
+  // Both sides have one layout. Otherwise only a pointer from a message can use it.
+  void add_anchor(const void* from, std::size_t bytes, const void* to, bool is_range,
+                  bool same_layout = true) {
+    const std::lock_guard lock(mutex_);
+    if (from != nullptr)
+      anchors_[same_layout ? 0 : 1].push_back({number_of(from), bytes, number_of(to), is_range});
+  }
+
+  // `place` lasts, and the host can write it.
+  void add_pointer(void* place, read_link value) {
+    const std::lock_guard lock(mutex_);
+    pointers_.push_back({place, value});
+  }
+
+  // Those bytes of the copy will be moved.
+  void forbid(const void* first, std::size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    moving_.add(first, bytes);
+  }
+
+  // The anchor in which an address lies, else the one that it ends. No more may then be added.
+  const anchor* around(std::uintptr_t address) {
+    if (!std::exchange(is_sorted_, true)) sort();
+    const anchor* const found = last_from(anchors_[0], address);
+    return found != nullptr && address - found->from <= found->bytes ? found : nullptr;
+  }
+
+  // `source` is searched for the name of a pointer that has no place, and it throws.
+  void finish(any_value source, block_images& images) {
+    for (const pointer& next : pointers_) {
+      const std::uintptr_t address = number_of(next.value.anchor) + next.value.offset;
+      const anchor* found = around(address);
+      if (const anchor* const read = read_anchor(next.value)) found = read;
+      if (found == nullptr) {
+        refuse(source, images, address, stays_behind);
+      }
+      const std::uintptr_t translated = found->to + (address - found->from);
+      if (moving_.meets(std::bit_cast<const void*>(translated), 1)) {
+        refuse(
+            source, images, address,
+            " points into an object that would be moved after it is filled. Use ferry::copy into "
+            "an object of the same shape");
+      }
+      std::memcpy(next.place, &translated, sizeof(translated));
+    }
+  }
+
+  [[noreturn]] FERRY_DETAIL_RARE static void refuse(any_value source, block_images& images,
+                                                    std::uintptr_t address, const char* cause) {
+    std::string name;
+    for_each_region(source, images, [&](const region& r) {
+      if (r.is_link && number_of(r.data) == address && name.empty()) name = text_of(r.way);
+      return (r.element->facts & fact::linking) != 0;
+    });
+    throw error(join({name.empty() ? "a raw pointer" : name.c_str(), cause}));
+  }
+
+ private:
+  struct pointer {
+    void* place;
+    read_link value;
+  };
+
+  static const anchor* last_from(const growable<anchor>& all, std::uintptr_t address) {
+    std::size_t low = 0;
+    for (std::size_t high = all.size(); low < high;) {
+      const std::size_t middle = (low + high) / 2;
+      all[middle].from <= address ? low = middle + 1 : high = middle;
+    }
+    return low > 0 ? &all[low - 1] : nullptr;
+  }
+
+  const anchor* read_anchor(const read_link& link) const {
+    if (link.anchor_bytes == 0 || link.offset > link.anchor_bytes) return nullptr;
+    const anchor* match = nullptr;
+    for (const anchor* next = last_from(anchors_[1], number_of(link.anchor));
+         next != nullptr && next->from == number_of(link.anchor);
+         next = next != anchors_[1].begin() ? next - 1 : nullptr) {
+      if (next->bytes == link.anchor_bytes) match = next;
+    }
+    return match;
+  }
+
+  // What lies within an earlier anchor is dropped, so the last that starts before an address
+  // reaches the furthest. A range counts before an object in it, which may yet move into that
+  // range.
+  void sort() {
+    for (growable<anchor>& all : anchors_) {
+      if (all.size() < 2) continue;
+      std::qsort(all.begin(), all.size(), sizeof(anchor), [](const void* a, const void* b) {
+        const anchor& left = *static_cast<const anchor*>(a);
+        const anchor& right = *static_cast<const anchor*>(b);
+        if (left.from != right.from) return left.from < right.from ? -1 : 1;
+        if (left.bytes != right.bytes) return left.bytes > right.bytes ? -1 : 1;
+        return int{right.is_range} - int{left.is_range};
+      });
+    }
+    std::size_t kept = 0;
+    for (const anchor next : anchors_[0]) {
+      const anchor* const last = kept > 0 ? &anchors_[0][kept - 1] : nullptr;
+      if (last == nullptr || next.from + next.bytes > last->from + last->bytes)
+        anchors_[0][kept++] = next;
+    }
+    anchors_[0].shorten(kept);
+  }
+
+  std::mutex mutex_;
+  growable<anchor> anchors_[2];
+  growable<pointer> pointers_;
+  address_set moving_;
+  bool is_sorted_ = false;
+};
+
+inline read_link link_from(const read_link& link) { return link; }
+inline read_link link_from(const volatile void* pointer) {
+  return {const_cast<const void*>(pointer), 0, 0};
+}
+
+}  // namespace ferry::detail
