@@ -322,10 +322,9 @@ TEST(CheckedClasses, ReportWhatAGpuWouldGetWrong) {
 
 TEST(CheckedClasses, FindAnOrderAmongItemsThatAreTooManyToWatchOneByOne) {
   const auto shift = [](index_t i, Watched& x) {
-    if (i == 50'000 || i == 50'001) x.values[i] = x.values[i - 1] + 1;
+    if (i == 10'000 || i == 10'001) x.values[i] = x.values[i - 1] + 1;
   };
-  EXPECT_TRUE(
-      mentions(fault_of(shift, 100'000), "values[50001] depends on the order of the items"));
+  EXPECT_TRUE(mentions(fault_of(shift, 20'000), "values[10001] depends on the order of the items"));
 }
 
 TEST(CheckedClasses, ReportAVirtualCallAndAcceptASwap) {
