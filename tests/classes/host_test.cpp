@@ -191,6 +191,78 @@ TEST(RawPointers, MayPointIntoAnotherBlock) {
   EXPECT_EQ(ferry::launch_reduce(read, 1, 0, std::plus<>{}, cursor), 5);
 }
 
+// Its destructor leaves it with no move constructor.
+struct Text {
+  ~Text() { letter = nullptr; }
+  std::string letters = "abc";
+  ints numbers{5};
+  char* letter = nullptr;
+  int* number = nullptr;
+};
+FERRY_CLASS(Text, letters, numbers, letter, number);
+
+TEST(RawPointers, FollowShortStringsAndClassesThatCannotBeMoved) {
+  std::vector<Text> host(2);
+  for (Text& text : host) text.letter = &text.letters[1], text.number = text.numbers.data();
+  auto all = ferry::adapt(device, host);
+  auto one = ferry::adapt(device, host[0]);
+  ferry::launch([](index_t, Text& text) { *text.letter = 'X', text.letter = nullptr; }, 1, one);
+  const Text built = ferry::to_host(one);
+  EXPECT_TRUE(built.letters == "aXc" && built.number == built.numbers.data());
+  std::vector<Text> shorter(1);
+  ferry::copy(shorter, all);
+  EXPECT_TRUE(shorter[0].number == shorter[0].numbers.data() &&
+              shorter[0].letter == &shorter[0].letters[1]);
+}
+
+struct Pool {
+  int* first;
+  int* second;
+  int* first_end;
+  int** rows;
+  int* lengths;
+};
+FERRY_CLASS(Pool, sized(first, 2), sized(second, 3), first_end, jagged(rows, 4, lengths),
+            sized(lengths, 4));
+
+TEST(RawPointers, KeepTheirPlaceBetweenNeighboursAndInEmptyRows) {
+  ints all(5);
+  std::vector<int*> rows{all.data(), &all[1], &all[2], all.data() + 5};
+  ints lengths{1, 0, 3, 0};
+  const Pool pool{all.data(), &all[2], &all[2], rows.data(), lengths.data()};
+  const auto distances = [](index_t, const Pool& x) {
+    return 100 * (x.first_end - x.first) + 10 * (x.rows[1] - x.first) + (x.rows[3] - x.first);
+  };
+  EXPECT_EQ(ferry::launch_reduce(distances, 1, 0L, std::plus<>{}, ferry::adapt(device, pool)), 215);
+}
+
+class Flags {
+ public:
+  Flags() : values(1) {}
+  ints values;
+  unsigned a : 1 = 0, b : 1 = 0, c : 1 = 0;
+  double forgotten = 0;
+};
+FERRY_CLASS(Flags, values, a, b, c);
+
+struct Cell {
+  char kind;
+  double value;
+};
+struct Choice : std::enable_shared_from_this<Choice> {
+  std::variant<long, Cell> held;
+  ints values;
+};
+FERRY_CLASS(Choice, held, values);
+
+TEST(Classes, AreCoveredExactlyBesideBitFieldsAndMayChangeAnAlternative) {
+  EXPECT_TRUE(mentions(message_of<ferry::error>([] { (void)ferry::adapt(device, Flags()); }),
+                       "Flags leaves one out"));
+  auto choice = ferry::adapt(device, Choice());
+  ferry::launch([](index_t, Choice& x) { x.held = Cell{1, 2}; }, 1, choice);
+  EXPECT_EQ(std::get<Cell>(ferry::to_host(choice).held).value, 2);
+}
+
 struct Triangle final : Shape {
   int area() const override { return 1; }
 };

@@ -167,6 +167,7 @@ void zip(Pass& pass, To& to, const From& from) {
     }
   } else {
     if constexpr (is_own_class<To>) {
+      verify_bit_fields<To>(entries_of<To>{});
       pass.object(to, from);
       if constexpr (std::is_same_v<To, From>)
         zip_gaps(pass, to, from, std::make_index_sequence<coverage_of<To>.gap_count>{});

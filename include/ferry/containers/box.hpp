@@ -16,7 +16,7 @@ class box {
   box(const Backend& backend, const T& x) {
     if constexpr (detail::can_carry<T>()) {
       detail::pack_context context(backend, true);
-      detail::start_packing(context, x);
+      detail::start_packing<Backend>(context, x);
       handle_ = detail::pack<handle>(backend, context,
                                      [&](detail::packer& pass) { return pass.place_object(x); });
       detail::finish_packing(context, x);

@@ -127,7 +127,7 @@ auto deep_copy(const Backend& backend, const T& x, bool shares_arrays) {
     return after_refusal<adapted_t<T, Backend>>();
   } else if constexpr (may_be_packed<T>) {
     pack_context context(backend, shares_arrays);
-    start_packing(context, x);
+    start_packing<Backend>(context, x);
     if constexpr (becomes_real_object<T, Backend>()) {
       if constexpr (std::is_same_v<T, adapted_t<T, Backend>>) {
         if (shares_arrays) return x;

@@ -24,7 +24,7 @@ struct copy_settings {
   bool saves_sources = false;
   // Null unless there are raw pointers.
   void (*start_links)(build_context&) = nullptr;
-  void (link_table::*finish_links)(any_value, block_images&) = nullptr;
+  void (link_table::*finish_links)(any_value, block_images&, const char*) = nullptr;
   any_value source{};
   const void* disputed = nullptr;  // a byte for which two values are planned
 };

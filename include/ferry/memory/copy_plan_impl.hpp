@@ -191,7 +191,8 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::run(
       continue;
     }
     plan.work.finish();
-    if (plan.links != nullptr) (plan.links->*settings.finish_links)(settings.source, plan.sources);
+    if (plan.links != nullptr)
+      (plan.links->*settings.finish_links)(settings.source, plan.sources, link_table::stays_behind);
     const void* const disputed = settings.may_alias ? plan.find_dispute() : nullptr;
     if (disputed == nullptr && (settings.saves_sources || !plan.overwrites_a_source()))
       return plan.commit();

@@ -82,7 +82,8 @@ requires(sizeof...(Extent) > 0)
     const auto count = static_cast<index_t>(detail::checked_bytes(shape, sizeof(T)) / sizeof(T));
     detail::pack_context context(backend, true);
     context.repeats = true;
-    if constexpr (detail::has_any<T, detail::fact::imaged>) detail::start_packing(context, value);
+    if constexpr (detail::has_any<T, detail::fact::imaged>)
+      detail::start_packing<Backend>(context, value);
     auto copies = detail::pack<result>(backend, context, [&](detail::packer& pass) {
       return view<detail::host_view_t<T>, sizeof...(Extent), detail::host_access>(
           pass.place_copies(value, count), shape);

@@ -66,7 +66,8 @@ class image_writer {
       address = place_short(first, bytes_of(x), tail, alignof(element));
     } else {
       fence = is_pointer_like<T> ? 0 : pass_.next_fence();
-      address = place_elements(pass_, first, count, is_shared<T>, tail, fence);
+      address = place_elements(pass_, count > 0 || !is_owner<T> ? first : nullptr, count,
+                               is_shared<T>, tail, fence);
     }
     if (pass_.writing())
       write_container<Header>(image_of(header), address, static_cast<std::size_t>(count), fence);
@@ -108,6 +109,9 @@ class image_writer {
       if (place != nullptr && in_sum == 0)
         pass_.context.fence(pass_.device + (place - pass_.image), sizeof(type), Field::name());
     } else if constexpr (is_link<type> || (is_instance<type, std::vector> && has_image<type>)) {
+      if constexpr (is_link<type>) {
+        if (Field::get(x) == nullptr) return;
+      }
       const std::size_t bytes = pass_.next_fence();
       void* const address = pass_.on_device(pass_.take_heap(bytes, alignof(std::max_align_t)));
       if (place == nullptr) return;

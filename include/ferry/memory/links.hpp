@@ -26,9 +26,13 @@ class link_table {
       " points to memory that does not travel with it as it is. Send what it points into in "
       "the same call, list it as sized(pointer, count) or skip(pointer), or set it to null";
 
+  static constexpr const char* cannot_repeat =
+      " is a raw pointer, which full cannot give to each copy. Adapt a vector of such objects";
+
   // Both sides have one layout. Otherwise only a pointer from a message can use it.
-  void add_anchor(const void* from, std::size_t bytes, const void* to, bool is_range,
-                  bool same_layout = true) {
+  [[gnu::noinline]] FERRY_DETAIL_RARE void add_anchor(const void* from, std::size_t bytes,
+                                                      const void* to, bool is_range,
+                                                      bool same_layout = true) {
     const std::lock_guard lock(mutex_);
     if (from != nullptr)
       anchors_[same_layout ? 0 : 1].push_back({number_of(from), bytes, number_of(to), is_range});
@@ -41,7 +45,7 @@ class link_table {
   }
 
   // Those bytes of the copy will be moved.
-  void forbid(const void* first, std::size_t bytes) {
+  [[gnu::noinline]] FERRY_DETAIL_RARE void forbid(const void* first, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     moving_.add(first, bytes);
   }
@@ -49,18 +53,21 @@ class link_table {
   // The anchor in which an address lies, else the one that it ends. No more may then be added.
   const anchor* around(std::uintptr_t address) {
     if (!std::exchange(is_sorted_, true)) sort();
-    const anchor* const found = last_from(anchors_[0], address);
-    return found != nullptr && address - found->from <= found->bytes ? found : nullptr;
+    for (const growable<anchor>* all : {&moved_out_, &anchors_[0]}) {
+      const anchor* const found = last_from(*all, address);
+      if (found != nullptr && address - found->from <= found->bytes) return found;
+    }
+    return nullptr;
   }
 
   // `source` is searched for the name of a pointer that has no place, and it throws.
-  void finish(any_value source, block_images& images) {
+  void finish(any_value source, block_images& images, const char* cause = stays_behind) {
     for (const pointer& next : pointers_) {
       const std::uintptr_t address = number_of(next.value.anchor) + next.value.offset;
       const anchor* found = around(address);
       if (const anchor* const read = read_anchor(next.value)) found = read;
       if (found == nullptr) {
-        refuse(source, images, address, stays_behind);
+        refuse(source, images, address, cause);
       }
       const std::uintptr_t translated = found->to + (address - found->from);
       if (moving_.meets(std::bit_cast<const void*>(translated), 1)) {
@@ -126,14 +133,18 @@ class link_table {
     std::size_t kept = 0;
     for (const anchor next : anchors_[0]) {
       const anchor* const last = kept > 0 ? &anchors_[0][kept - 1] : nullptr;
-      if (last == nullptr || next.from + next.bytes > last->from + last->bytes)
+      if (last == nullptr || next.from + next.bytes > last->from + last->bytes) {
         anchors_[0][kept++] = next;
+      } else if (next.is_range && next.to - next.from != last->to - last->from) {
+        moved_out_.push_back(next);
+      }
     }
     anchors_[0].shorten(kept);
   }
 
   std::mutex mutex_;
   growable<anchor> anchors_[2];
+  growable<anchor> moved_out_;  // of the object around them, as a short string's letters are
   growable<pointer> pointers_;
   address_set moving_;
   bool is_sorted_ = false;

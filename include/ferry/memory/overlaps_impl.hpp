@@ -23,8 +23,9 @@ class overlap_search {
         may_meet_owners |= !r.on_device && (owner == nullptr || owner->is_borrowed());
         any_copied |= !stays(r);
       }
+      if (r.is_link) links_.add(r.data, 1);
       if (r.family != nullptr && r.count > 0 && meets_family(r)) may_meet_owners = true;
-      return (r.element->facts & (fact::aliasing | fact::sharing)) != 0;
+      return (r.element->facts & (fact::aliasing | fact::sharing | fact::linking)) != 0;
     });
     if (!may_meet_owners && !any_copied) return;
     for_each_piece(may_meet_owners, [&](const region& r, std::size_t number) {
@@ -46,11 +47,12 @@ class overlap_search {
     for (const piece* const* first = sorted.begin(); first != sorted.end();) {
       const bool refers = (*first)->type->refers;
       const std::byte* end = (*first)->end;
+      const piece* furthest = *first;
       const piece* const* last = first + 1;
       for (; last != sorted.end() && (*last)->type->refers == refers &&
-             number_of((*last)->first) < number_of(end);
+             (number_of((*last)->first) < number_of(end) || are_joined(*furthest, **last));
            ++last) {
-        if (number_of((*last)->end) > number_of(end)) end = (*last)->end;
+        if (number_of((*last)->end) > number_of(end)) end = (furthest = *last)->end;
       }
       if (last - first > 1) add_group({first, last}, end, may_meet_owners, refers ? nested : flat);
       first = last;
@@ -91,6 +93,12 @@ class overlap_search {
     const void* const known =
         r.family != nullptr ? families_.claim({r.family, 0}, nullptr) : nullptr;
     return known != nullptr && static_cast<const family*>(known)->has_parts;
+  }
+
+  // A raw pointer between two neighbours may be the end of one or the start of the other.
+  bool are_joined(const piece& a, const piece& b) {
+    return a.end == b.first && a.is_range && b.is_range && a.stays_in == nullptr &&
+           b.stays_in == nullptr && (!a.type->refers || a.type == b.type) && links_.meets(a.end, 1);
   }
 
   bool stays(const region& r) const {
@@ -167,6 +175,7 @@ class overlap_search {
   const destination& target_;
   block_images& images_;
   address_set borrowed_[2];  // nested, and flat
+  address_set links_;
   growable<piece> pieces_;
   worklist families_{worklist::one_thread};  // for its table
 };

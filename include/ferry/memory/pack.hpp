@@ -187,11 +187,55 @@ class packer {
   pack_pass& pass_;
 };
 
+template <class Backend>
+concept has_device_compiler = driver<Backend>::has_device_compiler;
+
+// Blocks with raw pointers wait until all their targets have a place.
+struct linked_blocks : link_table {
+  linked_blocks() : link_table() {}
+
+  struct waiting {
+    std::shared_ptr<block> target;
+    host_buffer image;
+  };
+  growable<waiting> all{};
+
+  static std::byte* stage(link_table& self, const std::shared_ptr<block>& target) {
+    const waiting& added = static_cast<linked_blocks&>(self).all.push_back(
+        {target,
+         target->on_host() ? host_buffer() : host_buffer(target->bytes(), alignment_of(*target))});
+    return target->on_host() ? target->data() : added.image.data();
+  }
+
+  // Any block may point into any other. To keep a handle, and not just the memory, would make a
+  // cycle.
+  void send() const {
+    for (const auto& [target, image] : all) {
+      for (const waiting& other : all) target->keep_alive(other.target->shared_from_this());
+      if (!target->on_host()) target->write(target->data(), image.data(), target->bytes());
+    }
+  }
+
+  static std::size_t alignment_of(const block& target) {
+    const std::uintptr_t start = number_of(target.data()) | 4096;
+    return start & (~start + 1);
+  }
+};
+
 // Before anything of x is packed.
-template <class T>
+template <class Backend, class T>
 void start_packing([[maybe_unused]] pack_context& context, [[maybe_unused]] const T& x) {
-  context.has_images = has_any<T, fact::imaged>;
-  if constexpr (has_any<T, fact::linking>) context.links = &context.work.make<link_table>();
+  if constexpr (has_any<T, fact::imaged>) {
+    context.has_images = true;
+    if constexpr (access_of<Backend>::checks) context.fence = driver<Backend>::template add_fence<>;
+    if constexpr (is_gpu<Backend>)
+      context.tables =
+          has_device_compiler<Backend> ? virtual_table::tagged : virtual_table::trapped;
+  }
+  if constexpr (has_any<T, fact::linking>) {
+    context.links = &context.work.make<linked_blocks>();
+    context.stage = linked_blocks::stage;
+  }
   if constexpr (has_any<T, fact::aliasing | fact::sharing> && !is_flat_array<T> &&
                 !is_flat_on_host<T>) {
     context.overlaps.fill(contents(x), context.target, context.sources);
@@ -202,13 +246,9 @@ void start_packing([[maybe_unused]] pack_context& context, [[maybe_unused]] cons
 template <class T>
 void finish_packing([[maybe_unused]] pack_context& context, [[maybe_unused]] const T& x) {
   if constexpr (has_any<T, fact::linking>) {
-    context.links->finish(contents(x), context.sources);
-    for (const auto& [target, image] : context.staged) {
-      // Any block may point into any other. To keep a handle, and not just the memory, would make a
-      // cycle.
-      for (const auto& other : context.staged) target->keep_alive(other.target->shared_from_this());
-      if (!target->on_host()) target->write(target->data(), image.data(), target->bytes());
-    }
+    context.links->finish(contents(x), context.sources,
+                          context.repeats ? link_table::cannot_repeat : link_table::stays_behind);
+    static_cast<const linked_blocks*>(context.links)->send();
   }
 }
 

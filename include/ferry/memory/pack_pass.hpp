@@ -28,19 +28,7 @@ struct pack_context {
           const Backend& where = *static_cast<const Backend*>(on);
           return bytes > 0 ? new_block(where, bytes, alignment)
                            : block::share(new borrowed_block<Backend>(where, nullptr, 0));
-        }) {
-    if constexpr (access_of<Backend>::checks) fence = driver<Backend>::add_fence;
-    if constexpr (is_gpu<Backend>) tables = requires {
-        requires driver<Backend>::has_device_compiler;
-      }
-    ? virtual_table::tagged : virtual_table::trapped;
-  }
-
-  // A block that waits for its raw pointers before it is sent.
-  struct staged_block {
-    std::shared_ptr<block> target;
-    host_buffer image;
-  };
+        }) {}
 
   destination target;
   counters& totals;
@@ -58,7 +46,8 @@ struct pack_context {
   void (*fence)(void* first, std::size_t bytes, std::string_view skipped) = nullptr;
   link_table* links = nullptr;  // if there are raw pointers
   bool repeats = false;         // one value is copied many times, so it has no one place
-  growable<staged_block> staged;
+  // With `links`: keeps a block until its pointers are known, and gives the bytes to write.
+  std::byte* (*stage)(link_table& links, const std::shared_ptr<block>& target) = nullptr;
 };
 
 // Elements to be packed.

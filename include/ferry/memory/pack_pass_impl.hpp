@@ -91,7 +91,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void pack_pass::keep_alive(
     return delay(aligned, site);
   }
   const std::size_t offset = take_heap(lead + bytes + what.tail + what.fence, alignment) + lead;
-  if (writing()) end_range(what, offset);
+  if (writing() && what.tail + what.fence > 0) end_range(what, offset);
   if (site != nullptr) site->heap_offset = offset;
   ++depth_;
   pack_job::write(what, *this, writing() ? image + offset : nullptr,
@@ -100,7 +100,8 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void pack_pass::keep_alive(
   return on_device(offset);
 }
 
-FERRY_DETAIL_COMPILED void pack_pass::end_range(const pack_source& what, std::size_t offset) {
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void pack_pass::end_range(const pack_source& what,
+                                                                  std::size_t offset) {
   const std::size_t end = offset + static_cast<std::size_t>(what.count) * what.size;
   if (what.tail > 0) std::memset(image + end, 0, what.tail);
   if (what.fence > 0) context.fence(device + end + what.tail, what.fence, {});
@@ -147,12 +148,15 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void* pack_pass::delay(const pack_source
 // The first job to reach shared elements packs them. Claiming them before that also ends a cycle.
 FERRY_DETAIL_COMPILED void* pack_pass::place_shared(pack_source what, std::size_t source_size,
                                                     bool shared) {
-  if (what.count == 0) return place(what);
   const bool flat = what.write == nullptr;
   const std::size_t size = what.size;
   std::size_t bytes = static_cast<std::size_t>(what.count) * source_size;
   std::size_t before = 0;
-  const overlap* const whole = context.overlaps.around(what.elements, bytes, flat);
+  const overlap* whole = context.overlaps.around(what.elements, bytes, flat);
+  // An empty row of an image keeps its place among the others, at their end too.
+  if (what.count == 0 && what.is_image && whole == nullptr && what.elements != nullptr)
+    whole = context.overlaps.around(static_cast<const char*>(what.elements) - 1, 0, flat);
+  if (what.count == 0 && (whole == nullptr || !what.is_image)) return place(what);
   if (whole != nullptr) {
     if (depth_ == 0 && bytes != whole->bytes) context.root_overlaps = true;
     if (whole->stays_in != nullptr)
@@ -219,13 +223,11 @@ class pack_layout {
             (site->region != nullptr ? site->region->begin : job->heap_begin + site->heap_offset);
       }
     }
-    if (context.links != nullptr) {
-      const auto& later = context.staged.push_back(
-          {owner, target.on_host() ? host_buffer() : host_buffer(bytes, alignment)});
-      if (!target.on_host()) return run(0, jobs.size(), later.image.data(), target.data());
-    }
-    if (!target.on_host()) return write_in_batches(target);
-    run(0, jobs.size(), target.data(), target.data());
+    if (!target.on_host() && context.links == nullptr) return write_in_batches(target);
+    run(0, jobs.size(),
+        context.links != nullptr ? context.stage(*context.links, owner) : target.data(),
+        target.data());
+    if (!target.on_host()) return;
     count(totals.transfers, 1);
     count(totals.bytes_to_device, bytes);
   }

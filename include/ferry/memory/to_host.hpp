@@ -26,6 +26,20 @@ struct build_check {
   }
 };
 
+// With one result, at this level, it is built where the caller wants it. A class with a destructor
+// would be copied and not moved, which would leave its raw pointers behind.
+template <class Host, class T>
+Host build_from_blank(const T& x) {
+  Host result = blank<Host>();
+  try {
+    build_into(result, x, true);
+  } catch (...) {
+    detail::dismantle(result);
+    throw;
+  }
+  return result;
+}
+
 template <class Host, class T>
 Host build_on_host(const T& x) {
   if constexpr (reads_directly<Host, T>) {
@@ -40,14 +54,7 @@ Host build_on_host(const T& x) {
     context.succeeded = true;
     return result;
   } else {
-    Host result = blank<Host>();
-    try {
-      build_into(result, x, true);
-    } catch (...) {
-      detail::dismantle(result);
-      throw;
-    }
-    return result;
+    return build_from_blank<Host>(x);
   }
 }
 

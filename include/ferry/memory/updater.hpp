@@ -330,11 +330,18 @@ class updater {
     }
   }
 
+  // Moving it may copy its containers, away from the raw pointers into them.
+  template <class T>
+  bool would_leave_links() const {
+    return !std::is_nothrow_move_assignable_v<T> && plan_->links != nullptr;
+  }
+
   // Null if a span has led here before.
   template <class To, class... Fresh>
   replacement<To>* start_replacing(To& to, [[maybe_unused]] bool deep, text_pieces why,
                                    Fresh&&... fresh) {
-    if (in_image_ || is_frozen(&to)) copy_plan::fail(way_, why);
+    if (in_image_ || is_frozen(&to) || (!is_range<To> && would_leave_links<To>()))
+      copy_plan::fail(way_, why);
     if constexpr (Spans) {
       if (!steps_->is_first_visit({&to, 1, &type_key<To>})) return nullptr;
       plan_->expect_no_span_in(contents(to), deep, way_);
@@ -373,6 +380,9 @@ class updater {
     } else if constexpr (is_plain<element> || !std::is_move_assignable_v<element> ||
                          rule_of<To>::rank > 1) {
       replace(to, from, {"has another shape than the source"});
+    } else if (would_leave_links<element>()) {
+      if constexpr (!std::is_nothrow_move_assignable_v<element>)
+        replace(to, from, {"has another shape than the source"});
     } else if (auto* const action = start_replacing(
                    to, false, {"has another shape than the source"}, empty_like<To>(to))) {
       const index_t kept = count_of(to) < count_of(from) ? count_of(to) : count_of(from);
@@ -408,7 +418,9 @@ class updater {
     if (target == nullptr) return;
     if constexpr (is_base_class<element_of<To>>) {
       if (index_of(*target) != index_of(*source))
-        return replace(to, from, {"points to another class than the source"});
+        return replace(to, from,
+                       {"points to another class than the source, and only a class with a default "
+                        "constructor and no borrowed memory can be made anew"});
     }
     anchor_range(plan_->links, to, from);
     if (compared_ != nullptr) {
@@ -485,6 +497,9 @@ class updater {
     if constexpr (!can_be_replaced<To> || is_plain<element> || !rule_of<To>::unique ||
                   !std::is_move_assignable_v<element>) {
       replace(to, from, {"has other keys than the source"});
+    } else if (would_leave_links<element>()) {
+      if constexpr (!std::is_nothrow_move_assignable_v<element>)
+        replace(to, from, {"has other keys than the source"});
     } else if (auto* const action = start_replacing(to, true, {"has other keys than the source"},
                                                     empty_like<To>(to))) {
       builder_.fill_now(action->fresh, from);

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
+#include <ferry/core/errors.hpp>
+#include <ferry/core/room.hpp>
 #include <ferry/reflect/classes.hpp>
 #include <string_view>
 #include <type_traits>
@@ -46,6 +49,11 @@ constexpr std::size_t end_of_fields() {
 }
 FERRY_DETAIL_LIST_END
 
+template <class T>
+concept has_weak_this = requires(T& x) {
+  x.weak_from_this();
+};
+
 template <std::size_t Fields>
 struct coverage {
   struct gap {
@@ -60,44 +68,86 @@ struct coverage {
   std::size_t gap_count = 0;
 };
 
-template <class T, class... Field>
-constexpr auto find_coverage(type_list<Field...>) {
-  constexpr std::size_t count = sizeof...(Field);
+template <class T, std::size_t Count>
+constexpr coverage<Count> cover(field_extent (&fields)[Count + 1]) {
   const auto rounded = [](std::size_t at, std::size_t unit) {
     return (at + unit - 1) / unit * unit;
   };
-  field_extent fields[count + 1] = {extent_of<declared_t<Field>>()...};
-  std::size_t unlocated = 0;
-  for (std::size_t i = 0; i < count; ++i) {
+  // The base that gives it this member has a weak_ptr, which stays on the host.
+  std::size_t unlocated = has_weak_this<T> ? 2 * sizeof(void*) : 0;
+  for (std::size_t i = 0; i < Count; ++i) {
     fields[i].position = i;
     if (!fields[i].is_located) unlocated += 2 * fields[i].size;
     for (std::size_t k = i; k > 0 && fields[k].offset < fields[k - 1].offset; --k)
       std::swap(fields[k], fields[k - 1]);
   }
   constexpr bool surely_ends_at_its_field = !std::is_trivially_copyable_v<T>;
-  fields[count] = {true, std::is_empty_v<T> ? 0 : end_of_fields<T>(), 0,
+  fields[Count] = {true, std::is_empty_v<T> ? 0 : end_of_fields<T>(), 0,
                    surely_ends_at_its_field ? 1 : alignof(T), type_name<T>()};
 
-  coverage<count> result;
+  coverage<Count> result;
   const bool notes_gaps = unlocated == 0;
-  field_extent last{.owner = fields[0].owner, .position = count};
+  field_extent last{.owner = fields[0].owner, .position = Count};
   std::size_t end = std::is_polymorphic_v<T> ? sizeof(void*) : 0;
   for (const field_extent& next : fields) {
     if (!next.is_located) continue;
     std::size_t explained = rounded(end, next.alignment);
     if (next.owner != last.owner) {
       explained = rounded(rounded(end, last.owner_alignment), next.alignment);
-      if (next.owner != fields[count].owner) explained = rounded(explained, next.owner_alignment);
+      if (next.owner != fields[Count].owner) explained = rounded(explained, next.owner_alignment);
     }
-    if (next.offset > explained + unlocated && result.is_complete) {
+    const std::size_t hole = next.offset > explained ? next.offset - explained : 0;
+    if (hole > unlocated && result.is_complete) {
       result.is_complete = false;
       result.last_before_hole = last.position;
     }
-    if (next.offset > end && notes_gaps) result.gaps[result.gap_count++] = {end, next.offset - end};
+    unlocated -= hole < unlocated ? hole : unlocated;
+    // A longer gap, before an over-aligned field, could hide something that owns memory.
+    if (next.offset > end && notes_gaps &&
+        (next.offset - end < sizeof(void*) || std::is_trivially_destructible_v<T>))
+      result.gaps[result.gap_count++] = {end, next.offset - end};
     if (next.offset + next.size > end) end = next.offset + next.size;
     last = next;
   }
   return result;
+}
+
+template <class T, class... Field>
+constexpr auto find_coverage(type_list<Field...>) {
+  field_extent fields[sizeof...(Field) + 1] = {extent_of<declared_t<Field>>()...};
+  return cover<T, sizeof...(Field)>(fields);
+}
+
+// Only a running program can tell where a bit-field lies: it sets all its bits.
+template <class T, class Field>
+field_extent measured_extent() {
+  using type = typename Field::type;
+  if constexpr (Field::bit_field && !std::is_const_v<type> && !std::is_polymorphic_v<T>) {
+    room_for<T> sample;
+    auto* const bytes = static_cast<unsigned char*>(std::memset(sample.data(), 0, sizeof(T)));
+    volatile long long all_bits = -1;
+    Field::put(*sample, static_cast<type>(all_bits));
+    field_extent extent{true, 0, 0, alignof(type), "a bit-field", alignof(T)};
+    while (bytes[extent.offset] == 0) ++extent.offset;
+    while (extent.offset + extent.size < sizeof(T) && bytes[extent.offset + extent.size] != 0)
+      ++extent.size;
+    return extent;
+  } else {
+    return extent_of<Field>();
+  }
+}
+
+template <class T, class... Field>
+void verify_bit_fields(type_list<Field...>) {
+  if constexpr ((Field::bit_field || ...)) {
+    static const bool is_complete = [] {
+      field_extent fields[] = {measured_extent<T, declared_t<Field>>()..., {}};
+      return cover<T, sizeof...(Field)>(fields).is_complete;
+    }();
+    if (!is_complete)
+      throw error(join({"the list of the fields of ", type_name<T>(),
+                        " leaves one out, beside its bit-fields. List every one, or skip(field)"}));
+  }
 }
 
 template <class T>

@@ -43,6 +43,8 @@ struct driver<checked_backend> {
   }
   void copy(void* to, const void* from, std::size_t bytes) const { checked::copy(to, from, bytes); }
   void wait() const { checked::wait(); }
+  // As a template it is compiled only where a class is packed.
+  template <class = void>
   static void add_fence(void* first, std::size_t bytes, std::string_view skipped) {
     checked::add_fence(first, bytes, skipped);
   }

@@ -264,8 +264,8 @@ class examination {
     for (const footprint& place : runs_.footprints) {
       if (harmless < place.block.bytes) {
         if (!place.block.unset.empty() && place.block.unset[harmless] != 0) {
-          source = runs_.watch != nullptr ? runs_.watch->name_fence(place.block.data + harmless)
-                                          : source;
+          if (runs_.watch != nullptr)
+            source = runs_.watch->name_fence(*runs_.watch, place.block.data + harmless);
           if (!source.empty())
             return report_at(result, {name_memory(map, result.address()), " depends on ", source});
           source = map.name_at(place.block.data + harmless);

@@ -14,7 +14,11 @@ namespace ferry::detail::checked {
 class image_checks final : public image_watch {
  public:
   FERRY_DETAIL_RARE image_checks(runner& runs, const growable<argument>& arguments, heap& memory)
-      : runs_(runs), arguments_(arguments), memory_(memory), map_(arguments, memory, true) {
+      : image_watch{on_event, on_name_fence},
+        runs_(runs),
+        arguments_(arguments),
+        memory_(memory),
+        map_(arguments, memory, true) {
     for (const atlas::region& r : map_.regions()) {
       allocation* const block = r.holder != nullptr ? memory.around(r.data) : nullptr;
       if (block == nullptr || block->freed ||
@@ -28,15 +32,29 @@ class image_checks final : public image_watch {
       watched_.push_back({&r, &place});
       item_cost_ += r.bytes() + 64;
     }
-    for (const atlas::region& r : map_.regions()) mark_values(r);
+    for (const atlas::region& r : map_.regions()) mark_values(r, false);
   }
 
-  FERRY_DETAIL_RARE bool start_run() override {
+ private:
+  static bool on_event(image_watch& watch, event what) {
+    auto& self = static_cast<image_checks&>(watch);
+    if (what == start_run) return self.before_run();
+    if (what == end_item) return self.after_item();
+    if (what == end_run) return self.explain(self.broken_fence(SIZE_MAX));
+    what == start_item ? self.before_item() : delete &self;
+    return true;
+  }
+
+  static std::string on_name_fence(const image_watch& watch, const void* address) {
+    return static_cast<const image_checks&>(watch).name_use(address);
+  }
+
+  FERRY_DETAIL_RARE bool before_run() {
     budget_ = std::size_t{1} << 26;
     return addresses_are_sound(map_);
   }
 
-  void start_item() override {
+  void before_item() {
     watches_item_ = budget_ >= item_cost_;
     if (!watches_item_) return;
     budget_ -= item_cost_;
@@ -45,14 +63,12 @@ class image_checks final : public image_watch {
                      *r->element);
   }
 
-  bool end_item() override {
+  bool after_item() {
     const byte* const broken = watches_item_ ? broken_fence(16) : nullptr;
     return broken == nullptr || explain(broken);
   }
 
-  FERRY_DETAIL_RARE bool end_run() override { return explain(broken_fence(SIZE_MAX)); }
-
-  FERRY_DETAIL_RARE std::string name_fence(const void* address) const override {
+  FERRY_DETAIL_RARE std::string name_use(const void* address) const {
     const allocation* const block = memory_.around(address);
     for (const allocation::fence& fence : block->fences) {
       if (block->offset_of(address) - fence.offset >= fence.bytes) continue;
@@ -63,7 +79,6 @@ class image_checks final : public image_watch {
     return {};
   }
 
- private:
   static constexpr std::size_t read_reach = 256;  // the bytes of a fence that count as unset
 
   struct watched_region {
@@ -85,7 +100,8 @@ class image_checks final : public image_watch {
     item_cost_ += 256 * block.fences.size();
   }
 
-  FERRY_DETAIL_RARE void mark_values(const atlas::region& r) {
+  // A kernel may give a variant another alternative, so it is done `again` afterwards.
+  FERRY_DETAIL_RARE void mark_values(const atlas::region& r, bool again) {
     footprint* const place =
         r.holder != nullptr && r.count > 0 ? runs_.footprint_at(r.data, r.bytes()) : nullptr;
     if (place == nullptr || place->values.empty()) return;
@@ -94,7 +110,8 @@ class image_checks final : public image_watch {
     value_mask mask;
     for (std::size_t at = 0; at < r.bytes(); at += r.element->size) {
       mask.find(static_cast<const byte*>(r.data) + at, *r.element);
-      for (std::size_t i = 0; i < r.element->size; ++i) flags[at + i] = mask[i];
+      for (std::size_t i = 0; i < r.element->size; ++i)
+        flags[at + i] = again && flags[at + i] == 0 ? 0 : mask[i];
     }
   }
 
@@ -133,8 +150,10 @@ class image_checks final : public image_watch {
         return fail(join({now.name(r), r.count > *size ? " grew" : " shrank", " from ", *size,
                           " to ", r.count, " elements, but a kernel cannot resize a container"}));
       }
-      if (broken != nullptr) return fail(join({"it writes ", name_fence(broken)}));
-      return addresses_are_sound(now);
+      if (broken != nullptr) return fail(join({"it writes ", name_use(broken)}));
+      if (!addresses_are_sound(now)) return false;
+      for (const atlas::region& r : now.regions()) mark_values(r, true);
+      return true;
     } catch (const shape_mismatch& negative) {
       return fail(negative.what() + std::string_view("ferry: ").size());
     }

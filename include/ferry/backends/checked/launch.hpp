@@ -38,21 +38,15 @@ class heap;
 class runner;
 struct argument;
 
-// The containers in an image report nothing, so it is watched from outside. Those that return
-// false have found a fault.
-class image_watch {
- public:
-  image_watch() = default;
-  image_watch(const image_watch&) = delete;
-  image_watch& operator=(const image_watch&) = delete;
-  virtual ~image_watch() = default;
+// The containers in an image report nothing, so it is watched from outside. With virtual functions
+// the watching would be compiled also in files that have no class.
+struct image_watch {
+  enum event { start_run, start_item, end_item, end_run, end };
 
-  virtual bool start_run() = 0;
-  virtual void start_item() = 0;
-  virtual bool end_item() = 0;
-  virtual bool end_run() = 0;
+  // False after a fault. `end` destroys it.
+  bool (*tell)(image_watch& self, event what);
   // What a use of that byte is, or nothing if it is in no fence.
-  virtual std::string name_fence(const void* address) const = 0;
+  std::string (*name_fence)(const image_watch& self, const void* address);
 };
 using watch_maker = image_watch* (*)(runner&, const growable<argument>&, heap&);
 

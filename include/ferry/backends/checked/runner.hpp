@@ -44,7 +44,7 @@ class runner {
   runner& operator=(const runner&) = delete;
   FERRY_DETAIL_RARE ~runner() {
     if (local_ != nullptr) memory_.release(local_);
-    delete watch;
+    tell(image_watch::end);
   }
 
   std::byte* local_memory() const { return static_cast<std::byte*>(local_); }
@@ -174,6 +174,8 @@ class runner {
     return added;
   }
 
+  bool tell(image_watch::event what) const { return watch == nullptr || watch->tell(*watch, what); }
+
   [[noreturn]] void leave() { std::longjmp(exit_, 1); }
 
   FERRY_DETAIL_RARE void poison(footprint& place) {
@@ -207,9 +209,9 @@ class runner {
     if (setjmp(exit_) != 0) return false;
     unit = -1;
     fill_stack(0);
-    if (watch != nullptr && !watch->start_run()) return false;
+    if (!tell(image_watch::start_run)) return false;
     run_units();
-    return watch == nullptr || watch->end_run();
+    return tell(image_watch::end_run);
   }
 
   [[gnu::noinline]] void run_units() {
@@ -223,9 +225,9 @@ class runner {
       if (groups) log.start_item(-1);
       if (local_ != nullptr) (*footprints.begin()).start_group();
       if (resets_stack) fill_stack(plan_.on_stack);
-      if (watch != nullptr && !groups) watch->start_item();
+      if (!groups) tell(image_watch::start_item);
       work.run(unit, local_memory());
-      if (watch != nullptr && !groups && !watch->end_item()) leave();
+      if (!groups && !tell(image_watch::end_item)) leave();
       if (!log.settle()) leave();
     }
   }
@@ -239,9 +241,9 @@ class runner {
          rank += plan_.reverse ? -1 : 1) {
       log.start_item(rank);
       if (resets_stack) fill_stack(plan_.on_stack);
-      if (watch != nullptr) watch->start_item();
+      tell(image_watch::start_item);
       call(context, rank);
-      if (watch != nullptr && !watch->end_item()) leave();
+      if (!tell(image_watch::end_item)) leave();
       if (!log.settle()) leave();
     }
     rank = -1;

@@ -32,10 +32,10 @@ struct write_pass {
     if (offset + count > target.size()) throw error("a value has changed while it was being sent");
     copy_bytes(target.data() + offset, from, count);
   }
-  void add_anchor(const void* address, std::size_t bytes) {
+  void add_anchor(const void* address, std::size_t bytes, bool is_range = true) {
     ++anchors;
     if (links != nullptr && target.empty())
-      links->add_anchor(address, bytes, std::bit_cast<const void*>(anchors), false);
+      links->add_anchor(address, bytes, std::bit_cast<const void*>(anchors), is_range);
   }
 
   void put(const void* from, std::size_t count) {
@@ -61,7 +61,8 @@ class writer final : public part_visitor {
     inner.is_box_ = false;
     if (type.schema->is_class) {
       inner.in_class_ = true;
-      pass_->add_anchor(pass_->links != nullptr ? source_.original(object) : nullptr, type.size);
+      pass_->add_anchor(pass_->links != nullptr ? source_.original(object) : nullptr, type.size,
+                        false);
     }
     if (type.schema->sort == type_schema::custom) pass_->cursor += type.size;
     type.open(object, inner);
