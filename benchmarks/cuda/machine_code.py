@@ -33,7 +33,7 @@ def only_section(listing: str, name: str) -> str:
     named = {section.split(maxsplit=1)[0]: section for section in sections}
     found = [text for key, text in named.items() if name in key and FOR_HUGE_RANGES not in key]
     if "const_class" in name:  # its other kernel serves a class that has been written
-        found = [text for text in found if "by_snapshot" in text.split(maxsplit=1)[0]]
+        found = [text for text in found if "by_bytes" in text.split(maxsplit=1)[0]]
     if len(found) != 1:
         sys.exit(f"machine-code: {len(found)} kernels are called {name}, not one")
     return found[0]

@@ -89,6 +89,8 @@ class binder : public binder_defaults {
           std::bit_cast<pointer_view<object, access_of<Backend>, false>>(view_)};
     } else if constexpr (is_object) {
       return detail::by_reference<view_type>{view_};
+    } else if constexpr (has_class_field<value> && is_gpu<Backend> && !access_of<Backend>::checks) {
+      return by_bytes<view_type>::of(&view_);
     } else {
       return by_value<view_type>{view_};
     }

@@ -1,6 +1,7 @@
 // A kernel with its bound arguments: the functor that a driver runs.
 #pragma once
 
+#include <cstring>
 #include <ferry/core/loops.hpp>
 #include <ferry/core/meta.hpp>
 #include <ferry/kernel/kernel.hpp>
@@ -17,6 +18,23 @@ struct by_value {
   template <class Position>
   FERRY_FN const View& get(const Position& /*position*/) const {
     return value;
+  }
+};
+
+// The same for what a GPU's compiler would not take as a parameter.
+template <class T>
+struct by_bytes {
+  alignas(T) unsigned char bytes[sizeof(T)];
+
+  static by_bytes of(const void* object) {
+    by_bytes made;
+    std::memcpy(made.bytes, object, sizeof(T));
+    return made;
+  }
+
+  template <class Position>
+  FERRY_FN const T& get(const Position& /*position*/) const {
+    return *static_cast<const T*>(static_cast<const void*>(bytes));
   }
 };
 

@@ -2,7 +2,6 @@
 // The kernel is compiled for that, and for the address of the image.
 #pragma once
 
-#include <cstring>
 #include <ferry/kernel/arguments.hpp>
 #include <type_traits>
 
@@ -16,18 +15,6 @@ struct snapshot_argument {
 template <class Argument, class Handle>
 struct argument_value<Argument, snapshot_argument<Handle>> : tag<const Handle> {};
 
-template <class T>
-struct by_snapshot {
-  // Whole words, which a GPU then reads as such.
-  using word = std::conditional_t<alignof(T) % 8 == 0, std::uint64_t, unsigned char>;
-  alignas(T) word words[sizeof(T) / sizeof(word)];
-
-  template <class Position>
-  FERRY_FN const T& get(const Position& /*position*/) const {
-    return *static_cast<const T*>(static_cast<const void*>(words));
-  }
-};
-
 template <class Backend, class Argument, class Handle>
 class binder<Backend, Argument, snapshot_argument<Handle>> : public binder_defaults {
  public:
@@ -38,9 +25,7 @@ class binder<Backend, Argument, snapshot_argument<Handle>> : public binder_defau
   const Handle& source() const { return source_; }
 
   auto bind(const Backend& /*backend*/) const {
-    by_snapshot<typename rule<Handle>::contents> bound;
-    std::memcpy(bound.words, rule<Handle>::snapshot_of(source_)->bytes, sizeof(bound.words));
-    return bound;
+    return by_bytes<typename rule<Handle>::contents>::of(rule<Handle>::snapshot_of(source_)->bytes);
   }
 
  private:

@@ -21,7 +21,7 @@ struct pack_site;
 // What the blocks of one call have in common, so that sharing holds across its fields.
 struct pack_context {
   template <class Backend>
-  pack_context(const Backend& backend, bool shares_arrays)
+  [[gnu::noinline]] FERRY_DETAIL_RARE pack_context(const Backend& backend, bool shares_arrays)
       : target(backend, shares_arrays),
         totals(driver<Backend>{backend}.totals()),
         allocate([](const void* on, std::size_t bytes, std::size_t alignment) {
