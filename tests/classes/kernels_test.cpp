@@ -22,12 +22,12 @@ TEST(Classes, KeepEveryWriteAndAreReadAndWrittenFieldByField) {
       return ferry::launch_reduce(mass_around, 4, 0.0F, std::plus<>{}, std::as_const(mesh));
     };
     EXPECT_EQ(read(), 6);
-    ferry::launch(grow, 4, mesh);
+    ferry::launch(add_mass, 4, mesh);
     EXPECT_EQ(read(), 9);
 
     host.dt() = 2;
     ferry::copy(ferry::select<"dt_">(mesh), ferry::select<"dt_">(host));
-    ferry::launch(grow, 4, mesh);
+    ferry::launch(add_mass, 4, mesh);
     EXPECT_EQ(ferry::to_host(ferry::select<"touched">(mesh)).touched, 8);
     EXPECT_EQ(ferry::to_host(ferry::select<"mass_">(mesh).mass_), std::vector(4, 3.5F));
 

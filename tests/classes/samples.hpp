@@ -40,7 +40,7 @@ class Mesh {
   FERRY_MEMBERS(Mesh, mass_, neighbours_, dt_, touched, skip(on_step));
 };
 
-FERRY_KERNEL(grow, index_t i, Mesh& mesh) {
+FERRY_KERNEL(add_mass, index_t i, Mesh& mesh) {
   mesh.mass(i) += mesh.dt();
   ferry::atomic_add(mesh.touched, 1);
 }
