@@ -400,7 +400,7 @@ TEST(CheckedClasses, FindAnOrderAmongItemsThatAreTooManyToWatchOneByOne) {
 }
 
 TEST(CheckedClasses, ReportAVirtualCallAndAcceptASwap) {
-  const std::vector<std::shared_ptr<Shape>> host{std::make_shared<Point>()};
+  const std::vector<std::shared_ptr<Shape>> host{std::make_shared<Speck>()};
   const auto call = [](index_t, auto& shapes) { return shapes[0]->area(); };
   EXPECT_TRUE(mentions(message_of<ferry::kernel_fault>([&] {
                          (void)ferry::launch_reduce(call, 1, 0, std::plus<>{},

@@ -150,7 +150,7 @@ TEST(Classes, KeepTheirRealTypeAndSharingBehindPointersToABase) {
     const auto square = std::make_shared<Square<float>>();
     const auto sum = std::make_shared<Sum>();
     square->side = 1.5F;
-    sum->parts = {square, std::make_shared<Square<int>>(), std::make_shared<Point>()};
+    sum->parts = {square, std::make_shared<Square<int>>(), std::make_shared<Speck>()};
     std::vector<std::shared_ptr<Shape>> host{square, sum, square};
     auto shapes = ferry::clone(ferry::adapt(backend, host));
     EXPECT_EQ(ferry::launch_reduce(measure, 3, 0, std::plus<>{}, shapes), 10);

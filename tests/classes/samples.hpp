@@ -83,10 +83,10 @@ struct Square final : Shape {
 };
 FERRY_CLASS(Square, side);
 
-struct Point final : Shape {
+struct Speck final : Shape {
   FERRY_FN int area() const override { return 0; }
 };
-FERRY_CLASS(Point);
+FERRY_CLASS(Speck);
 
 // It visits its parts before the FERRY_DERIVED has been seen.
 struct Sum final : Shape {
@@ -107,6 +107,6 @@ struct Sum final : Shape {
 };
 FERRY_CLASS(Sum, parts);
 
-FERRY_DERIVED(Shape, Square<int>, Square<float>, Point, Sum);
+FERRY_DERIVED(Shape, Square<int>, Square<float>, Speck, Sum);
 
 }  // namespace class_samples
