@@ -19,12 +19,12 @@ endif()
 # Makes the target ferry_contour_${name} of a header and, unless that is all, a library. Few of
 # these libraries ship a CMake package on every system.
 function(ferry_contour_dependency name header package)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "" "LIBRARY" "")
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "LIBRARY;FOLDER" "")
   add_library(ferry_contour_${name} INTERFACE)
-  find_path(FERRY_${name}_INCLUDE ${header})
+  find_path(FERRY_${name}_INCLUDE ${header} PATH_SUFFIXES ${arg_FOLDER})
   set(found ${FERRY_${name}_INCLUDE})
   if(arg_LIBRARY)
-    find_library(FERRY_${name}_LIBRARY ${arg_LIBRARY})
+    find_library(FERRY_${name}_LIBRARY ${arg_LIBRARY} PATH_SUFFIXES ${arg_FOLDER})
     if(NOT FERRY_${name}_LIBRARY)
       set(found FALSE)
     endif()
@@ -40,6 +40,7 @@ endfunction()
 ferry_contour_dependency(cli11 CLI/App.hpp libcli11-dev)
 ferry_contour_dependency(fast_float fast_float/fast_float.h libfast-float-dev)
 ferry_contour_dependency(deflate libdeflate.h libdeflate-dev LIBRARY deflate)
+ferry_contour_dependency(hdf5 hdf5.h libhdf5-dev LIBRARY hdf5 FOLDER hdf5/serial)
 ferry_contour_dependency(lz4 lz4.h liblz4-dev LIBRARY lz4)
 ferry_contour_dependency(lzma lzma.h liblzma-dev LIBRARY lzma)
 ferry_contour_dependency(pugixml pugixml.hpp libpugixml-dev LIBRARY pugixml)
@@ -47,27 +48,35 @@ find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(ferry_contour_reading STATIC
-  io/binary_array.cpp io/cells.cpp io/column.cpp io/dataset.cpp io/legacy.cpp
+  io/binary_array.cpp io/blocks.cpp io/cell_lists.cpp io/cells.cpp io/collection.cpp io/column.cpp
+  io/dataset.cpp io/ghosts.cpp io/hdf_file.cpp io/input_file.cpp io/lagrange.cpp io/legacy.cpp
   io/legacy_scanner.cpp io/mesh.cpp io/numbers.cpp io/parallel.cpp io/pieces.cpp io/read.cpp
-  io/text.cpp io/xml.cpp io/xml_document.cpp
-  tool/assemble.cpp tool/fields.cpp tool/prepare.cpp tool/subdivide.cpp tool/wavelet.cpp)
+  io/signals.cpp io/text.cpp io/vtkhdf.cpp io/xml.cpp io/xml_document.cpp
+  tool/assemble.cpp tool/convex_set.cpp tool/fields.cpp tool/prepare.cpp tool/seams.cpp
+  tool/subdivide.cpp tool/wavelet.cpp)
 target_include_directories(ferry_contour_reading PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ferry_contour_reading
   PUBLIC ferry::contour
-  PRIVATE ferry_warnings ferry_contour_deflate ferry_contour_fast_float ferry_contour_lz4
-          ferry_contour_lzma ferry_contour_pugixml)
+  PRIVATE ferry_warnings ferry_contour_deflate ferry_contour_fast_float ferry_contour_hdf5
+          ferry_contour_lz4 ferry_contour_lzma ferry_contour_pugixml)
 
 add_library(ferry_contour_engine STATIC tool/engine.cpp tool/render.cpp)
 target_link_libraries(ferry_contour_engine PUBLIC ferry_contour_reading PRIVATE ferry_warnings)
 ferry_add_kernels(ferry_contour_engine)
 
 add_library(ferry_contour_command STATIC
-  io/layout.cpp io/output_file.cpp io/write.cpp tool/camera.cpp tool/options.cpp tool/report.cpp
-  tool/run.cpp tool/shared_run.cpp tool/steps.cpp)
+  io/layout.cpp io/output_file.cpp io/write.cpp tool/camera.cpp tool/info.cpp tool/legend.cpp
+  tool/lettering.cpp tool/options.cpp tool/picture.cpp tool/printing.cpp tool/report.cpp tool/run.cpp
+  tool/series_run.cpp tool/shared_run.cpp tool/single_run.cpp tool/steps.cpp)
 target_compile_definitions(ferry_contour_command PRIVATE FERRY_CONTOUR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ferry_contour_command
   PUBLIC ferry_contour_engine Threads::Threads
   PRIVATE ferry_warnings ferry_contour_cli11 PNG::PNG)
+
+# Their files are small beside the headers that they share.
+set_target_properties(ferry_contour_reading ferry_contour_command PROPERTIES UNITY_BUILD ON)
+# Optimising the parser of the command line would only lengthen the build.
+set_source_files_properties(tool/options.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)
 
 option(FERRY_CONTOUR_MPI "Let ferry-contour share out a .pvtu under mpirun" OFF)
 if(FERRY_CONTOUR_MPI)

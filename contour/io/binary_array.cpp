@@ -104,8 +104,10 @@ std::vector<count_t> take_sizes(byte_source& source, const binary_layout& layout
   return result;
 }
 
-void check_size(count_t bytes, count_t count, number_type stored) {
-  if (bytes == count * size_of(stored)) return;
+/// The number of values in `bytes`, which must be `count` or more.
+count_t checked_count(count_t bytes, count_t count, number_type stored) {
+  if (bytes >= count * size_of(stored) && bytes % size_of(stored) == 0)
+    return bytes / size_of(stored);
   fail("it holds ", bytes, " bytes, but ", count, " values of type ", name_of(stored), " take ",
        count * size_of(stored));
 }
@@ -147,7 +149,7 @@ codec_facts facts_of(compression codec) {
 }
 
 column take_blocks(byte_source& source, const binary_layout& layout, count_t count,
-                   number_type stored, number_type wanted) {
+                   number_type stored, number_type wanted, count_t& found) {
   const codec_facts codec = facts_of(layout.codec);
   const std::vector<count_t> header = take_sizes(source, layout, 3);
   const count_t blocks = header[0];
@@ -169,7 +171,7 @@ column take_blocks(byte_source& source, const binary_layout& layout, count_t cou
     }
     total += size_of_block(block);
   }
-  check_size(total, count, stored);
+  found = checked_count(total, count, stored);
   const char* bytes = source.take(starts.back());
   const auto unpack = [&](count_t block, char* out) {
     const std::string_view in(bytes + starts[block], packed[block]);
@@ -179,9 +181,10 @@ column take_blocks(byte_source& source, const binary_layout& layout, count_t cou
 
   const count_t width = size_of(stored);
   const bool as_stored = stored == wanted && !layout.swap;
-  if (as_stored || full % width != 0) {
-    column plain(stored, count);
+  if (as_stored || full % width != 0 || found > count) {
+    column plain(stored, found);
     for_each_task(blocks, [&](count_t block) { unpack(block, plain.address() + block * full); });
+    plain.truncate(count);
     if (as_stored) return plain;
     return decode_binary(plain.address(), count, stored, layout.swap, wanted);
   }
@@ -198,12 +201,14 @@ column take_blocks(byte_source& source, const binary_layout& layout, count_t cou
 }  // namespace
 
 column take_binary_array(std::string_view& bytes, const binary_layout& layout, count_t count,
-                         number_type stored, number_type wanted) {
+                         number_type stored, number_type wanted, count_t& found) {
+  found = count;
   if (count == 0) return {wanted, 0};  // writers do not agree on the header of an empty array
   byte_source source(bytes, layout.base64);
-  if (layout.codec != compression::none) return take_blocks(source, layout, count, stored, wanted);
+  if (layout.codec != compression::none)
+    return take_blocks(source, layout, count, stored, wanted, found);
   const count_t size = take_sizes(source, layout, 1)[0];
-  check_size(size, count, stored);
+  found = checked_count(size, count, stored);
   return decode_binary(source.take(size), count, stored, layout.swap, wanted);
 }
 

@@ -18,8 +18,9 @@ struct binary_layout {
 };
 
 /// Decodes the array at the front of `bytes` to `wanted`, and removes it from `bytes`. Throws
-/// before allocating unless it has `count` values, and `bytes` could hold them.
+/// before allocating unless it has `count` values, and `bytes` could hold them. Any more are left
+/// out, and `found` gets the number of all.
 column take_binary_array(std::string_view& bytes, const binary_layout& layout, count_t count,
-                         number_type stored, number_type wanted);
+                         number_type stored, number_type wanted, count_t& found);
 
 }  // namespace ferry::contour::detail

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <mutex>
 #include <tuple>
 #include <vector>
 
@@ -12,35 +13,49 @@
 namespace ferry::contour::detail {
 namespace {
 
-enum class support { unknown, flat, solid, refused };
-
 struct type_facts {
   const char* name = nullptr;
-  support use = support::unknown;
-  count_t points = 0;  // for solid cells of a fixed size
+  int dimension = 3;
+  bool supported = false;
+  count_t points = 0;       // for solid cells of a fixed size
+  count_t flat_points = 0;  // for surfaces of a fixed size
 };
 
 constexpr std::array<type_facts, 256> all_types = [] {
   std::array<type_facts, 256> all{};
-  const auto name_from = [&](int type, support use, std::initializer_list<const char*> names) {
-    for (const char* name : names) all[type++] = {name, use};
+  const auto name_from = [&](int type, int dimension, bool supported,
+                             std::initializer_list<const char*> names) {
+    for (const char* name : names) all[type++] = {name, dimension, supported};
+  };
+  const auto flat = [&](int type, const char* name, int points) {
+    all[type] = {name, 2, true, 0, points};
   };
   const auto solid = [&](int type, const char* name, int points) {
-    all[type] = {name, support::solid, points};
+    all[type] = {name, 3, true, points};
   };
-  name_from(0, support::flat,
-            {"empty cell", "vertex", "poly-vertex", "line", "polyline", "triangle",
-             "triangle strip", "polygon", "pixel", "quadrilateral"});
-  name_from(21, support::flat, {"quadratic edge", "quadratic triangle", "quadratic quadrilateral"});
-  name_from(28, support::flat, {"biquadratic quadrilateral"});
-  name_from(30, support::flat, {"quadratic-linear quadrilateral"});
-  name_from(34, support::flat, {"biquadratic triangle", "cubic line", "quadratic polygon"});
-  name_from(41, support::refused, {"convex point set"});
-  name_from(68, support::refused,
-            {"Lagrange curve", "Lagrange triangle", "Lagrange quadrilateral",
-             "Lagrange tetrahedron", "Lagrange hexahedron", "Lagrange wedge", "Lagrange pyramid",
-             "Bezier curve", "Bezier triangle", "Bezier quadrilateral", "Bezier tetrahedron",
-             "Bezier hexahedron", "Bezier wedge", "Bezier pyramid"});
+  name_from(0, 1, false, {"empty cell", "vertex", "poly-vertex", "line", "polyline"});
+  name_from(21, 1, false, {"quadratic edge"});
+  name_from(35, 1, false, {"cubic line"});
+  name_from(68, 1, false, {"Lagrange curve"});
+  name_from(69, 2, true, {"Lagrange triangle", "Lagrange quadrilateral"});
+  name_from(71, 3, true, {"Lagrange tetrahedron", "Lagrange hexahedron", "Lagrange wedge"});
+  name_from(74, 3, false, {"Lagrange pyramid"});
+  name_from(75, 1, false, {"Bezier curve"});
+  name_from(76, 2, false, {"Bezier triangle", "Bezier quadrilateral"});
+  name_from(78, 3, false,
+            {"Bezier tetrahedron", "Bezier hexahedron", "Bezier wedge", "Bezier pyramid"});
+  flat(5, "triangle", 3);
+  flat(6, "triangle strip", 0);
+  flat(7, "polygon", 0);
+  flat(8, "pixel", 4);
+  flat(9, "quadrilateral", 4);
+  flat(22, "quadratic triangle", 6);
+  flat(23, "quadratic quadrilateral", 8);
+  flat(28, "biquadratic quadrilateral", 9);
+  flat(30, "quadratic-linear quadrilateral", 6);
+  flat(34, "biquadratic triangle", 7);
+  flat(36, "quadratic polygon", 0);
+  solid(convex_set_type, "convex point set", 0);
   solid(10, "tetrahedron", 4);
   solid(11, "voxel", 8);
   solid(12, "hexahedron", 8);
@@ -76,7 +91,55 @@ void check_face_list(std::span<const std::int32_t> list) {
   if (faces != list[0]) fail("it claims ", list[0], " faces but lists ", faces);
 }
 
-/// Reverses faces until the two that share an edge run along it in opposite directions.
+void check_cell(int type, std::span<std::int32_t> ids, count_t point_count) {
+  const type_facts& facts = all_types[type];
+  if (std::ssize(ids) < facts.points) {
+    fail("it has ", ids.size(), " points but needs ", facts.points);
+  }
+  if (type == cell_type::polyhedron) check_face_list(ids);
+  for_each_point(type, facts.points > 0 ? ids.first(facts.points) : ids, [&](std::int32_t id) {
+    if (id < 0 || id >= point_count) {
+      fail("point id ", id, " is out of range: there are ", point_count, " points");
+    }
+  });
+}
+
+constexpr const char* unsupported_type =
+    "cells of this type cannot be contoured. Convert the mesh to linear, quadratic or Lagrange "
+    "cells";
+
+/// Why a sound cell cannot be contoured, or nothing.
+std::string make_usable(int type, std::span<std::int32_t> ids) {
+  if (all_types[type].dimension == 3 && !all_types[type].supported) return unsupported_type;
+  try {
+    if (type == cell_type::polyhedron) wind_faces_alike(ids);
+  } catch (const input_error& error) {
+    return error.what();
+  }
+  return {};
+}
+
+bool all_below(std::span<const std::int32_t> ids, count_t limit) {
+  const auto end = static_cast<std::uint32_t>(limit);
+  unsigned outside = 0;
+  for (const std::int32_t id : ids) outside |= static_cast<std::uint32_t>(id) >= end ? 1U : 0U;
+  return outside == 0;
+}
+
+void drop_surplus_ids(dataset& grid, count_t affected) {
+  cell_list cells;
+  for (count_t cell = 0; cell < grid.cell_count; ++cell) {
+    const count_t needed = all_types[grid.cell_type(cell)].points;
+    const auto ids = grid.cell_ids(cell);
+    cells.add(grid.cell_type(cell), needed > 0 ? ids.first(needed) : ids);
+  }
+  cells.move_into(grid);
+  grid.warnings.push_back(
+      join(affected, " cells list more points than their type has. The first ones are used"));
+}
+
+}  // namespace
+
 void wind_faces_alike(std::span<std::int32_t> list) {
   struct side {
     std::pair<std::int32_t, std::int32_t> edge;
@@ -127,50 +190,18 @@ void wind_faces_alike(std::span<std::int32_t> list) {
   }
 }
 
-void check_cell(int type, std::span<std::int32_t> ids, count_t point_count) {
-  const type_facts& facts = all_types[type];
-  if (facts.use == support::refused || facts.use == support::unknown) {
-    fail("cells of this type cannot be contoured. Convert the mesh to linear or quadratic cells");
-  }
-  if (std::ssize(ids) < facts.points) {
-    fail("it has ", ids.size(), " points but needs ", facts.points);
-  }
-  if (type == cell_type::polyhedron) check_face_list(ids);
-  for_each_point(type, facts.points > 0 ? ids.first(facts.points) : ids, [&](std::int32_t id) {
-    if (id < 0 || id >= point_count) {
-      fail("point id ", id, " is out of range: there are ", point_count, " points");
-    }
-  });
-  if (type == cell_type::polyhedron) wind_faces_alike(ids);
-}
-
-bool all_below(std::span<const std::int32_t> ids, count_t limit) {
-  const auto end = static_cast<std::uint32_t>(limit);
-  unsigned outside = 0;
-  for (const std::int32_t id : ids) outside |= static_cast<std::uint32_t>(id) >= end ? 1U : 0U;
-  return outside == 0;
-}
-
-void drop_surplus_ids(dataset& grid, count_t affected) {
-  cell_list cells;
-  for (count_t cell = 0; cell < grid.cell_count; ++cell) {
-    const count_t needed = all_types[grid.cell_type(cell)].points;
-    const auto ids = grid.cell_ids(cell);
-    cells.add(grid.cell_type(cell), needed > 0 ? ids.first(needed) : ids);
-  }
-  cells.move_into(grid);
-  grid.warnings.push_back(
-      join(affected, " cells list more points than their type has. The first ones are used"));
-}
-
-}  // namespace
-
 std::string cell_type_name(int type) {
   const char* name = all_types.at(type).name;
   return name != nullptr ? name : join("unknown type ", type);
 }
 
-bool is_solid(int type) { return all_types.at(type).use == support::solid; }
+int cell_dimension(int type) { return all_types.at(type).dimension; }
+
+bool can_contour(int type) { return all_types.at(type).supported; }
+
+std::string cell_place(const dataset& grid, count_t cell) {
+  return join("cell ", cell, " (", cell_type_name(grid.cell_type(cell)), ")");
+}
 
 void check_offsets(std::span<const std::int32_t> offsets, count_t id_count) {
   if (offsets.front() != 0) fail("the offsets start at ", offsets.front(), ", not at 0");
@@ -193,29 +224,61 @@ void check_cells(dataset& grid) {
   const auto types = grid.types.as<std::uint8_t>();
   check_offsets(offsets, std::ssize(ids));
   std::atomic<count_t> oversized = 0;
+  std::atomic<count_t> first_refused = grid.cell_count;
+  std::mutex mutex;
   for_each_stretch(grid.cell_count, [&](count_t begin, count_t end) {
     const bool in_range =
         all_below(ids.subspan(offsets[begin], offsets[end] - offsets[begin]), grid.point_count);
     for (count_t cell = begin; cell < end; ++cell) {
       const count_t size = offsets[cell + 1] - offsets[cell];
       const count_t needed = all_types[types[cell]].points;
-      if (in_range && needed > 0 && size == needed) continue;
+      if (in_range && (needed > 0 ? size == needed : all_types[types[cell]].dimension < 3))
+        continue;
       try {
         check_cell(types[cell], ids.subspan(offsets[cell], size), grid.point_count);
       } catch (const input_error& error) {
-        fail("cell ", cell, " (", cell_type_name(types[cell]), "): ", error.what());
+        fail(cell_place(grid, cell), ": ", error.what());
       }
       if (needed > 0 && size > needed) ++oversized;
+      if (cell > first_refused) continue;
+      const std::string cause = make_usable(types[cell], ids.subspan(offsets[cell], size));
+      if (cause.empty()) continue;
+      const std::lock_guard lock(mutex);
+      if (cell > first_refused) continue;
+      first_refused = cell;
+      grid.refusal = join(cell_place(grid, cell), ": ", cause);
     }
   });
   if (oversized > 0) drop_surplus_ids(grid, oversized);
 }
 
+void check_flat_cells(const dataset& grid) {
+  for (count_t cell = 0; cell < grid.types.size(); ++cell) {
+    const type_facts& facts = all_types[grid.cell_type(cell)];
+    if (facts.dimension != 2) continue;
+    if (!facts.supported) fail(cell_place(grid, cell), ": ", unsupported_type);
+    const count_t size = std::ssize(grid.cell_ids(cell));
+    if (size < facts.flat_points) {
+      fail(cell_place(grid, cell), ": it has ", size, " points but needs ", facts.flat_points);
+    }
+    if (grid.cell_type(cell) == cell_type::polygon && size > max_polyhedron_ids) {
+      fail(cell_place(grid, cell), ": it has more than the limit of ", max_polyhedron_ids,
+           " points");
+    }
+  }
+}
+
 void compact_cells(dataset& grid) {
   if (grid.offsets.empty() || grid.cell_count == 0) return;
   const auto types = grid.types.as<std::uint8_t>();
-  if (all_types[types[0]].points == 0) return;
+  const count_t flat_points =
+      types[0] <= cell_type::quadrilateral ? all_types[types[0]].flat_points : 0;
+  if (all_types[types[0]].points == 0 && flat_points == 0) return;
   if (!std::equal(types.begin() + 1, types.end(), types.begin())) return;
+  const auto offsets = grid.offsets.as<std::int32_t>();
+  for (count_t cell = 0; flat_points > 0 && cell <= grid.cell_count; ++cell) {
+    if (offsets[cell] != cell * flat_points) return;
+  }
   grid.types = column(std::vector{types[0]});
   grid.offsets = {};
 }

@@ -16,8 +16,13 @@ inline constexpr count_t max_polyhedron_ids = 1 << 12;
 /// A name such as "quadratic wedge".
 std::string cell_type_name(int type);
 
-/// Whether cells of this type have three dimensions and can be contoured.
-bool is_solid(int type);
+inline constexpr int convex_set_type = 41;
+
+/// 3 for a volume or an unknown type, 2 for a surface, and 1 for a curve or a point.
+int cell_dimension(int type);
+
+/// Whether cells of this type can be contoured, in a grid whose cells have no more dimensions.
+bool can_contour(int type);
 
 /// Calls `visit` with the point ids of each face in a polyhedron's list, once that is checked.
 template <class Id>
@@ -37,12 +42,23 @@ void for_each_point(int type, std::span<Id> ids, const auto& visit) {
   visit_all(ids);
 }
 
+/// Reverses a polyhedron's faces until the two that share an edge run along it in opposite
+/// directions. Throws unless they close it.
+void wind_faces_alike(std::span<std::int32_t> list);
+
 /// Throws unless the offsets rise from 0 to the number of point ids.
 void check_offsets(std::span<const std::int32_t> offsets, count_t id_count);
 
-/// Throws unless every cell is of a known type and has enough points, all of which exist. Drops
-/// surplus ids, and winds the faces of each polyhedron alike.
+/// Throws unless every cell has enough points, all of which exist. Drops surplus ids, and winds the
+/// faces of each polyhedron alike. The first cell that cannot be contoured sets the grid's
+/// `refusal`.
 void check_cells(dataset& grid);
+
+/// The same for the cells of a grid without a volume, which are otherwise skipped unseen.
+void check_flat_cells(const dataset& grid);
+
+/// "cell 3 (wedge)", for a message.
+std::string cell_place(const dataset& grid, count_t cell);
 
 /// Drops the offsets and types of a grid whose cells are all alike.
 void compact_cells(dataset& grid);

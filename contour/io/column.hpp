@@ -114,6 +114,9 @@ class column {
   /// Throws if a value does not fit an integer `type`.
   column converted(number_type type) const;
 
+  /// Keeps the first `size` values.
+  void truncate(count_t size) { size_ = std::min(size_, size); }
+
   void convert(number_type type) {
     if (type != type_) *this = converted(type);
   }

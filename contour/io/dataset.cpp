@@ -1,6 +1,10 @@
 // Geometry and bookkeeping of a dataset.
 #include "io/dataset.hpp"
 
+#include <cmath>
+#include <utility>
+
+#include "io/cells.hpp"
 #include "io/errors.hpp"
 
 namespace ferry::contour::detail {
@@ -40,6 +44,41 @@ std::array<double, 3> dataset::position(count_t point) const {
     for (int k = 0; k < 3; ++k) result[k] += direction[3 * k + axis] * along;
   }
   return result;
+}
+
+bool dataset::image_needs_double() const {
+  double farthest = 0;
+  for (const count_t point : {count_t{0}, point_count - 1}) {
+    for (const double part : position(point)) {
+      if (!std::isfinite(part)) fail("the image's origin, spacing and direction must be finite");
+      farthest = std::max(farthest, std::abs(part));
+    }
+  }
+  return std::any_of(spacing.begin(), spacing.end(), [&](double step) {
+    return farthest > 0x1p14 * std::abs(step) || farthest > 1e30 || std::abs(step) < 1e-30;
+  });
+}
+
+int dataset::dimension() const {
+  if (cell_count == 0) return 0;
+  if (kind != grid_kind::unstructured) {
+    return static_cast<int>(3 - std::count(dimensions.begin(), dimensions.end(), 1));
+  }
+  int most = 0;
+  int previous = -1;
+  for (const int type : types.as<std::uint8_t>()) {
+    if (std::exchange(previous, type) != type) most = std::max(most, cell_dimension(type));
+    if (most == 3) break;
+  }
+  return most;
+}
+
+std::span<const std::uint8_t> ghost_marks(const std::vector<field>& fields) {
+  const field* found = find_field(fields, ghost_field);
+  if (found == nullptr || found->components != 1 || found->values.type() != number_type::uint8) {
+    return {};
+  }
+  return found->values.as<std::uint8_t>();
 }
 
 const field* find_field(const std::vector<field>& fields, std::string_view name) {

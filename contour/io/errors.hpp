@@ -14,6 +14,12 @@ struct input_error : std::runtime_error {
 
 [[noreturn]] void fail(const auto&... parts) { throw input_error(join(parts...)); }
 
+/// The warning for an array that is longer than needed.
+std::string surplus_text(std::string_view place, auto found, auto needed) {
+  return join(place, ": it has ", found, " values, but needs ", needed,
+              ". The first ones are used");
+}
+
 /// Calls `work`, and puts `place` in front of any complaint that it has.
 decltype(auto) within(std::string_view place, const auto& work) {
   try {

@@ -67,10 +67,10 @@ mesh join_meshes(std::vector<mesh> parts, const mesh_layout& layout) {
   count_t corners = 0;
   count_t first_point = 0;
   for (mesh& part : parts) {
-    if ((corners += part.triangles.size()) > max_count) {
+    if ((corners += part.corners().size()) > max_count) {
       fail("the surfaces of one rank have more than the limit of ", max_count / 3, " triangles");
     }
-    for (auto& id : part.triangles.as<std::int32_t>()) id += static_cast<std::int32_t>(first_point);
+    for (auto& id : part.corners().as<std::int32_t>()) id += static_cast<std::int32_t>(first_point);
     first_point += part.point_count();
   }
   const auto joined = [&](number_type type, const auto& column_of) {
@@ -92,7 +92,8 @@ mesh join_meshes(std::vector<mesh> parts, const mesh_layout& layout) {
   };
   mesh whole;
   whole.points = joined(layout.points, [](mesh& part) { return &part.points; });
-  whole.triangles = joined(number_type::int32, [](mesh& part) { return &part.triangles; });
+  whole.lines = parts[0].lines;
+  whole.corners() = joined(number_type::int32, [](mesh& part) { return &part.corners(); });
   whole.point_fields = joined_fields(layout.point_fields, &mesh::point_fields);
   whole.cell_fields = joined_fields(layout.cell_fields, &mesh::cell_fields);
   return whole;

@@ -2,9 +2,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
+#include "io/cell_lists.hpp"
 #include "io/cells.hpp"
 #include "io/errors.hpp"
+#include "io/ghosts.hpp"
+#include "io/lagrange.hpp"
 #include "io/legacy_scanner.hpp"
 #include "io/numbers.hpp"
 #include "io/read.hpp"
@@ -24,32 +28,56 @@ class legacy_reader {
       for (std::string keyword; !(keyword = in_.keyword()).empty(); section_.clear()) {
         section_ = keyword;
         for (char& c : section_) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-        if (!read_geometry(keyword) && !read_attribute(keyword)) refuse(keyword);
+        if (!read_geometry(keyword) && !read_attribute(keyword)) pass_over(keyword);
       }
     } catch (const input_error& error) {
       fail(in_.place(), section_.empty() ? "" : ", ", section_, ": ", error.what());
     }
     check_geometry();
+    settle_ghosts(grid_);
+    if (is_version_below(in_.version(), 5, 1)) renumber_old_hexahedra(grid_);
     return std::move(grid_);
   }
 
  private:
-  [[noreturn]] void refuse(const std::string& keyword) {
+  /// What is no section may stand at the end of the file, or be the rest of a long binary array.
+  void pass_over(const std::string& keyword) {
     section_.clear();
-    if (to_real(keyword)) {
-      fail("found the number ", in_quotes(keyword),
-           " where a keyword should be: the section before has more values than it declares");
+    if (in_.overran()) fail("the array before this has fewer values than it declares");
+    const std::string place = in_.place();
+    const bool is_text =
+        std::all_of(keyword.begin(), keyword.end(), [](char c) { return c > ' ' && c < '\x7f'; });
+    if (!in_.find_section()) {
+      grid_.warnings.push_back(
+          join(place, ": ignored what follows the data: ", in_quotes(keyword)));
+    } else if (in_.binary() && !(is_text && keyword.size() > 4)) {
+      grid_.warnings.push_back(join(place,
+                                    ": the array before this is longer than it declares. "
+                                    "The first values are used"));
+    } else {
+      fail("unknown keyword ", in_quotes(keyword));
     }
-    fail("unknown keyword ", in_quotes(keyword));
+  }
+
+  std::optional<column> array(std::string_view type, count_t tuples, count_t components,
+                              std::optional<number_type> wanted = {}) {
+    std::optional<column> values = in_.array(type, tuples, components, wanted);
+    if (const count_t more = in_.skip_surplus(); more > 0 && grid_.warnings.size() < 20) {
+      const count_t needed = tuples * components;
+      grid_.warnings.push_back(
+          surplus_text(join(in_.place(), ", ", section_), needed + more, needed));
+    }
+    return values;
   }
 
   void read_kind() {
     const std::map<std::string, grid_kind> kinds{{"unstructured_grid", grid_kind::unstructured},
+                                                 {"polydata", grid_kind::unstructured},
                                                  {"structured_points", grid_kind::image},
                                                  {"rectilinear_grid", grid_kind::rectilinear},
                                                  {"structured_grid", grid_kind::curvilinear}};
     const std::string name = in_.keyword();
-    if (name == "polydata") fail("POLYDATA has no volume to contour");
+    poly_ = name == "polydata";
     if (!kinds.contains(name)) fail("unknown kind of DATASET ", in_quotes(name));
     grid_.kind = kinds.at(name);
   }
@@ -58,7 +86,7 @@ class legacy_reader {
 
   column numbers(std::string_view type, count_t tuples, count_t components,
                  std::optional<number_type> wanted = {}) {
-    std::optional<column> values = in_.array(type, tuples, components, wanted);
+    std::optional<column> values = array(type, tuples, components, wanted);
     if (!values) fail("the type must be numeric, but is ", in_quotes(type));
     return std::move(*values);
   }
@@ -69,14 +97,24 @@ class legacy_reader {
   }
 
   bool read_geometry(const std::string& keyword) {
+    static const std::map<std::string, int> poly_kinds{
+        {"vertices", 0}, {"lines", 1}, {"polygons", 2}, {"triangle_strips", 3}};
     const bool unstructured = grid_.kind == grid_kind::unstructured;
     if (keyword == "points" && (unstructured || grid_.kind == grid_kind::curvilinear)) {
       const count_t points = count("the number of points");
       grid_.points = numbers(in_.word(), points, 3);
       if (unstructured) grid_.point_count = points;
-    } else if (keyword == "cells" && unstructured) {
-      read_cells();
-    } else if (keyword == "cell_types" && unstructured) {
+    } else if (keyword == "cells" && unstructured && !poly_) {
+      number_lists cells = read_cells();
+      grid_.cell_count = cells.size();
+      grid_.offsets = std::move(cells.offsets);
+      grid_.connectivity = std::move(cells.values);
+    } else if (poly_ && poly_kinds.contains(keyword)) {
+      number_lists& cells = poly_cells_.at(poly_kinds.at(keyword));
+      grid_.cell_count -= cells.size();
+      cells = read_cells();
+      grid_.cell_count += cells.size();
+    } else if (keyword == "cell_types" && unstructured && !poly_) {
       grid_.types = numbers("int", count("the number of cells"), 1, number_type::uint8);
     } else if ((keyword == "dimensions" || keyword == "extent") && !unstructured) {
       read_extent(keyword == "extent");
@@ -111,25 +149,24 @@ class legacy_reader {
     has_extent_ = true;
   }
 
-  void read_cells() {
+  number_lists read_cells() {
+    number_lists cells;
     const count_t first = count("the number of cells");
     const count_t second = count("the number of ids");
     if (in_.accept("offsets")) {
-      grid_.offsets = numbers(in_.word(), first, 1, number_type::int32);
+      cells.offsets = numbers(in_.word(), first, 1, number_type::int32);
       if (!in_.accept("connectivity")) fail("expected CONNECTIVITY after ", first, " offsets");
-      grid_.connectivity = numbers(in_.word(), second, 1, number_type::int32);
-      grid_.cell_count = std::max<count_t>(0, first - 1);
-      return;
+      cells.values = numbers(in_.word(), second, 1, number_type::int32);
+      return cells;
     }
     // Before version 5, each cell's ids follow their count.
     if (first > second) fail(first, " cells do not fit in ", second, " numbers");
     const column list = numbers("int", second, 1);
-    grid_.cell_count = first;
-    grid_.offsets = column(number_type::int32, first + 1);
-    grid_.connectivity = column(number_type::int32, second - first);
+    cells.offsets = column(number_type::int32, first + 1);
+    cells.values = column(number_type::int32, second - first);
     const auto in = list.as<std::int32_t>();
-    const auto offsets = grid_.offsets.as<std::int32_t>();
-    const auto ids = grid_.connectivity.as<std::int32_t>();
+    const auto offsets = cells.offsets.as<std::int32_t>();
+    const auto ids = cells.values.as<std::int32_t>();
     offsets[0] = 0;
     for (count_t cell = 0; cell < first; ++cell) {
       const std::int32_t size = in[offsets[cell] + cell];
@@ -142,6 +179,7 @@ class legacy_reader {
     if (offsets[first] != std::ssize(ids)) {
       fail("the cells take ", offsets[first] + first, " numbers, but ", second, " are declared");
     }
+    return cells;
   }
 
   void start_fields(std::vector<field>& fields, count_t expected, std::string_view what) {
@@ -163,11 +201,28 @@ class legacy_reader {
 
   void read_field(const std::string& name, std::string_view type, count_t width) {
     if (fields_ == nullptr) fail("it must come after POINT_DATA or CELL_DATA");
-    std::optional<column> values = in_.array(type, tuples_, width);
+    std::optional<column> values;
+    std::string fault;
+    try {
+      values = array(type, tuples_, width);
+    } catch (const bad_number& error) {
+      fault = join(in_.place(), ", ", section_, ": ", error.what());
+      if (shapes_cells(name) || !in_.skip_faulty(tuples_ * width)) throw;
+      in_.skip_surplus();
+      values = column(number_type::float32, 0);
+    }
     if (!values) return;
-    add_field(*fields_, {name, width, std::move(*values)});
+    add_field(*fields_, {name, width, std::move(*values), fault});
     if (field& added = fields_->back(); !options_.wants(added.name)) {
       added.values = column(added.values.type(), 0);
+    }
+  }
+
+  void skip_array(std::string_view type, count_t tuples, count_t width) {
+    try {
+      array(type, tuples, width);
+    } catch (const bad_number&) {
+      if (!in_.skip_faulty(tuples * width)) throw;
     }
   }
 
@@ -181,11 +236,17 @@ class legacy_reader {
       const count_t width = components(in_.word());
       const count_t tuples = count("the number of tuples");
       if (fields_ == nullptr) {
-        in_.array(in_.word(), tuples, width);
+        skip_array(in_.word(), tuples, width);
         continue;
       }
-      if (tuples != tuples_) fail("it has ", tuples, " tuples, but needs ", tuples_);
+      if (tuples < tuples_) fail("it has ", tuples, " tuples, but needs ", tuples_);
+      const count_t needed = std::exchange(tuples_, tuples);
+      const std::size_t before = fields_->size();
       read_field(name, in_.word(), width);
+      tuples_ = needed;
+      if (tuples == needed || fields_->size() == before) continue;
+      fields_->back().values.truncate(needed * width);
+      grid_.warnings.push_back(surplus_text(section_, tuples * width, needed * width));
     }
   }
 
@@ -227,7 +288,7 @@ class legacy_reader {
       read_colours();
     } else if (keyword == "lookup_table") {
       in_.word();
-      in_.array(in_.binary() ? "unsigned_char" : "float", count("the number of colours"), 4);
+      skip_array(in_.binary() ? "unsigned_char" : "float", count("the number of colours"), 4);
     } else if (keyword == "texture_coordinates") {
       const std::string name = field_name();
       const count_t width = components(in_.word());
@@ -244,6 +305,7 @@ class legacy_reader {
   void check_geometry() {
     if (grid_.kind == grid_kind::unstructured) {
       if (grid_.points.address() == nullptr) fail("the file ends without a POINTS section");
+      if (poly_) set_poly_cells(grid_, poly_cells_);
       if (grid_.types.size() != grid_.cell_count) {
         fail("CELLS has ", grid_.cell_count, " cells, but CELL_TYPES has ", grid_.types.size());
       }
@@ -268,6 +330,8 @@ class legacy_reader {
   std::vector<field>* fields_ = nullptr;
   count_t tuples_ = 0;
   bool has_extent_ = false;
+  bool poly_ = false;
+  std::array<number_lists, 4> poly_cells_;
 };
 
 }  // namespace

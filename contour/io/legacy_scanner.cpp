@@ -12,7 +12,40 @@
 namespace ferry::contour::detail {
 namespace {
 
-number_type legacy_type(const std::string& name) {
+constexpr std::string_view section_names[] = {"POINTS",
+                                              "CELLS",
+                                              "CELL_TYPES",
+                                              "POINT_DATA",
+                                              "CELL_DATA",
+                                              "SCALARS",
+                                              "VECTORS",
+                                              "NORMALS",
+                                              "TENSORS",
+                                              "TENSORS6",
+                                              "FIELD",
+                                              "LOOKUP_TABLE",
+                                              "COLOR_SCALARS",
+                                              "GLOBAL_IDS",
+                                              "PEDIGREE_IDS",
+                                              "EDGE_FLAGS",
+                                              "PROCESS_IDS",
+                                              "METADATA",
+                                              "VERTICES",
+                                              "LINES",
+                                              "POLYGONS",
+                                              "TRIANGLE_STRIPS",
+                                              "TEXTURE_COORDINATES",
+                                              "DIMENSIONS",
+                                              "EXTENT",
+                                              "ORIGIN",
+                                              "SPACING",
+                                              "ASPECT_RATIO",
+                                              "DIRECTION",
+                                              "X_COORDINATES",
+                                              "Y_COORDINATES",
+                                              "Z_COORDINATES"};
+
+std::optional<number_type> find_legacy_type(const std::string& name) {
   // VTK writes vtkIdType in 32 bits whatever its width in memory.
   constexpr std::pair<std::string_view, number_type> known[] = {
       {"char", number_type::int8},
@@ -33,8 +66,26 @@ number_type legacy_type(const std::string& name) {
     const std::string sized = lower_case(name_of(type));
     if (name == spelling || name == sized || name == "vtktype" + sized) return type;
   }
+  return {};
+}
+
+number_type legacy_type(const std::string& name) {
+  if (const std::optional<number_type> type = find_legacy_type(name)) return *type;
   fail("expected a number type such as float or int, found ",
        name.empty() ? "the end of the file" : in_quotes(name));
+}
+
+bool is_type_name(std::string_view word) {
+  const std::string name = lower_case(word.substr(0, 100));
+  return name == "string" || name == "bit" || find_legacy_type(name);
+}
+
+/// Whether `text` starts like an array in a FIELD, whose name may be a number.
+bool starts_field_array(std::string_view text) {
+  take_word(text);
+  if (!to_real(take_word(text)) || !to_real(take_word(text))) return false;
+  const std::string_view type = take_word(text);
+  return !to_real(type) && is_type_name(type);
 }
 
 }  // namespace
@@ -50,6 +101,7 @@ void legacy_scanner::read_header() {
   if (lower_case(first.substr(0, 20)).find("vtk") == std::string::npos) {
     fail("not a VTK file: it starts with ", in_quotes(first), ", not with \"# vtk DataFile\"");
   }
+  version_ = first.substr(std::min(first.size(), first.find_first_of("0123456789")));
   // The title is free text: it may be blank, missing, or the word ASCII itself.
   for (int titles = 0; titles < 2 && !rest_.empty();) {
     const std::string_view start = rest_;
@@ -200,13 +252,54 @@ std::optional<column> legacy_scanner::array(std::string_view type_name, count_t 
     result = bits(count);
   } else if (const number_type stored = legacy_type(type); binary_) {
     const bool swap = std::endian::native == std::endian::little;
-    result = decode_binary(take(count * size_of(stored)).data(), count, stored, swap,
-                           wanted.value_or(stored));
+    latest_ = take(count * size_of(stored));
+    result = decode_binary(latest_.data(), count, stored, swap, wanted.value_or(stored));
   } else {
     result = text_numbers(count, wanted.value_or(stored));
   }
   skip_metadata();
   return result;
+}
+
+count_t legacy_scanner::skip_surplus() {
+  count_t count = 0;
+  for (std::string_view ahead = rest_; !binary_; rest_ = ahead, ++count) {
+    if (!to_real(take_word(ahead)) || starts_field_array(rest_)) break;
+  }
+  if (count > 0) skip_metadata();
+  return count;
+}
+
+bool legacy_scanner::skip_faulty(count_t count) {
+  for (count_t i = 0; i < count; ++i) {
+    const std::string_view text = take_word(rest_);
+    if (to_real(text)) continue;
+    const std::string lower = lower_case(text.substr(0, 100));
+    const auto same = [&](std::string_view name) { return lower_case(name) == lower; };
+    if (text.empty() || is_type_name(text) ||
+        std::any_of(std::begin(section_names), std::end(section_names), same)) {
+      return false;
+    }
+  }
+  skip_metadata();
+  return true;
+}
+
+bool legacy_scanner::find_section() {
+  for (line(); !rest_.empty(); line()) {
+    std::string_view ahead = rest_.substr(0, 100);
+    const std::string_view first = take_word(ahead);
+    if (std::count(std::begin(section_names), std::end(section_names), first) > 0) return true;
+  }
+  return false;
+}
+
+bool legacy_scanner::overran() const {
+  if (latest_.empty()) return false;
+  const std::string_view around = all_.substr(latest_.data() - all_.data(), latest_.size() + 32);
+  return std::any_of(
+      std::begin(section_names), std::end(section_names),
+      [&](std::string_view name) { return around.find(join(name, ' ')) < latest_.size(); });
 }
 
 std::string legacy_scanner::place() const {

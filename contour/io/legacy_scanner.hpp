@@ -37,6 +37,21 @@ class legacy_scanner {
   std::optional<column> array(std::string_view type_name, count_t tuples, count_t components,
                               std::optional<number_type> wanted = {});
 
+  /// Passes over the numbers after an array in text, and returns how many there were.
+  count_t skip_surplus();
+
+  /// Passes over an array in text that has a bad number. Returns false if it is short as well.
+  bool skip_faulty(count_t count);
+
+  /// After a word that is no keyword: moves to the next line that starts a section, if any.
+  bool find_section();
+
+  /// Whether the latest binary array has swallowed the start of a section.
+  bool overran() const;
+
+  /// Such as "5.1".
+  std::string_view version() const { return version_; }
+
   bool binary() const { return binary_; }
 
   /// Where the latest word or the latest bad number stands: a line, or in a binary file a byte.
@@ -52,6 +67,8 @@ class legacy_scanner {
 
   std::string_view all_;
   std::string_view rest_;
+  std::string_view version_;
+  std::string_view latest_;  // binary array
   const char* mark_;
   char line_end_ = '\n';
   bool binary_ = false;

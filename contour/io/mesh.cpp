@@ -2,6 +2,7 @@
 #include "io/mesh.hpp"
 
 #include <cmath>
+#include <ferry/contour/polylines.hpp>
 #include <map>
 #include <mutex>
 
@@ -64,6 +65,38 @@ column point_normals(const mesh& surface) {
   return normals;
 }
 
+line_cells polylines_of(const mesh& lines) {
+  const polylines joined = join_segments(lines.segments.as<std::int32_t>());
+  const auto differ = [&](count_t a, count_t b) {
+    return std::any_of(lines.cell_fields.begin(), lines.cell_fields.end(), [&](const field& each) {
+      const count_t width = each.components;
+      return std::memcmp(each.values.address(a * width), each.values.address(b * width),
+                         width * size_of(each.values.type())) != 0;
+    });
+  };
+  std::vector<std::int32_t> ids;
+  std::vector<std::int32_t> ends;
+  std::vector<std::int32_t> firsts;  // the segment with which each starts
+  auto segment = joined.segments.begin();
+  for (std::size_t line = 0; line + 1 < joined.offsets.size(); ++line) {
+    for (count_t at = joined.offsets[line]; at + 1 < joined.offsets[line + 1]; ++at, ++segment) {
+      if (at == joined.offsets[line] || differ(firsts.back(), *segment)) {
+        firsts.push_back(*segment);
+        ends.emplace_back();
+        ids.push_back(joined.connectivity[at]);
+      }
+      ids.push_back(joined.connectivity[at + 1]);
+      ends.back() = static_cast<std::int32_t>(ids.size());
+    }
+  }
+  line_cells result{column(ids), column(ends), {}};
+  for (const field& each : lines.cell_fields) {
+    result.fields.push_back(
+        {each.name, each.components, gather(each.values, each.components, firsts)});
+  }
+  return result;
+}
+
 interval range_of(const column& values, count_t first, count_t stride) {
   interval all;
   std::mutex mutex;
@@ -83,16 +116,43 @@ interval range_of(const column& values, count_t first, count_t stride) {
   return all;
 }
 
+box3 bounds_of(const dataset& grid) {
+  box3 box;
+  for (int axis = 0; axis < 3; ++axis) {
+    box[axis] = grid.kind == grid_kind::rectilinear ? range_of(grid.axes[axis])
+                                                    : range_of(grid.points, axis, 3);
+  }
+  if (grid.kind != grid_kind::image || grid.point_count == 0) return box;
+  const auto [x, y, z] = grid.dimensions;
+  for (int k = 0; k < 8; ++k) {
+    const point3 corner =
+        grid.position(k % 2 * (x - 1) + x * (k / 2 % 2 * (y - 1) + y * (k / 4) * (z - 1)));
+    for (int axis = 0; axis < 3; ++axis) box[axis].include(corner[axis]);
+  }
+  return box;
+}
+
 void measures::include(const measures& other) {
   triangles += other.triangles;
   points += other.points;
   area += other.area;
+  segments += other.segments;
+  polylines += other.polylines;
+  length += other.length;
   for (int axis = 0; axis < 3; ++axis) bounds[axis].include(other.bounds[axis]);
 }
 
 measures measure(const mesh& surface) {
   measures result{surface.triangle_count(), surface.point_count(), area_of(surface), {}};
   for (int axis = 0; axis < 3; ++axis) result.bounds[axis] = range_of(surface.points, axis, 3);
+  const auto ids = surface.segments.as<std::int32_t>();
+  result.segments = surface.segment_count();
+  result.polylines = std::ssize(join_segments(ids).offsets) - 1;
+  for (std::size_t at = 0; at < ids.size(); at += 2) {
+    const point3 a = surface.point(ids[at]);
+    const point3 b = surface.point(ids[at + 1]);
+    result.length += std::hypot(b[0] - a[0], b[1] - a[1], b[2] - a[2]);
+  }
   return result;
 }
 

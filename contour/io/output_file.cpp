@@ -5,42 +5,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <utility>
 
 #include "io/errors.hpp"
+#include "io/signals.hpp"
 
 namespace ferry::contour::detail {
-namespace {
-
-// A process has at most a piece and its index open at once.
-std::array<std::atomic<const char*>, 2> unfinished{};
-
-void replace_unfinished(const char* earlier, const char* path) {
-  for (auto& slot : unfinished) {
-    if (const char* expected = earlier; slot.compare_exchange_strong(expected, path)) return;
-  }
-}
-
-void remove_and_end(int signal) {
-  for (const char* path : unfinished) {
-    if (path != nullptr) unlink(path);
-  }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-}  // namespace
-
-void remove_partial_output_on_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGABRT}) {
-    if (std::signal(signal, remove_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-  std::signal(SIGXFSZ, SIG_IGN);  // so that a size limit is an error like a full disk
-}
 
 output_file::output_file(const std::filesystem::path& path) : path_(path) {
   std::error_code error;
@@ -52,19 +24,20 @@ output_file::output_file(const std::filesystem::path& path) : path_(path) {
     fail(path_.string(), ": cannot write it: it is not a regular file");
   }
   if (exists && access(target_.c_str(), W_OK) != 0) refuse(errno);
-  for (int attempt = 0; descriptor_ < 0; ++attempt) {
-    partial_ = target_.parent_path() / join(".ferry-contour-", getpid(), '-', attempt);
+  static std::atomic<unsigned> attempts = 0;
+  while (descriptor_ < 0) {
+    partial_ = target_.parent_path() / join(".ferry-contour-", getpid(), '-', attempts++);
     descriptor_ = open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0 && errno != EEXIST) refuse(errno);
   }
-  replace_unfinished(nullptr, partial_.c_str());
+  note_ = &note_unfinished(partial_.c_str());
   if (exists) fchmod(descriptor_, earlier.st_mode & 0777);
 }
 
 output_file::~output_file() {
   if (descriptor_ >= 0) close(descriptor_);
   if (!partial_.empty()) unlink(partial_.c_str());
-  replace_unfinished(partial_.c_str(), nullptr);
+  if (note_ != nullptr) *note_ = nullptr;
 }
 
 void output_file::refuse(int error) const {
@@ -83,10 +56,14 @@ void output_file::remove_earlier() const {
   if (unlink(target_.c_str()) != 0 && errno != ENOENT) refuse(errno);
 }
 
+void output_file::finish() {
+  if (descriptor_ >= 0 && close(std::exchange(descriptor_, -1)) != 0) refuse(errno);
+}
+
 void output_file::commit() {
-  if (close(std::exchange(descriptor_, -1)) != 0) refuse(errno);
+  finish();
   if (rename(partial_.c_str(), target_.c_str()) != 0) refuse(errno);
-  replace_unfinished(partial_.c_str(), nullptr);
+  *std::exchange(note_, nullptr) = nullptr;
   partial_.clear();
 }
 

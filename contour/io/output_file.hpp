@@ -1,6 +1,7 @@
 // A file that is written whole or not at all.
 #pragma once
 
+#include <atomic>
 #include <cstring>
 #include <filesystem>
 #include <string>
@@ -18,6 +19,9 @@ class output_file {
   ~output_file();
 
   void write(std::string_view bytes);
+
+  /// Ends the writing early, so that many files can wait for their `commit`.
+  void finish();
   void commit();
 
   /// For an earlier file that must not outlive those that it refers to.
@@ -30,9 +34,7 @@ class output_file {
   std::filesystem::path target_;  // `path_` with links followed
   std::string partial_;
   int descriptor_ = -1;
+  std::atomic<const char*>* note_ = nullptr;  // for the signal handler
 };
-
-/// Makes the signals that end a process remove an unfinished file first.
-void remove_partial_output_on_signals();
 
 }  // namespace ferry::contour::detail

@@ -7,6 +7,7 @@
 
 #include "io/cells.hpp"
 #include "io/errors.hpp"
+#include "io/ghosts.hpp"
 
 namespace ferry::contour::detail {
 namespace {
@@ -23,20 +24,24 @@ void merge_fields(dataset& whole, std::vector<dataset>& pieces, field_list list,
   }
   for (const field& first : pieces[0].*list) {
     std::vector<column*> parts;
+    std::string fault;
     for (dataset& piece : pieces) {
       for (field& each : piece.*list) {
         if (each.name == first.name && each.components == first.components) {
           parts.push_back(&each.values);
+          if (fault.empty()) fault = each.fault;
         }
       }
     }
     if (parts.size() != pieces.size()) continue;
     dropped.erase(first.name);
-    const bool loaded = !first.values.empty();
+    const bool loaded = fault.empty() && !first.values.empty();
     column values = loaded ? merge(parts, first) : column(first.values.type(), 0);
-    (whole.*list).push_back({first.name, first.components, std::move(values)});
+    (whole.*list)
+        .push_back({first.name, first.components, std::move(values), fault, first.derived});
   }
   for (const std::string& name : dropped) {
+    if (name == ghost_levels_field) continue;  // its marks are in the other ghost array
     whole.warnings.push_back(join("field ", in_quotes(name), " is not in every piece"));
   }
 }
@@ -61,8 +66,13 @@ void append_cells(dataset& whole, const dataset& piece, count_t first_point, cou
 void merge_unstructured(dataset& whole, std::vector<dataset>& pieces) {
   count_t id_count = 0;
   std::vector<column*> points;
+  std::vector<count_t> first_points;
   for (dataset& piece : pieces) {
-    whole.piece_starts.push_back(whole.point_count);
+    first_points.push_back(whole.point_count);
+    if (piece.piece_starts.empty()) whole.piece_starts.push_back(whole.point_count);
+    for (const count_t start : piece.piece_starts) {
+      whole.piece_starts.push_back(whole.point_count + start);
+    }
     whole.point_count += piece.point_count;
     whole.cell_count += piece.cell_count;
     id_count += piece.connectivity.size();
@@ -79,7 +89,7 @@ void merge_unstructured(dataset& whole, std::vector<dataset>& pieces) {
   count_t first_cell = 0;
   count_t first_id = 0;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    append_cells(whole, pieces[i], whole.piece_starts[i], first_cell, first_id);
+    append_cells(whole, pieces[i], first_points[i], first_cell, first_id);
     first_cell += pieces[i].cell_count;
     first_id += std::exchange(pieces[i].connectivity, {}).size();
   }
@@ -129,15 +139,19 @@ column paste(const dataset& whole, const std::vector<dataset>& pieces,
     });
   }
   if (std::find(filled.begin(), filled.end(), false) != filled.end()) leaves_gap();
-  return result;
-}
-
-/// A copy of a neighbour's cell is an ordinary cell once the pieces overlap in one grid.
-void clear_duplicate_marks(dataset& whole) {
-  for (field& each : whole.cell_fields) {
-    if (each.name != ghost_field || each.values.type() != number_type::uint8) continue;
-    for (std::uint8_t& mark : each.values.as<std::uint8_t>()) mark &= 0xfe;
+  // Where pieces overlap, the owner's values count and not those of a ghost.
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const auto marks = ghost_marks(cells ? pieces[i].cell_fields : pieces[i].point_fields);
+    if (marks.empty()) continue;
+    for_each_row(whole, pieces[i], cells, [&](count_t to, count_t from, count_t length) {
+      for (count_t begin = 0, end = 0; begin < length; begin = ++end) {
+        while (end < length && (marks[from + end] & duplicate_mark) == 0) ++end;
+        result.assign((to + begin) * width, *parts[i], (from + begin) * width,
+                      (end - begin) * width);
+      }
+    });
   }
+  return result;
 }
 
 void merge_axes(dataset& whole, std::vector<dataset>& pieces) {
@@ -187,10 +201,19 @@ void merge_structured(dataset& whole, std::vector<dataset>& pieces) {
                    return paste(whole, pieces, parts, first.components, cells);
                  });
   }
-  clear_duplicate_marks(whole);
 }
 
 }  // namespace
+
+void name_origin(dataset& piece, const std::string& place) {
+  const auto prefix = [&](std::string& text) {
+    if (!text.empty()) text = join(place, ": ", text);
+  };
+  prefix(piece.refusal);
+  for (std::string& warning : piece.warnings) prefix(warning);
+  for (field& each : piece.point_fields) prefix(each.fault);
+  for (field& each : piece.cell_fields) prefix(each.fault);
+}
 
 dataset merge_pieces(grid_kind kind, std::vector<dataset> pieces) {
   // A process that had no cells may write its points and leave out the fields.
@@ -205,7 +228,9 @@ dataset merge_pieces(grid_kind kind, std::vector<dataset> pieces) {
   if (pieces.empty()) return whole;
   for (const dataset& piece : pieces) {
     whole.warnings.insert(whole.warnings.end(), piece.warnings.begin(), piece.warnings.end());
+    if (whole.refusal.empty()) whole.refusal = piece.refusal;
   }
+  share_ghost_arrays(pieces);
   kind == grid_kind::unstructured ? merge_unstructured(whole, pieces)
                                   : merge_structured(whole, pieces);
   return whole;

@@ -11,4 +11,7 @@ namespace ferry::contour::detail {
 /// that some piece lacks is dropped, with a warning.
 dataset merge_pieces(grid_kind kind, std::vector<dataset> pieces);
 
+/// Puts `place` in front of all that `piece` has to complain of.
+void name_origin(dataset& piece, const std::string& place);
+
 }  // namespace ferry::contour::detail

@@ -113,10 +113,18 @@ std::string point_roles(const mesh& surface) {
   return surface.normals ? join(text, " Normals=\"", normals_name(surface), '"') : text;
 }
 
+std::span<const std::int32_t> ids_of(const line_cells& lines, count_t line) {
+  const auto ends = lines.ends.as<std::int32_t>();
+  const std::int32_t start = line == 0 ? 0 : ends[line - 1];
+  return lines.connectivity.as<std::int32_t>().subspan(start, ends[line] - start);
+}
+
 void write_vtp(output_file& file, const mesh& surface) {
   column ends(number_type::int32, surface.triangle_count());
   std::int32_t end = 0;
   for (std::int32_t& each : ends.as<std::int32_t>()) each = end += 3;
+  const line_cells lines = surface.lines ? polylines_of(surface) : line_cells{};
+  const std::string_view kind = surface.lines ? "Lines" : "Polys";
 
   std::vector<std::string_view> blocks;
   std::size_t offset = 0;
@@ -126,23 +134,24 @@ void write_vtp(output_file& file, const mesh& surface) {
     return join("        <DataArray ", array_attributes(name, components, values),
                 " format=\"appended\" offset=\"", start, "\"/>\n");
   };
-  std::string text =
-      join("<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\" version=\"1.0\" byte_order=\"",
-           std::endian::native == std::endian::big ? "BigEndian" : "LittleEndian",
-           "\" header_type=\"UInt64\">\n  <PolyData>\n    <Piece NumberOfPoints=\"",
-           surface.point_count(), "\" NumberOfPolys=\"", surface.triangle_count(),
-           "\">\n      <PointData", point_roles(surface), ">\n");
+  std::string text = join(
+      "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\" version=\"1.0\" byte_order=\"",
+      std::endian::native == std::endian::big ? "BigEndian" : "LittleEndian",
+      "\" header_type=\"UInt64\">\n  <PolyData>\n    <Piece NumberOfPoints=\"",
+      surface.point_count(), "\" NumberOf", kind, "=\"", (surface.lines ? lines.ends : ends).size(),
+      "\">\n      <PointData", point_roles(surface), ">\n");
   for (const field& each : surface.point_fields)
     text += array(each.name, each.components, each.values);
   if (surface.normals) text += array(normals_name(surface), 3, *surface.normals);
   text += "      </PointData>\n      <CellData>\n";
-  for (const field& each : surface.cell_fields)
+  for (const field& each : surface.lines ? lines.fields : surface.cell_fields)
     text += array(each.name, each.components, each.values);
   text += "      </CellData>\n      <Points>\n" + array("Points", 3, surface.points);
-  text += "      </Points>\n      <Polys>\n" + array("connectivity", 1, surface.triangles);
-  text += array("offsets", 1, ends);
-  file.write(text +
-             "      </Polys>\n    </Piece>\n  </PolyData>\n  <AppendedData encoding=\"raw\">\n_");
+  text += join("      </Points>\n      <", kind, ">\n",
+               array("connectivity", 1, surface.lines ? lines.connectivity : surface.triangles));
+  text += array("offsets", 1, surface.lines ? lines.ends : ends);
+  file.write(join(text, "      </", kind,
+                  ">\n    </Piece>\n  </PolyData>\n  <AppendedData encoding=\"raw\">\n_"));
   for (const std::string_view block : blocks) {
     std::string size;
     append_binary<std::endian::native>(size, std::uint64_t{block.size()});
@@ -173,11 +182,16 @@ void write_vtk(output_file& file, const mesh& surface) {
   };
   file.write("# vtk DataFile Version 4.2\nferry-contour isosurface\nBINARY\nDATASET POLYDATA\n");
   array(join("POINTS ", surface.point_count()), surface.points);
-  if (surface.triangle_count() == 0) return;
-  file.write(join("POLYGONS ", surface.triangle_count(), ' ', 4 * surface.triangle_count(), '\n'));
-  write_rows(file, surface.triangle_count(), [&](std::string& out, count_t row) {
-    append_binary<std::endian::big>(out, std::int32_t{3});
-    append_tuple<std::endian::big>(out, surface.triangles, 3, row);
+  if (surface.corners().empty()) return;
+  const line_cells lines = surface.lines ? polylines_of(surface) : line_cells{};
+  const count_t cells = surface.lines ? lines.ends.size() : surface.triangle_count();
+  file.write(surface.lines ? join("LINES ", cells, ' ', cells + lines.connectivity.size(), '\n')
+                           : join("POLYGONS ", cells, ' ', 4 * cells, '\n'));
+  write_rows(file, cells, [&](std::string& out, count_t row) {
+    const auto ids = surface.lines ? ids_of(lines, row)
+                                   : surface.triangles.as<std::int32_t>().subspan(3 * row, 3);
+    append_binary<std::endian::big>(out, static_cast<std::int32_t>(ids.size()));
+    for (const std::int32_t id : ids) append_binary<std::endian::big>(out, id);
   });
   file.write(join("\nPOINT_DATA ", surface.point_count(), '\n'));
   word_maker point_word({"metadata", "null_array"});
@@ -188,8 +202,8 @@ void write_vtk(output_file& file, const mesh& surface) {
     field_block(std::span(surface.point_fields).subspan(1), point_word);
   }
   if (surface.normals) array("NORMALS " + normals_name(surface), *surface.normals);
-  if (!surface.cell_fields.empty()) file.write(join("CELL_DATA ", surface.triangle_count(), '\n'));
-  field_block(surface.cell_fields, cell_word);
+  if (!surface.cell_fields.empty()) file.write(join("CELL_DATA ", cells, '\n'));
+  field_block(surface.lines ? lines.fields : surface.cell_fields, cell_word);
 }
 
 /// PLY has no 64-bit integers.
@@ -282,6 +296,12 @@ void write_obj(output_file& file, const mesh& surface) {
   file.write("# ferry-contour isosurface\n");
   write_vectors("v", surface.points);
   if (surface.normals) write_vectors("vn", *surface.normals);
+  const line_cells lines = surface.lines ? polylines_of(surface) : line_cells{};
+  write_rows(file, lines.ends.size(), [&](std::string& out, count_t row) {
+    out += 'l';
+    for (const count_t id : ids_of(lines, row)) append_number(out += ' ', id + 1);
+    out += '\n';
+  });
   write_rows(file, surface.triangle_count(), [&](std::string& out, count_t row) {
     out += 'f';
     for (const count_t id : surface.triangles.as<std::int32_t>().subspan(3 * row, 3)) {
@@ -295,7 +315,7 @@ void write_obj(output_file& file, const mesh& surface) {
 }  // namespace
 
 std::optional<output_format> format_of(const std::filesystem::path& path) {
-  constexpr std::array extensions{".vtp", ".pvtp", ".vtk", ".ply", ".stl", ".obj", ".png"};
+  constexpr std::array extensions{".vtp", ".pvtp", ".vtk", ".ply", ".stl", ".obj", ".png", ".pvd"};
   const std::string extension = lower_case(path.extension().string());
   const auto* found = std::find(extensions.begin(), extensions.end(), extension);
   if (found == extensions.end()) return {};
@@ -330,6 +350,16 @@ void write_pvtp(output_file& file, const mesh& sample, std::span<const std::stri
     text += join("    <Piece Source=\"", xml_escaped(piece), "\"/>\n");
   }
   file.write(text + "  </PPolyData>\n</VTKFile>\n");
+}
+
+void write_pvd(output_file& file, std::span<const std::pair<double, std::string>> steps) {
+  std::string text =
+      "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n";
+  for (const auto& [time, name] : steps) {
+    text += join("    <DataSet timestep=\"", time, "\" part=\"0\" file=\"", xml_escaped(name),
+                 "\"/>\n");
+  }
+  file.write(text + "  </Collection>\n</VTKFile>\n");
 }
 
 void write_png(output_file& file, int width, int height, std::span<const std::uint8_t> pixels) {

@@ -2,7 +2,10 @@
 #include <map>
 #include <set>
 
+#include "io/cell_lists.hpp"
 #include "io/cells.hpp"
+#include "io/ghosts.hpp"
+#include "io/lagrange.hpp"
 #include "io/numbers.hpp"
 #include "io/pieces.hpp"
 #include "io/read.hpp"
@@ -18,14 +21,15 @@ class piece_reader {
   piece_reader(const xml_document& file, pugi::xml_node piece, const read_options& options)
       : file_(file), piece_(piece), options_(options) {}
 
-  dataset read(grid_kind kind) {
+  dataset read(grid_kind kind, bool poly) {
     grid_.kind = kind;
     if (kind == grid_kind::unstructured) {
       file_.at(piece_, [&] {
         grid_.point_count = to_count(attribute(piece_, "NumberOfPoints"), "NumberOfPoints");
-        grid_.cell_count = to_count(attribute(piece_, "NumberOfCells"), "NumberOfCells");
+        if (!poly) grid_.cell_count = to_count(attribute(piece_, "NumberOfCells"), "NumberOfCells");
       });
       if (grid_.cell_count > 0) read_cells();
+      if (poly) read_poly_cells();
     } else {
       file_.at(piece_, [&] { read_extent(); });
     }
@@ -39,6 +43,8 @@ class piece_reader {
     }
     read_fields("PointData", grid_.point_fields, grid_.point_count);
     read_fields("CellData", grid_.cell_fields, grid_.cell_count);
+    file_.at(piece_, [&] { settle_ghosts(grid_); });
+    if (file_.is_older_than(2, 1)) renumber_old_hexahedra(grid_);
     return std::move(grid_);
   }
 
@@ -109,14 +115,24 @@ class piece_reader {
                            column(*type, 0)});
         return true;
       });
-      if (numeric && options_.wants(fields.back().name)) {
-        fields.back().values = file_.values(array, tuples * fields.back().components);
+      if (!numeric) continue;
+      field& added = fields.back();
+      if (added.name == attribute(array.parent(), degrees_field) &&
+          find_field(fields, degrees_field) == nullptr) {
+        added.name = degrees_field;
+      }
+      try {
+        if (options_.wants(added.name))
+          added.values = file_.values(array, tuples * added.components);
+      } catch (const bad_number& error) {
+        if (shapes_cells(added.name)) throw;
+        added.fault = error.what();
       }
     }
   }
 
   pugi::xml_node find_cell_array(std::string_view name) const {
-    for (const pugi::xml_node array : arrays_in("Cells")) {
+    for (const pugi::xml_node array : arrays_in(cell_section_)) {
       if (lower_case(trimmed(attribute(array, "Name"))) == name) return array;
     }
     return {};
@@ -125,7 +141,7 @@ class piece_reader {
   column cell_array(std::string_view name, count_t count,
                     number_type type = number_type::int32) const {
     const pugi::xml_node array = find_cell_array(name);
-    if (!array) complain("Cells has no array named ", name);
+    if (!array) complain(cell_section_, " has no array named ", name);
     return file_.values(array, count, type);
   }
 
@@ -140,6 +156,29 @@ class piece_reader {
     return offsets;
   }
 
+  number_lists lists(std::string_view offsets, std::string_view values, count_t count) const {
+    column starts = offsets_array(offsets, count);
+    column all = cell_array(values, starts.as<std::int32_t>().back());
+    return {std::move(starts), std::move(all)};
+  }
+
+  void read_poly_cells() {
+    constexpr std::array sections{"Verts", "Lines", "Polys", "Strips"};
+    std::array<number_lists, 4> kinds;
+    for (std::size_t k = 0; k < kinds.size(); ++k) {
+      cell_section_ = sections[k];
+      const std::string name = join("NumberOf", cell_section_);
+      const std::string_view stated = trimmed(attribute(piece_, name));
+      const count_t count =
+          stated.empty() ? 0 : file_.at(piece_, [&] { return to_count(stated, name); });
+      if (count > 0) kinds[k] = lists("offsets", "connectivity", count);
+    }
+    file_.at(piece_, [&] {
+      set_poly_cells(grid_, kinds);
+      check_cells(grid_);
+    });
+  }
+
   void read_cells() {
     grid_.types = cell_array("types", grid_.cell_count, number_type::uint8);
     grid_.offsets = offsets_array("offsets", grid_.cell_count);
@@ -150,15 +189,6 @@ class piece_reader {
     file_.at(piece_, [&] { check_cells(grid_); });
   }
 
-  void replace_polyhedra(const auto& face_list_of) {
-    cell_list cells;
-    for (count_t cell = 0; cell < grid_.cell_count; ++cell) {
-      const int type = grid_.cell_type(cell);
-      cells.add(type, type == cell_type::polyhedron ? face_list_of(cell) : grid_.cell_ids(cell));
-    }
-    cells.move_into(grid_);
-  }
-
   /// Before VTK 9.4: each polyhedron's faces in a row, and -1 as the end of any other cell's.
   void read_face_lists() {
     const column end_column = cell_array("faceoffsets", grid_.cell_count);
@@ -166,52 +196,37 @@ class piece_reader {
     const column faces =
         cell_array("faces", std::max(0, *std::max_element(ends.begin(), ends.end())));
     std::int32_t start = 0;
-    replace_polyhedra([&](count_t cell) {
+    cell_list cells;
+    for (count_t cell = 0; cell < grid_.cell_count; ++cell) {
+      if (grid_.cell_type(cell) != cell_type::polyhedron) {
+        cells.add(grid_.cell_type(cell), grid_.cell_ids(cell));
+        continue;
+      }
       if (ends[cell] <= start) {
         complain("cell ", cell, " is a polyhedron, but its faceoffsets entry is ", ends[cell]);
       }
       const std::int32_t first = std::exchange(start, ends[cell]);
-      return faces.as<std::int32_t>().subspan(first, start - first);
-    });
+      cells.add(cell_type::polyhedron, faces.as<std::int32_t>().subspan(first, start - first));
+    }
+    cells.move_into(grid_);
   }
 
   /// Since VTK 9.4: one list of faces, and each polyhedron's indices into it.
   void read_shared_faces() {
-    const column start_column = offsets_array("polyhedron_offsets", grid_.cell_count);
-    const ids starts = start_column.as<std::int32_t>();
-    const column use_column = cell_array("polyhedron_to_faces", starts.back());
-    const ids uses = use_column.as<std::int32_t>();
+    const number_lists uses = lists("polyhedron_offsets", "polyhedron_to_faces", grid_.cell_count);
     count_t face_count = 0;
-    for (const std::int32_t face : uses) {
-      if (face < 0) complain("polyhedron_to_faces names face ", face);
+    for (const std::int32_t face : uses.values.as<std::int32_t>()) {
       face_count = std::max(face_count, count_t{face} + 1);
     }
-    const column face_start_column = offsets_array("face_offsets", face_count);
-    const ids face_starts = face_start_column.as<std::int32_t>();
-    const column point_column = cell_array("face_connectivity", face_starts.back());
-    const ids points = point_column.as<std::int32_t>();
-
-    std::vector<std::int32_t> list;
-    count_t copied = 0;
-    replace_polyhedra([&](count_t cell) {
-      list = {starts[cell + 1] - starts[cell]};
-      for (const std::int32_t face : uses.subspan(starts[cell], list[0])) {
-        const std::int32_t size = face_starts[face + 1] - face_starts[face];
-        if ((copied += size) > 2 * std::ssize(points)) {
-          complain("cell ", cell, ": faces are shared by more than two polyhedra");
-        }
-        list.push_back(size);
-        list.insert(list.end(), points.begin() + face_starts[face],
-                    points.begin() + face_starts[face + 1]);
-      }
-      return ids(list);
-    });
+    const number_lists faces = lists("face_offsets", "face_connectivity", face_count);
+    file_.at(piece_, [&] { set_shared_faces(grid_, uses, faces); });
   }
 
   const xml_document& file_;
   pugi::xml_node piece_;
   const read_options& options_;
   dataset grid_;
+  std::string_view cell_section_ = "Cells";
 };
 
 std::vector<dataset> read_sources(const std::vector<pugi::xml_node>& nodes, grid_kind kind,
@@ -233,6 +248,7 @@ std::vector<dataset> read_sources(const std::vector<pugi::xml_node>& nodes, grid
       pieces[i] = options.read_piece(sources[i]);
       if (pieces[i].kind != kind) fail("it holds another kind of grid");
     });
+    name_origin(pieces[i], "piece " + in_quotes(sources[i]));
   });
   return pieces;
 }
@@ -241,30 +257,34 @@ std::vector<dataset> read_sources(const std::vector<pugi::xml_node>& nodes, grid
 
 dataset read_xml(std::string_view bytes, const read_options& options) {
   const std::map<std::string, grid_kind> kinds{{"unstructuredgrid", grid_kind::unstructured},
+                                               {"polydata", grid_kind::unstructured},
                                                {"imagedata", grid_kind::image},
                                                {"rectilineargrid", grid_kind::rectilinear},
                                                {"structuredgrid", grid_kind::curvilinear}};
   const xml_document file(bytes, options);
   const std::string_view type = trimmed(attribute(file.root(), "type"));
   std::string name = lower_case(type);
-  if (name.ends_with("polydata")) fail("PolyData has no volume to contour");
   if (name == "collection" || name == "vtkmultiblockdataset") {
-    fail("this is a collection of files. Give one of those that it lists");
+    fail("a collection cannot be a piece of a parallel file, or come through a pipe");
   }
-  const bool parallel = name.starts_with('p');
+  const bool parallel = is_parallel_type(name);
   if (parallel) name.erase(0, 1);
   if (!kinds.contains(name)) fail("VTK files of type ", in_quotes(type), " are not supported");
   const grid_kind kind = kinds.at(name);
 
   const std::vector<pugi::xml_node> nodes = children(child(file.root(), type), "Piece");
   if (nodes.empty()) fail("the file has no Piece inside a ", type, " element");
-  if (parallel) return merge_pieces(kind, read_sources(nodes, kind, options));
   std::vector<dataset> pieces;
-  pieces.reserve(nodes.size());
-  for (const pugi::xml_node node : nodes) {
-    pieces.push_back(piece_reader(file, node, options).read(kind));
+  if (parallel) {
+    pieces = read_sources(nodes, kind, options);
+  } else {
+    for (const pugi::xml_node node : nodes) {
+      pieces.push_back(piece_reader(file, node, options).read(kind, name == "polydata"));
+    }
   }
-  return merge_pieces(kind, std::move(pieces));
+  dataset whole = merge_pieces(kind, std::move(pieces));
+  whole.warnings.insert(whole.warnings.end(), file.warnings().begin(), file.warnings().end());
+  return whole;
 }
 
 }  // namespace ferry::contour::detail

@@ -19,13 +19,22 @@ std::string keyword(pugi::xml_node node, std::string_view name) {
   return lower_case(trimmed(attribute(node, name)));
 }
 
-/// Where the AppendedData tag starts, outside comments.
-std::size_t find_appended(std::string_view bytes) {
+/// Where the first tag of that name starts, outside comments.
+std::size_t find_tag(std::string_view bytes, std::string_view name) {
   for (std::size_t at = bytes.find('<'); at != nowhere; at = bytes.find('<', at + 1)) {
-    if (same_name(bytes.substr(at + 1, 12), "AppendedData")) return at;
+    if (same_name(bytes.substr(at + 1, name.size()), name)) return at;
     if (bytes.substr(at, 4) == "<!--" && (at = bytes.find("-->", at)) == nowhere) break;
   }
   return nowhere;
+}
+
+/// Where the tag that closes the file starts.
+std::size_t find_last_tag(std::string_view bytes) {
+  std::size_t at = bytes.rfind("</");
+  while (at != nowhere && !same_name(bytes.substr(at + 2, 7), "VTKFile")) {
+    at = at == 0 ? nowhere : bytes.rfind("</", at - 1);
+  }
+  return at;
 }
 
 /// An element's own text. Comments and child elements may split it, and `joined` then holds it.
@@ -75,6 +84,20 @@ count_t array_components(pugi::xml_node array) {
   return text.empty() ? 1 : to_count(text, "NumberOfComponents", 1, max_components);
 }
 
+std::string xml_type_of(std::string_view bytes) {
+  if (!trimmed(bytes).starts_with('<')) return {};
+  const std::size_t start = find_tag(bytes, "VTKFile");
+  const std::size_t end = start == nowhere ? nowhere : bytes.find('>', start);
+  if (end == nowhere) return {};
+  pugi::xml_document tag;
+  tag.load_buffer(bytes.data() + start, end + 1 - start);  // what it has parsed outlasts the error
+  return keyword(tag.document_element(), "type");
+}
+
+bool xml_document::is_older_than(int major, int minor) const {
+  return is_version_below(trimmed(attribute(root_, "version")), major, minor);
+}
+
 xml_document::xml_document(std::string_view bytes, const read_options& options)
     : bytes_(bytes), options_(options) {
   parse();
@@ -87,14 +110,21 @@ xml_document::xml_document(std::string_view bytes, const read_options& options)
 }
 
 void xml_document::parse() {
-  const std::size_t tag = find_appended(bytes_);
+  const std::size_t end = find_last_tag(bytes_);
+  if (const std::size_t last = end == nowhere ? nowhere : bytes_.find('>', end); last != nowhere) {
+    const std::string_view after = trimmed(bytes_.substr(last + 1));
+    if (!after.empty() && !after.starts_with("<!--")) {
+      warnings_.push_back(join("ignored what follows the data: ", in_quotes(after)));
+    }
+    bytes_ = bytes_.substr(0, last + 1);
+  }
+  const std::size_t tag = find_tag(bytes_, "AppendedData");
   const std::size_t tag_end = tag == nowhere ? nowhere : bytes_.find('>', tag);
   if (tag_end == nowhere || bytes_[tag_end - 1] == '/') {
     markup_ = bytes_;
     if (options_.done_with) options_.done_with(bytes_);
   } else {
-    const std::size_t end = bytes_.rfind("</");
-    if (end == nowhere || end < tag_end || !same_name(bytes_.substr(end + 2, 7), "VTKFile")) {
+    if (end == nowhere || end < tag_end) {
       fail("the file is cut short: it ends at byte ", bytes_.size(), ", inside AppendedData");
     }
     std::string_view data = bytes_.substr(tag_end + 1, end - tag_end - 1);
@@ -137,9 +167,9 @@ void xml_document::read_layout() {
   layout_.base64 = keyword(child(root_, "AppendedData"), "encoding") != "raw";
 }
 
-std::string xml_document::place(pugi::xml_node node, const input_error& error) const {
+std::string xml_document::place(pugi::xml_node node, const input_error* error) const {
   count_t offset = node.offset_debug();
-  if (const auto* spot = dynamic_cast<const text_error*>(&error)) {
+  if (const auto* spot = dynamic_cast<const text_error*>(error)) {
     const char* begin = markup_.data();
     if (!std::less{}(spot->at, begin) && std::less{}(spot->at, begin + markup_.size())) {
       offset = spot->at - begin;
@@ -150,8 +180,8 @@ std::string xml_document::place(pugi::xml_node node, const input_error& error) c
               name.empty() ? "" : in_quotes(name));
 }
 
-column xml_document::appended_values(pugi::xml_node array, count_t count,
-                                     number_type wanted) const {
+column xml_document::appended_values(pugi::xml_node array, count_t count, number_type wanted,
+                                     count_t& found) const {
   if (!appended_) fail("its data is appended, but the file has no AppendedData");
   const count_t offset =
       to_count(attribute(array, "offset"), "offset", 0, std::numeric_limits<count_t>::max());
@@ -159,7 +189,7 @@ column xml_document::appended_values(pugi::xml_node array, count_t count,
     fail("its offset ", offset, " lies beyond the ", appended_->size(), " appended bytes");
   }
   std::string_view rest = appended_->substr(offset);
-  column result = take_binary_array(rest, layout_, count, *array_type(array), wanted);
+  column result = take_binary_array(rest, layout_, count, *array_type(array), wanted, found);
   if (options_.done_with) {
     options_.done_with(appended_->substr(offset, appended_->size() - offset - rest.size()));
   }
@@ -171,32 +201,39 @@ column xml_document::values(pugi::xml_node array, count_t count,
   return at(array, [&] {
     const std::optional<number_type> stored = array_type(array);
     if (!stored) fail("the type must be numeric, but is ", in_quotes(attribute(array, "type")));
-    const number_type type = wanted.value_or(*stored);
-    const std::string format = keyword(array, "format");
-    std::string joined;
-    std::string_view text = text_of(array, joined);
-    if (format == "ascii" || format.empty()) {
-      column result = take_numbers(text, count, type);
-      if (const count_t more = count_words(text); more > 0) {
-        fail("it has ", count + more, " values, but needs ", count);
-      }
-      return result;
-    }
-    if (!unknown_compressor_.empty()) fail("unknown compressor ", in_quotes(unknown_compressor_));
-    if (format == "appended") return appended_values(array, count, type);
-    if (format != "binary") {
-      fail("format must be ascii, binary or appended, but is ", in_quotes(format));
-    }
-    if (count_words(text) > 1) {
-      joined = std::string(text);
-      std::erase_if(joined, is_space);
-      text = joined;
-    }
-    text = trimmed(text);
-    binary_layout inline_layout = layout_;
-    inline_layout.base64 = true;
-    return take_binary_array(text, inline_layout, count, *stored, type);
+    count_t found = count;
+    column result = decode(array, count, wanted.value_or(*stored), found);
+    // Finding a line takes a pass over the file, so only the first few are named.
+    if (found > count && warnings_.size() < 20)
+      warnings_.push_back(surplus_text(place(array), found, count));
+    return result;
   });
+}
+
+column xml_document::decode(pugi::xml_node array, count_t count, number_type type,
+                            count_t& found) const {
+  const std::string format = keyword(array, "format");
+  std::string joined;
+  std::string_view text = text_of(array, joined);
+  if (format == "ascii" || format.empty()) {
+    column result = take_numbers(text, count, type);
+    found = count + count_words(text);
+    return result;
+  }
+  if (!unknown_compressor_.empty()) fail("unknown compressor ", in_quotes(unknown_compressor_));
+  if (format == "appended" || format == "append") return appended_values(array, count, type, found);
+  if (format != "binary") {
+    fail("format must be ascii, binary or appended, but is ", in_quotes(format));
+  }
+  if (count_words(text) > 1) {
+    joined = std::string(text);
+    std::erase_if(joined, is_space);
+    text = joined;
+  }
+  text = trimmed(text);
+  binary_layout inline_layout = layout_;
+  inline_layout.base64 = true;
+  return take_binary_array(text, inline_layout, count, *array_type(array), type, found);
 }
 
 }  // namespace ferry::contour::detail

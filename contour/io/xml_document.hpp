@@ -9,6 +9,7 @@
 
 #include "io/binary_array.hpp"
 #include "io/errors.hpp"
+#include "io/numbers.hpp"
 #include "io/read.hpp"
 
 namespace ferry::contour::detail {
@@ -32,23 +33,33 @@ class xml_document {
 
   pugi::xml_node root() const { return root_; }
 
-  /// The `count` values of a DataArray, as `wanted` or else in their own type.
+  /// Whether the file states a version below this, or none.
+  bool is_older_than(int major, int minor) const;
+
+  /// What has been passed over so far.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+  /// The first `count` values of a DataArray, as `wanted` or else in their own type.
   column values(pugi::xml_node array, count_t count, std::optional<number_type> wanted = {}) const;
 
   /// Calls `work`, and puts the line and the name of `node` in front of its complaints.
   decltype(auto) at(pugi::xml_node node, const auto& work) const {
     try {
       return work();
+    } catch (const bad_number& error) {
+      throw bad_number(nullptr, join(place(node, &error), ": ", error.what()));
     } catch (const input_error& error) {
-      fail(place(node, error), ": ", error.what());
+      fail(place(node, &error), ": ", error.what());
     }
   }
 
  private:
   void parse();
   void read_layout();
-  std::string place(pugi::xml_node node, const input_error& error) const;
-  column appended_values(pugi::xml_node array, count_t count, number_type wanted) const;
+  std::string place(pugi::xml_node node, const input_error* error = nullptr) const;
+  column decode(pugi::xml_node array, count_t count, number_type type, count_t& found) const;
+  column appended_values(pugi::xml_node array, count_t count, number_type wanted,
+                         count_t& found) const;
 
   std::string_view bytes_;
   const read_options& options_;
@@ -58,6 +69,7 @@ class xml_document {
   pugi::xml_node root_;
   binary_layout layout_;
   std::string unknown_compressor_;
+  mutable std::vector<std::string> warnings_;
 };
 
 }  // namespace ferry::contour::detail

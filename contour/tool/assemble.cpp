@@ -6,18 +6,18 @@
 namespace ferry::contour::detail {
 namespace {
 
-void drop_cells(sheet& part, const std::vector<bool>& dropped) {
-  std::vector<std::int32_t> triangles;
+void drop_cells(sheet& part, const std::vector<bool>& dropped, count_t width) {
+  std::vector<std::int32_t> kept;
   const auto cells = part.cells.as<std::int32_t>();
   for (std::int32_t i = 0; i < std::ssize(cells); ++i) {
-    if (!dropped[cells[i]]) triangles.push_back(i);
+    if (!dropped[cells[i]]) kept.push_back(i);
   }
-  part.cells = gather(part.cells, 1, triangles);
-  part.triangles = gather(part.triangles, 3, triangles);
+  part.cells = gather(part.cells, 1, kept);
+  part.corners = gather(part.corners, width, kept);
 
   std::vector<std::int32_t> points;
   std::vector<std::int32_t> new_ids(part.weights.size(), -1);
-  for (std::int32_t& id : part.triangles.as<std::int32_t>()) {
+  for (std::int32_t& id : part.corners.as<std::int32_t>()) {
     if (new_ids[id] < 0) {
       new_ids[id] = static_cast<std::int32_t>(points.size());
       points.push_back(id);
@@ -55,12 +55,12 @@ mesh assemble(const problem& input, std::vector<sheet> sheets) {
     if (!input.parents.empty()) {
       for (std::int32_t& cell : part.cells.as<std::int32_t>()) cell = input.parents[cell];
     }
-    if (!input.dropped.empty()) drop_cells(part, input.dropped);
-    if ((corners += part.triangles.size()) > max_count) {
+    if (!input.dropped.empty()) drop_cells(part, input.dropped, input.grid.planar ? 2 : 3);
+    if ((corners += part.corners.size()) > max_count) {
       fail("the surfaces have more than the limit of ", max_count / 3, " triangles");
     }
     const auto first_point = static_cast<std::int32_t>(isovalues.size());
-    for (std::int32_t& id : part.triangles.as<std::int32_t>()) id += first_point;
+    for (std::int32_t& id : part.corners.as<std::int32_t>()) id += first_point;
     isovalues.insert(isovalues.end(), part.weights.size(), part.iso);
   }
   const auto joined = [&](column sheet::*member) {
@@ -72,7 +72,8 @@ mesh assemble(const problem& input, std::vector<sheet> sheets) {
 
   mesh result;
   result.points = joined(&sheet::points);
-  result.triangles = joined(&sheet::triangles);
+  result.lines = input.grid.planar;
+  result.corners() = joined(&sheet::corners);
   result.point_fields.push_back({input.name, 1, column(isovalues).converted(input.values.type())});
   const column edges = joined(&sheet::edges);
   const column weights = joined(&sheet::weights);

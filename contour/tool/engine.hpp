@@ -10,11 +10,11 @@
 
 namespace ferry::contour::detail {
 
-/// One isovalue's `surface`, back on the host.
+/// One isovalue's `surface` or `lines`, back on the host.
 struct sheet {
   double iso = 0;
   column points;
-  column triangles;
+  column corners;  // of triangles or segments
   column edges;
   column weights;
   column cells;
@@ -22,7 +22,7 @@ struct sheet {
 
 struct extraction {
   std::vector<sheet> sheets;
-  count_t flat_cells = 0;
+  count_t flat_cells = 0;  // those with too few dimensions
   count_t non_finite_cells = 0;
   double adapt_seconds = 0;    // to the back end and back
   double contour_seconds = 0;  // summed over the isovalues, in the best of the runs

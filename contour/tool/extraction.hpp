@@ -1,4 +1,4 @@
-// Hands a dataset to `extract` on one back end.
+// Hands a dataset to `extract` or `extract_lines` on one back end.
 #pragma once
 
 #include <ferry/contour.hpp>
@@ -62,16 +62,24 @@ extraction contour_grid(const Backend& backend, const Grid& grid, const request&
     for (const double iso : work.isovalues) {
       work.starting(started++);
       const stopwatch contouring;
-      const auto made = extract(grid, values, iso);
-      synchronize(backend);
-      seconds += contouring.seconds();
-      if (run < work.repeat) continue;
-      const stopwatch fetching;
-      result.sheets.push_back({iso, fetch(made.points), fetch(made.triangles), fetch(made.edges),
-                               fetch(made.weights), fetch(made.cells)});
-      result.flat_cells = made.flat_cells;
-      result.non_finite_cells = made.non_finite_cells;
-      result.adapt_seconds += fetching.seconds();
+      const auto keep = [&](const auto& made, const auto& corners, count_t skipped) {
+        synchronize(backend);
+        seconds += contouring.seconds();
+        if (run < work.repeat) return;
+        const stopwatch fetching;
+        result.sheets.push_back({iso, fetch(made.points), fetch(corners), fetch(made.edges),
+                                 fetch(made.weights), fetch(made.cells)});
+        result.flat_cells = skipped;
+        result.non_finite_cells = made.non_finite_cells;
+        result.adapt_seconds += fetching.seconds();
+      };
+      if (work.grid.planar) {
+        const auto made = extract_lines(grid, values, iso);
+        keep(made, made.segments, made.thin_cells);
+      } else {
+        const auto made = extract(grid, values, iso);
+        keep(made, made.triangles, made.flat_cells);
+      }
     }
     result.contour_seconds = std::min(result.contour_seconds, seconds);
   }

@@ -13,6 +13,7 @@ namespace {
 std::string listed(const std::vector<field>& fields) {
   std::string text;
   for (const field& each : fields) {
+    if (each.derived) continue;
     const std::string quoted = in_quotes(each.name);
     text += join(text.empty() ? "" : ", ", quoted.substr(1, quoted.size() - 2));
     if (each.components > 1) text += join(" (", each.components, " components)");
@@ -24,7 +25,7 @@ std::string only_point_field(const dataset& grid, const field_choice& choice) {
   std::vector<std::string> narrow;
   std::vector<std::string> wide;
   for (const field& each : grid.point_fields) {
-    if (each.name != ghost_field) (each.components == 1 ? narrow : wide).push_back(each.name);
+    if (!is_ghost_field(each.name)) (each.components == 1 ? narrow : wide).push_back(each.name);
   }
   if (narrow.size() == 1) return narrow[0];
   if (narrow.empty() && wide.size() == 1 && choice.component) return wide[0];
@@ -66,8 +67,8 @@ scalars reduce_tuples(const std::string& name, number_type type, count_t tuples,
           })};
 }
 
-/// Calls `visit` once with each point of a solid cell.
-void for_each_cell_point(const dataset& grid, count_t cell, const auto& visit) {
+/// Calls `visit` once with each point of a cell, if that has the grid's `dimension`.
+void for_each_cell_point(const dataset& grid, int dimension, count_t cell, const auto& visit) {
   if (grid.kind != grid_kind::unstructured) {
     const triple& size = grid.dimensions;
     const triple cells = grid.cell_dimensions();
@@ -79,12 +80,13 @@ void for_each_cell_point(const dataset& grid, count_t cell, const auto& visit) {
         visit(lowest + k % 2 + size[0] * (k / 2 % 2 + size[1] * (k / 4)));
       }
     }
-  } else if (is_solid(grid.cell_type(cell))) {
+  } else if (cell_dimension(grid.cell_type(cell)) == dimension) {
     thread_local std::vector<std::int32_t> ids;
     ids.clear();
-    for_each_point(grid.cell_type(cell), grid.cell_ids(cell), [](std::int32_t id) {
-      if (std::find(ids.begin(), ids.end(), id) == ids.end()) ids.push_back(id);
-    });
+    for_each_point(grid.cell_type(cell), grid.cell_ids(cell),
+                   [](std::int32_t id) { ids.push_back(id); });
+    std::sort(ids.begin(), ids.end());
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
     for (const std::int32_t id : ids) visit(id);
   }
 }
@@ -112,6 +114,7 @@ scalars take_scalars(dataset& grid, const field_choice& choice) {
     fail("no ", choice.cells_only ? "cell" : "point", " field ", in_quotes(name), ". ",
          available_fields(grid));
   }
+  if (!found->fault.empty()) fail(found->fault);
   const number_type type = real_type_for(found->values.type());
   const count_t width = found->components;
   scalars result{name, {}};
@@ -129,30 +132,25 @@ scalars take_scalars(dataset& grid, const field_choice& choice) {
   return result;
 }
 
-std::span<const std::uint8_t> ghost_marks(const std::vector<field>& fields) {
-  const field* found = find_field(fields, ghost_field);
-  if (found == nullptr || found->components != 1 || found->values.type() != number_type::uint8) {
-    return {};
-  }
-  return found->values.as<std::uint8_t>();
-}
-
 column average_to_points(const dataset& grid, const column& cell_values) {
   // A lone piece needs its neighbours' cells for the mean. Joined pieces have the originals.
-  const unsigned ignored = hidden_cell | (grid.piece_starts.empty() ? 0 : duplicate_cell);
+  const unsigned ignored = hidden_cell | (grid.piece_starts.empty() ? 0 : duplicate_mark);
   const auto marks = ghost_marks(grid.cell_fields);
-  std::vector<double> means(grid.point_count);
+  const int dimension = grid.dimension();
+  // With the extra digits a mean is exact where all cells agree, and hardly depends on their order.
+  std::vector<long double> sums(grid.point_count);
   std::vector<std::int32_t> counts(grid.point_count);
   for (count_t cell = 0; cell < grid.cell_count; ++cell) {
     if (!marks.empty() && (marks[cell] & ignored) != 0) continue;
     const double value = cell_values[cell];
-    for_each_cell_point(grid, cell, [&](count_t point) {
-      // A running mean is exact where all cells agree, which a sum and a division are not.
-      means[point] += (value - means[point]) / ++counts[point];
+    for_each_cell_point(grid, dimension, cell, [&](count_t point) {
+      sums[point] += value;
+      ++counts[point];
     });
   }
   return tabulate(cell_values.type(), grid.point_count, [&](count_t point) {
-    return counts[point] > 0 ? means[point] : std::numeric_limits<double>::quiet_NaN();
+    return counts[point] > 0 ? static_cast<double>(sums[point] / counts[point])
+                             : std::numeric_limits<double>::quiet_NaN();
   });
 }
 

@@ -21,15 +21,8 @@ scalars take_scalars(dataset& grid, const field_choice& choice);
 /// "It has: " and the grid's fields, for a message.
 std::string available_fields(const dataset& grid);
 
-/// For each point, the mean over the solid cells that have it, or NaN if none does.
+/// For each point, the mean over the cells that have it, or NaN if none does. Cells with fewer
+/// dimensions than others do not count.
 column average_to_points(const dataset& grid, const column& cell_values);
-
-// Bits of VTK's ghost array.
-inline constexpr unsigned duplicate_cell = 1;
-inline constexpr unsigned hidden_point = 2;
-inline constexpr unsigned hidden_cell = 32;
-
-/// The ghost array among `fields`, or nothing.
-std::span<const std::uint8_t> ghost_marks(const std::vector<field>& fields);
 
 }  // namespace ferry::contour::detail

@@ -3,11 +3,11 @@
 
 #include <iostream>
 
-#include "io/output_file.hpp"
+#include "io/signals.hpp"
 #include "tool/run.hpp"
 
 int main(int argc, char** argv) {
-  ferry::contour::detail::remove_partial_output_on_signals();
+  ferry::contour::detail::handle_fatal_signals();
   return ferry::contour::detail::run({argv + 1, argv + argc}, std::cout, std::cerr,
                                      isatty(STDERR_FILENO) != 0);
 }

@@ -5,7 +5,7 @@
 #include <ferry/interop/mpi.hpp>
 #include <iostream>
 
-#include "io/output_file.hpp"
+#include "io/signals.hpp"
 #include "tool/run.hpp"
 
 namespace {
@@ -43,7 +43,7 @@ int main(int argc, char** argv) {
     MPI_Comm_size(MPI_COMM_WORLD, &ranks.size);
     ranks.exchange = exchange;
   }
-  ferry::contour::detail::remove_partial_output_on_signals();
+  ferry::contour::detail::handle_fatal_signals();
   const int status = ferry::contour::detail::run({argv + 1, argv + argc}, std::cout, std::cerr,
                                                  isatty(STDERR_FILENO) != 0, ranks);
   if (launched) {

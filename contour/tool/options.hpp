@@ -1,6 +1,8 @@
 // The command line of ferry-contour.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <iosfwd>
 #include <optional>
 #include <string>
@@ -18,6 +20,19 @@ struct field_choice {
   std::optional<int> component;  // an index, or `magnitude_component`
 };
 
+/// Steps from `first` to `last`. A negative one counts from the end.
+struct step_range {
+  std::int64_t first = 0;
+  std::int64_t last = -1;
+  std::int64_t stride = 1;
+};
+
+/// Where the camera stands, in degrees: round from the x axis toward y, and up toward z.
+struct view_angles {
+  double azimuth;
+  double elevation;
+};
+
 struct options {
   std::string file;
   int wavelet = 0;
@@ -33,6 +48,11 @@ struct options {
   bool carry_all = false;
   int width = 1200;
   int height = 900;
+  std::optional<std::string> colour;  // which is among `carry` too
+  std::optional<std::array<double, 2>> colour_range;
+  std::optional<view_angles> view;
+  double opacity = 1;
+  std::vector<step_range> steps;
   bool json = false;
   bool info = false;
 };

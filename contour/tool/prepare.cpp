@@ -1,68 +1,23 @@
 // Joins pieces, masks unusable points, settles the precision and subdivides.
 #include "tool/prepare.hpp"
 
-#include <bit>
 #include <cmath>
 #include <limits>
 
 #include "io/cells.hpp"
 #include "io/errors.hpp"
 #include "tool/fields.hpp"
+#include "tool/seams.hpp"
 #include "tool/subdivide.hpp"
 
 namespace ferry::contour::detail {
 namespace {
 
-/// Each piece has its own copy of the points on its border. Cells are pointed at the earliest
-/// piece's copy where the position and the value, if there are values yet, are the same.
-void join_pieces(dataset& grid, const column* values) {
-  const auto key_of = [&](count_t point) {
-    const auto [x, y, z] = grid.position(point);
-    const double value = values != nullptr ? (*values)[point] : 0;
-    return std::bit_cast<std::array<std::uint64_t, 4>>(
-        std::array{x + 0.0, y + 0.0, z + 0.0, value + 0.0});
-  };
-  std::vector<std::int32_t> table(2 * grid.point_count, -1);
-  std::vector<std::int32_t> earliest(grid.point_count);
-  auto piece = grid.piece_starts.begin();
-  for (std::int32_t point = 0; point < grid.point_count; ++point) {
-    if (piece + 1 != grid.piece_starts.end() && point == piece[1]) ++piece;
-    const auto key = key_of(point);
-    const std::string_view bytes(reinterpret_cast<const char*>(key.data()), sizeof key);
-    std::size_t slot = std::hash<std::string_view>{}(bytes) % table.size();
-    while (table[slot] >= 0 && key_of(table[slot]) != key) slot = (slot + 1) % table.size();
-    if (table[slot] < 0) table[slot] = point;
-    earliest[point] = table[slot] < *piece ? table[slot] : point;
-  }
-  const auto ids = grid.connectivity.as<std::int32_t>();
-  for_each_stretch(grid.cell_count, [&](count_t begin, count_t end) {
-    for (count_t cell = begin; cell < end; ++cell) {
-      const auto own = grid.cell_ids(cell);
-      for_each_point(grid.cell_type(cell), ids.subspan(own.data() - ids.data(), own.size()),
-                     [&](std::int32_t& id) { id = earliest[id]; });
-    }
-  });
-}
-
-/// Whether an image lies so far from the origin that `float` cannot place points inside its cells.
-bool image_needs_double(const dataset& grid) {
-  double farthest = 0;
-  for (const count_t point : {count_t{0}, grid.point_count - 1}) {
-    for (const double part : grid.position(point)) {
-      if (!std::isfinite(part)) fail("the image's origin, spacing and direction must be finite");
-      farthest = std::max(farthest, std::abs(part));
-    }
-  }
-  return std::any_of(grid.spacing.begin(), grid.spacing.end(), [&](double step) {
-    return farthest > 0x1p14 * std::abs(step) || farthest > 1e30 || std::abs(step) < 1e-30;
-  });
-}
-
 void settle_precision(dataset& grid, column& values) {
   number_type type = values.type();
   const std::array stored{&grid.points, grid.axes.data(), &grid.axes[1], &grid.axes[2]};
   for (const column* each : stored) type = std::max(type, real_type_for(each->type()));
-  if (grid.kind == grid_kind::image && grid.point_count > 0 && image_needs_double(grid)) {
+  if (grid.kind == grid_kind::image && grid.point_count > 0 && grid.image_needs_double()) {
     type = number_type::float64;
   }
   for (column* each : stored) each->convert(type);
@@ -96,8 +51,21 @@ bool mask_points(const dataset& grid, std::span<Real> values) {
 
 void check_carried(const dataset& grid, const options& chosen) {
   for (const std::string& name : chosen.carry) {
-    if (!find_field(grid.point_fields, name) && !find_field(grid.cell_fields, name)) {
-      fail("no field ", in_quotes(name), " to carry. ", available_fields(grid));
+    const std::array found{find_field(grid.point_fields, name), find_field(grid.cell_fields, name)};
+    if (!found[0] && !found[1]) {
+      fail("no field ", in_quotes(name), chosen.colour ? " to colour by. " : " to carry. ",
+           available_fields(grid));
+    }
+    for (const field* each : found) {
+      if (each != nullptr && !each->fault.empty()) fail(each->fault);
+    }
+  }
+}
+
+void warn_of_faults(dataset& grid) {
+  for (const auto* fields : {&grid.point_fields, &grid.cell_fields}) {
+    for (const field& each : *fields) {
+      if (!each.fault.empty()) grid.warnings.push_back(each.fault + ". That field is left out");
     }
   }
 }
@@ -105,10 +73,15 @@ void check_carried(const dataset& grid, const options& chosen) {
 }  // namespace
 
 problem prepare(dataset grid, const options& chosen) {
+  if (!grid.refusal.empty()) fail(grid.refusal);
+  grid.planar = grid.dimension() == 2;
+  if (grid.planar) check_flat_cells(grid);
   check_carried(grid, chosen);
   scalars chosen_field = take_scalars(grid, chosen.field);
   column& values = chosen_field.values;
-  if (!grid.piece_starts.empty()) join_pieces(grid, chosen_field.on_cells ? nullptr : &values);
+  warn_of_faults(grid);
+  if (!grid.piece_starts.empty())
+    chosen_field.on_cells ? join_by_position(grid) : join_by_value(grid, values);
   if (chosen_field.on_cells) values = average_to_points(grid, values);
   settle_precision(grid, values);
 
@@ -117,16 +90,20 @@ problem prepare(dataset grid, const options& chosen) {
                                  ? mask_points(grid, values.as<float>())
                                  : mask_points(grid, values.as<double>());
   for (const std::uint8_t mark : ghost_marks(grid.cell_fields)) {
-    result.dropped.push_back((mark & (duplicate_cell | hidden_cell)) != 0);
+    result.dropped.push_back((mark & (duplicate_mark | hidden_cell)) != 0);
+  }
+  field degrees;  // which subdivision needs, whether or not it is carried
+  if (const field* found = find_field(grid.cell_fields, degrees_field)) {
+    degrees = {found->name, found->components, found->values.converted(found->values.type())};
   }
   const auto unwanted = [&](const field& each) {
     const bool named = std::count(chosen.carry.begin(), chosen.carry.end(), each.name) > 0;
-    return each.values.empty() || !(named || (chosen.carry_all && each.name != ghost_field));
+    return each.values.empty() || !(named || (chosen.carry_all && !is_ghost_field(each.name)));
   };
   std::erase_if(grid.point_fields, unwanted);
   std::erase_if(grid.cell_fields, unwanted);
 
-  result.parents = subdivide(grid, values);
+  result.parents = subdivide(grid, values, degrees.values.empty() ? nullptr : &degrees);
   result.grid = std::move(grid);
   result.name = std::move(chosen_field.name);
   result.values = std::move(values);

@@ -1,4 +1,4 @@
-// Draws a scene with Ferry kernels: a depth buffer, then shading with ambient occlusion.
+// Draws a scene with Ferry kernels: a depth buffer, then shading, layer by layer from the front.
 #include "tool/render.hpp"
 
 #include <ferry/contour/detail/math.hpp>
@@ -12,6 +12,8 @@ struct drawing {
   int width;
   int height;
   float depth;
+  float opacity;
+  bool lit;
   Reals points;
   Reals normals;
   Reals colours;
@@ -23,6 +25,8 @@ namespace {
 constexpr int samples = 2;      // along each side of a pixel
 constexpr int subsamples = 16;  // the steps within a sample that corners snap to
 constexpr float depth_steps = 0x1p30F;
+constexpr id_type layer_gap = 1 << 12;  // so that neighbours at a shared edge are one layer
+constexpr int most_layers = 64;
 constexpr id_type nothing = largest<id_type>;
 
 using rgb = vector3<float>;
@@ -78,8 +82,9 @@ FERRY_FN index_t last_sample(const index_t (&at)[3], index_t pixels) {
 }
 
 // The first pass finds each sample's least depth, and the second the first triangle at that depth.
-// They are one kernel so that both compute the very same depth.
-FERRY_KERNEL(rasterize, index_t triangle, auto& view, bool first_pass, auto& depths,
+// They are one kernel so that both compute the very same depth. Only what lies behind the
+// `front` layer counts, if there is one.
+FERRY_KERNEL(rasterize, index_t triangle, auto& view, bool first_pass, auto& front, auto& depths,
              auto& nearest) {
   const screen_triangle t = on_screen(view, triangle);
   if (t.area() == 0) return;
@@ -90,6 +95,7 @@ FERRY_KERNEL(rasterize, index_t triangle, auto& view, bool first_pass, auto& dep
       const auto depth =
           static_cast<id_type>(t.blend(view.points, share).z / view.depth * depth_steps);
       const index_t sample = row * view.width * samples + column;
+      if (front.size() > 0 && depth - layer_gap <= front[sample]) continue;
       if (first_pass) {
         atomic_min(depths[sample], depth);
       } else if (depths[sample] == depth) {
@@ -137,9 +143,9 @@ template <class Drawing, class Ids>
 FERRY_FN rgb shade(const Drawing& view, const Ids& depths, const Ids& nearest, index_t column,
                    index_t row) {
   const id_type triangle = nearest[row * view.width * samples + column];
-  if (triangle == nothing) return {1, 1, 1};
   const screen_triangle t = on_screen(view, triangle);
   const vector3<float> share = t.shares(column, row);
+  if (!view.lit) return t.blend(view.colours, share);
   // Seen from the side of higher values, a triangle has its normal turned round and is paler.
   const bool from_behind = t.area() > 0;
   const vector3<float> normal = unit(t.blend(view.normals, share)) * (from_behind ? -1.0F : 1.0F);
@@ -147,7 +153,7 @@ FERRY_FN rgb shade(const Drawing& view, const Ids& depths, const Ids& nearest, i
   if (from_behind) colour = colour * 0.7F + rgb{0.25F, 0.25F, 0.25F};
 
   const vector3<float> lamp = unit({-0.45F, -0.6F, -0.66F});
-  const float sky = openness(view, depths, column, row, normal);
+  const float sky = view.opacity < 1 ? 1 : openness(view, depths, column, row, normal);
   const float light = sky * (0.16F + 0.22F * clamped(-normal.z)) +
                       (0.35F + 0.4F * sky) * clamped(dot(normal, lamp));
   float gleam = clamped(dot(normal, unit(lamp + vector3<float>{0, 0, -1})));
@@ -155,19 +161,25 @@ FERRY_FN rgb shade(const Drawing& view, const Ids& depths, const Ids& nearest, i
   return colour * light + rgb{0.22F, 0.22F, 0.22F} * (gleam * sky);
 }
 
-FERRY_KERNEL(shade_pixels, index_t pixel, auto& view, auto& depths, auto& nearest, auto& bytes) {
+// A picture starts white. Each layer takes its `share` of that away, and gives its own colour.
+FERRY_KERNEL(shade_pixels, index_t pixel, auto& view, auto& depths, auto& nearest, float share,
+             auto& light, auto& any) {
   rgb sum{};
   for (int k = 0; k < samples * samples; ++k) {
-    sum = sum + shade(view, depths, nearest, pixel % view.width * samples + k % samples,
-                      pixel / view.width * samples + k / samples);
+    const index_t column = pixel % view.width * samples + k % samples;
+    const index_t row = pixel / view.width * samples + k / samples;
+    if (nearest[row * view.width * samples + column] == nothing) continue;
+    sum = sum + shade(view, depths, nearest, column, row) - rgb{1, 1, 1};
+    raise_flag(any, 0);
   }
-  // The root is close to sRGB's curve.
-  const auto encode = [](float total) {
-    return static_cast<std::uint8_t>(255.9F * ferry::sqrt(clamped(total / (samples * samples))));
-  };
-  bytes[3 * pixel] = encode(sum.x);
-  bytes[3 * pixel + 1] = encode(sum.y);
-  bytes[3 * pixel + 2] = encode(sum.z);
+  light[3 * pixel] += sum.x * share / (samples * samples);
+  light[3 * pixel + 1] += sum.y * share / (samples * samples);
+  light[3 * pixel + 2] += sum.z * share / (samples * samples);
+}
+
+// The root is close to sRGB's curve.
+FERRY_KERNEL(encode_light, index_t i, auto& light, auto& bytes) {
+  bytes[i] = static_cast<std::uint8_t>(255.9F * ferry::sqrt(clamped(light[i])));
 }
 
 template <class Backend>
@@ -176,18 +188,32 @@ std::vector<std::uint8_t> render_on(const Backend& backend, const scene& host) {
       host.width,
       host.height,
       host.depth,
+      host.opacity,
+      host.lit,
       adapt(backend, host.points),
       adapt(backend, host.normals),
       adapt(backend, host.colours),
       adapt(backend, host.triangles)};
   const index_t pixels = index_t{host.width} * host.height;
-  auto depths = full(backend, nothing, pixels * samples * samples);
-  auto nearest = full(backend, nothing, pixels * samples * samples);
-  for (const bool first_pass : {true, false}) {
-    launch(rasterize, view.triangles.size() / 3, view, first_pass, depths, nearest);
+  auto light = full(backend, 1.0F, 3 * pixels);
+  auto front = allocate<id_type>(backend, 0);
+  float passing = 1;  // through the layers so far
+  for (int layer = 0; layer < most_layers && passing > 0.002F; ++layer) {
+    auto depths = full(backend, nothing, pixels * samples * samples);
+    auto nearest = full(backend, nothing, pixels * samples * samples);
+    for (const bool first_pass : {true, false}) {
+      launch(rasterize, view.triangles.size() / 3, view, first_pass, std::as_const(front), depths,
+             nearest);
+    }
+    auto any = zeros<id_type>(backend, 1);
+    launch(shade_pixels, pixels, view, std::as_const(depths), std::as_const(nearest),
+           passing * host.opacity, light, any);
+    if (to_host(any)[0] == 0) break;
+    passing *= 1 - host.opacity;
+    front = depths;
   }
   auto bytes = allocate<std::uint8_t>(backend, 3 * pixels);
-  launch(shade_pixels, pixels, view, std::as_const(depths), std::as_const(nearest), bytes);
+  launch(encode_light, bytes.size(), std::as_const(light), bytes);
   return to_host(bytes);
 }
 

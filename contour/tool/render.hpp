@@ -16,6 +16,8 @@ struct scene {
   std::vector<float> colours;  // red, green and blue of each point, from 0 to 1
   std::vector<std::int32_t> triangles;
   float depth = 1;  // that no point exceeds
+  float opacity = 1;
+  bool lit = true;  // or else in plain colours
 };
 
 /// Red, green and blue bytes, row by row from the top.

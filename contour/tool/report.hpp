@@ -1,4 +1,4 @@
-// What the tool prints on standard output.
+// What the tool prints on standard output after contouring.
 #pragma once
 
 #include <string>
@@ -15,20 +15,24 @@ struct run_record {
   count_t cells = 0;
   std::string backend;
   std::string output;
+  bool lines = false;
   double read_seconds = 0;
   double adapt_seconds = 0;
   double contour_seconds = 0;
   double write_seconds = 0;
 };
 
-std::string summary_text(const run_record& record, const measures& surface);
-std::string json_text(const run_record& record, const measures& surface);
-std::string info_text(const std::string& source, const dataset& grid);
+struct step_record {
+  count_t index;
+  double time;
+  run_record record;
+  measures surface;
+};
 
-/// "1 cell" or "12,345 cells".
-std::string counted(count_t count, std::string_view noun);
-
-/// "0.5 to 2", or "no finite values".
-std::string range_text(const interval& range);
+// For a time series, `record` and `surface` are the totals over `steps`.
+std::string summary_text(const run_record& record, const measures& surface,
+                         const std::vector<step_record>& steps = {});
+std::string json_text(const run_record& record, const measures& surface,
+                      const std::vector<step_record>& steps = {});
 
 }  // namespace ferry::contour::detail

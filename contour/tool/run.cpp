@@ -1,75 +1,53 @@
-// Read, prepare, contour, write, report.
+// Picks the kind of run, and prints what it has to say.
 #include "tool/run.hpp"
 
 #include <ostream>
 #include <sstream>
 
 #include "io/errors.hpp"
-#include "io/write.hpp"
-#include "tool/assemble.hpp"
-#include "tool/camera.hpp"
-#include "tool/options.hpp"
-#include "tool/progress.hpp"
-#include "tool/report.hpp"
+#include "tool/info.hpp"
+#include "tool/series_run.hpp"
 #include "tool/shared_run.hpp"
+#include "tool/single_run.hpp"
 #include "tool/steps.hpp"
-#include "tool/stopwatch.hpp"
 
 namespace ferry::contour::detail {
 namespace {
 
-void add_warnings(std::vector<std::string>& warnings, const problem& input,
-                  const extraction& made) {
-  warn_of_skipped_cells(warnings, input, made);
-  std::vector<double> empty;
-  for (const sheet& part : made.sheets) {
-    if (part.triangles.empty()) empty.push_back(part.iso);
-  }
-  if (!empty.empty()) warn_of_empty_surfaces(warnings, empty, input.name, range_of(input.values));
-}
-
-/// Fills in all of `record` but the output's part. The grid is gone when it returns.
-mesh make_surface(const options& chosen, run_record& record, std::vector<std::string>& warnings,
-                  progress_line& progress) {
-  progress.show("reading");
-  const stopwatch reading;
-  dataset grid = load(chosen, chosen.file);
-  record.cells = grid.cell_count;
-  record.read_seconds = reading.seconds();
+std::string describe(const options& chosen, const std::vector<time_step>& steps,
+                     std::vector<std::string>& warnings) {
+  const std::vector<time_step> named = choose_steps(chosen, steps);
+  const dataset grid = load(chosen, chosen.file, named.empty() ? nullptr : named.data());
   warnings = grid.warnings;
-
-  progress.show("preparing");
-  const stopwatch preparing;
-  const problem input = within(record.source, [&] { return prepare(std::move(grid), chosen); });
-  record.field = input.name;
-  record.isovalues = isovalues_of(chosen, chosen.levels > 0 ? range_of(input.values) : interval{});
-  record.adapt_seconds = preparing.seconds();
-
-  const count_t total = std::ssize(record.isovalues) * chosen.repeat;
-  extraction made = run_extraction(
-      record.backend, input.grid, input.values, record.isovalues, chosen.repeat,
-      [&](count_t done) { progress.show(join("contouring ", done + 1, " of ", total)); });
-  record.adapt_seconds += made.adapt_seconds;
-  record.contour_seconds = made.contour_seconds;
-  add_warnings(warnings, input, made);
-
-  const stopwatch assembling;
-  mesh surface = assemble(input, std::move(made.sheets));
-  record.write_seconds = assembling.seconds();
-  return surface;
+  if (!grid.refusal.empty()) warnings.push_back(grid.refusal);
+  std::vector<std::filesystem::path> files;
+  try {
+    for (const time_step& step : named) add_input_files(files, chosen.file, &step);
+  } catch (const input_error& error) {
+    warnings.emplace_back(std::string_view(error.what()).substr(chosen.file.size() + 2));
+  }
+  const count_t shown = named.empty() ? 0 : named[0].index;
+  return chosen.json ? info_json(grid, steps, shown)
+                     : info_text(source_of(chosen), grid, steps, shown);
 }
 
-void save(const options& chosen, const std::string& backend, mesh& surface) {
-  const output_format format = *format_of(chosen.output);
-  output_file file(chosen.output);
-  if (format == output_format::png) {
-    write_png(file, chosen.width, chosen.height,
-              render(backend, frame(surface, chosen.width, chosen.height)));
-  } else {
-    if (chosen.normals) surface.normals = point_normals(surface);
-    write_mesh(file, format, surface);
+std::string run_alone(const options& chosen, std::vector<std::string>& warnings,
+                      progress_line& progress) {
+  std::optional<output_file> file;
+  if (!chosen.output.empty()) {
+    input_guard(chosen).check_output(chosen.output);
+    file.emplace(chosen.output);
   }
-  file.commit();
+  run_record record;
+  record.source = source_of(chosen);
+  record.output = chosen.output;
+  record.backend = resolve_backend(chosen.backend);
+  const single_run run{chosen, nullptr, warnings,
+                       [&](const std::string& activity) { progress.show(activity); }};
+  const measures total =
+      run(record, file ? &*file : nullptr, format_of(chosen.output).value_or(output_format::vtp));
+  if (file) file->commit();
+  return chosen.json ? json_text(record, total) : summary_text(record, total);
 }
 
 /// Returns the text for standard output.
@@ -77,29 +55,18 @@ std::string execute(const options& chosen, const team& ranks, std::vector<std::s
                     std::ostream* terminal) {
   progress_line progress(terminal);
   if (chosen.threads > 0) use_threads(chosen.threads);
-  if (chosen.info) {
-    if (ranks.rank > 0) return {};
-    progress.show("reading");
-    const dataset grid = load(chosen, chosen.file);
-    warnings = grid.warnings;
-    return info_text(source_of(chosen), grid);
-  }
-  if (ranks.size > 1 || format_of(chosen.output) == output_format::pvtp) {
+  if (chosen.info && ranks.rank > 0) return {};
+  const std::optional<output_format> format = format_of(chosen.output);
+  if (!chosen.info && (ranks.size > 1 || format == output_format::pvtp)) {
     return run_shared(chosen, ranks, warnings);
   }
-  if (!chosen.output.empty()) check_output(chosen, chosen.output);
-  run_record record;
-  record.source = source_of(chosen);
-  record.output = chosen.output;
-  record.backend = resolve_backend(chosen.backend);
-  mesh surface = make_surface(chosen, record, warnings, progress);
-
-  progress.show("writing");
-  const stopwatch writing;
-  if (!chosen.output.empty()) save(chosen, record.backend, surface);
-  record.write_seconds = chosen.output.empty() ? 0 : record.write_seconds + writing.seconds();
-  const measures total = measure(surface);
-  return chosen.json ? json_text(record, total) : summary_text(record, total);
+  progress.show("reading");
+  const std::vector<time_step> steps = list_steps(chosen.file);
+  if (chosen.info) return describe(chosen, steps, warnings);
+  if (!steps.empty() || !chosen.steps.empty() || format == output_format::pvd) {
+    return run_series(chosen, steps, warnings, progress);
+  }
+  return run_alone(chosen, warnings, progress);
 }
 
 int run_rank(std::vector<std::string> arguments, std::ostream& out, std::ostream& err,

@@ -32,7 +32,11 @@ class shared_run {
   std::string operator()() {
     together([&] { choose_share(); });
     together([&] { read_share(); });
-    for (const rank_report& each : all_) range_.include(each.range);
+    for (const rank_report& each : all_) {
+      range_.include(each.range);
+      dimension_ = std::max(dimension_, each.dimension);
+    }
+    record_.lines = dimension_ == 2;
     record_.isovalues = isovalues_of(chosen_, range_);
     together([&] { contour_share(); });
     together([&] { join_share(); });
@@ -73,9 +77,12 @@ class shared_run {
 
   void choose_share() {
     record_.backend = resolve_backend(chosen_.backend);
+    if (!chosen_.steps.empty() || !list_steps(chosen_.file).empty()) {
+      fail(chosen_.file, ": a time series needs one process, and an output other than .pvtp");
+    }
     std::vector<fs::path> files;
     if (lower_case(fs::path(chosen_.file).extension().string()) == ".pvtu") {
-      files = piece_files(chosen_.file);
+      files = within(chosen_.file, [&] { return piece_files(chosen_.file); });
     }
     if (files.empty()) files.emplace_back(source_of(chosen_));
     piece_count_ = std::ssize(files);
@@ -84,8 +91,9 @@ class shared_run {
       if (i * ranks_.size / piece_count_ == ranks_.rank) files_.push_back(files[i].string());
     }
     if (chosen_.output.empty()) return;
-    if (ranks_.rank == 0) check_output(chosen_, chosen_.output);
-    if (!files_.empty()) check_output(chosen_, output_of(ranks_.rank).string());
+    const input_guard inputs(chosen_);
+    if (ranks_.rank == 0) inputs.check_output(chosen_.output);
+    if (!files_.empty()) inputs.check_output(output_of(ranks_.rank));
   }
 
   void add_warnings(const std::string& file, const std::vector<std::string>& texts) {
@@ -99,7 +107,7 @@ class shared_run {
       dataset grid = load(chosen_, file);
       own_.read_seconds += reading.seconds();
       own_.cells += grid.cell_count;
-      add_warnings(file, grid.warnings);
+      add_warnings(file, std::exchange(grid.warnings, {}));
       if (grid.cell_count == 0) continue;  // such a piece often lacks the fields too
       if (piece_count_ > 1 && lacks_neighbours(grid, chosen_.field)) {
         own_.warnings.emplace_back(
@@ -107,6 +115,8 @@ class shared_run {
       }
       const stopwatch preparing;
       pieces_.push_back({file, within(file, [&] { return prepare(std::move(grid), chosen_); })});
+      add_warnings(file, pieces_.back().input.grid.warnings);
+      own_.dimension = std::max(own_.dimension, pieces_.back().input.grid.dimension());
       own_.range.include(range_of(pieces_.back().input.values));
       own_.adapt_seconds += preparing.seconds();
     }
@@ -116,6 +126,11 @@ class shared_run {
     own_.triangles.resize(record_.isovalues.size());
     for (piece& each : pieces_) {
       const problem input = std::move(each.input);
+      if (dimension_ > 1 && input.grid.dimension() < dimension_) {
+        add_warnings(each.name, {join("skipped all its cells, which are below ",
+                                      dimension_ == 2 ? "two" : "three", " dimensions")});
+        continue;
+      }
       extraction made = run_extraction(record_.backend, input.grid, input.values, record_.isovalues,
                                        chosen_.repeat, [](count_t) {});
       own_.adapt_seconds += made.adapt_seconds;
@@ -163,7 +178,7 @@ class shared_run {
     std::optional<output_file> index;
     together([&] {
       if (!surface_) return;
-      if (chosen_.normals) surface_->normals = point_normals(*surface_);
+      if (chosen_.normals) add_normals(*surface_, own_.warnings);
       write_mesh(part.emplace(output_of(ranks_.rank)), output_format::vtp, *surface_);
       if (writes_index) write_pvtp(index.emplace(chosen_.output), *surface_, outputs_);
     });
@@ -197,7 +212,7 @@ class shared_run {
       const auto has_some = [&](const rank_report& each) { return each.triangles[k] > 0; };
       if (std::none_of(all_.begin(), all_.end(), has_some)) empty.push_back(record_.isovalues[k]);
     }
-    warn_of_empty_surfaces(warnings_, empty, record_.field, range_);
+    warn_of_empty_surfaces(warnings_, empty, record_.field, range_, record_.lines);
     return chosen_.json ? json_text(record_, total) : summary_text(record_, total);
   }
 
@@ -208,6 +223,7 @@ class shared_run {
   std::vector<rank_report> all_;
   run_record record_;
   interval range_;
+  int dimension_ = 0;
   count_t piece_count_ = 0;
   std::vector<std::string> outputs_;  // of all ranks
 

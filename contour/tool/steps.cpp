@@ -1,12 +1,15 @@
 // Loading, isovalues, warnings and failures.
 #include "tool/steps.hpp"
 
+#include <sys/stat.h>
+
 #include <cmath>
 #include <new>
 
 #include "io/errors.hpp"
 #include "io/output_file.hpp"
 #include "io/read.hpp"
+#include "tool/printing.hpp"
 #include "tool/wavelet.hpp"
 
 namespace ferry::contour::detail {
@@ -15,13 +18,17 @@ std::string source_of(const options& chosen) {
   return chosen.wavelet > 0 ? join("wavelet ", chosen.wavelet) : chosen.file;
 }
 
-dataset load(const options& chosen, const std::string& file) {
+dataset load(const options& chosen, const std::string& file, const time_step* step) {
   if (chosen.wavelet > 0) return make_wavelet(chosen.wavelet);
-  if (chosen.info || chosen.carry_all || !chosen.field.name) return read_file(file);
-  return read_file(file, [&](std::string_view name) {
-    return name == *chosen.field.name ||
-           std::count(chosen.carry.begin(), chosen.carry.end(), name) > 0;
-  });
+  field_filter fields;
+  if (!chosen.info) fields.needed = chosen.field.name;
+  if (fields.needed && !chosen.carry_all) {
+    fields.wanted = [&](std::string_view name) {
+      return name == *chosen.field.name ||
+             std::count(chosen.carry.begin(), chosen.carry.end(), name) > 0;
+    };
+  }
+  return step != nullptr ? read_step(file, *step, fields) : read_file(file, fields);
 }
 
 std::vector<double> isovalues_of(const options& chosen, const interval& range) {
@@ -37,8 +44,8 @@ std::vector<double> isovalues_of(const options& chosen, const interval& range) {
 void warn_of_skipped_cells(std::vector<std::string>& warnings, const problem& input,
                            const extraction& made) {
   if (made.flat_cells > 0) {
-    warnings.push_back(
-        join("skipped ", counted(made.flat_cells, "cell"), " below three dimensions"));
+    warnings.push_back(join("skipped ", counted(made.flat_cells, "cell"), " below ",
+                            input.grid.planar ? "two" : "three", " dimensions"));
   }
   if (made.non_finite_cells > 0) {
     warnings.push_back(
@@ -48,18 +55,41 @@ void warn_of_skipped_cells(std::vector<std::string>& warnings, const problem& in
 }
 
 void warn_of_empty_surfaces(std::vector<std::string>& warnings, const std::vector<double>& empty,
-                            const std::string& field, const interval& range) {
+                            const std::string& field, const interval& range, bool lines) {
   std::string list;
   for (const double iso : empty) list += join(list.empty() ? "" : ", ", iso);
   if (list.empty()) return;
-  warnings.push_back(join("the surface at ", list, " is empty. ", in_quotes(field),
-                          range.empty() ? " has " : " ranges from ", range_text(range)));
+  warnings.push_back(join(lines ? "the contour at " : "the surface at ", list, " is empty. ",
+                          in_quotes(field), range.empty() ? " has " : " ranges from ",
+                          range_text(range)));
 }
 
-void check_output(const options& chosen, const std::string& output) {
-  std::error_code ignored;
-  if (std::filesystem::equivalent(chosen.file, output, ignored)) {
-    fail(output, ": this is the input file. Choose another name for the output");
+void add_normals(mesh& surface, std::vector<std::string>& warnings) {
+  if (surface.lines) {
+    warnings.emplace_back("lines have no normals, so --normals does nothing");
+  } else {
+    surface.normals = point_normals(surface);
+  }
+}
+
+input_guard::input_guard(const std::vector<std::filesystem::path>& files) {
+  for (const std::filesystem::path& file : files) {
+    struct stat status {};
+    if (stat(file.c_str(), &status) == 0) files_.emplace(status.st_dev, status.st_ino);
+  }
+}
+
+input_guard::input_guard(const options& chosen) {
+  std::vector<std::filesystem::path> files;
+  add_input_files(files, chosen.file);
+  *this = input_guard(files);
+}
+
+void input_guard::check_output(const std::filesystem::path& output) const {
+  struct stat status {};
+  if (stat(output.c_str(), &status) == 0 && files_.contains({status.st_dev, status.st_ino})) {
+    fail(output.string(),
+         ": this is the input file, or a part of the input. Choose another name for the output");
   }
   const output_file trial(output);
 }

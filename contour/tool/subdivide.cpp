@@ -1,4 +1,5 @@
-// Derives each quadratic cell's linear parts from its corners, edges and faces.
+// Derives each quadratic cell's linear parts from its corners, edges and faces, and gathers all
+// parts.
 #include "tool/subdivide.hpp"
 
 #include <algorithm>
@@ -9,6 +10,8 @@
 
 #include "io/cells.hpp"
 #include "io/errors.hpp"
+#include "io/lagrange.hpp"
+#include "tool/convex_set.hpp"
 
 namespace ferry::contour::detail {
 namespace {
@@ -81,11 +84,40 @@ const std::map<int, family>& families() {
     const family flat_wedge{entities("0 1 2 3 4 5 01 12 20 34 45 53"),
                             parts_of(cell_type::wedge, {"0 01 20 3 34 53", "01 1 12 34 4 45",
                                                         "20 12 2 53 45 5", "01 12 20 34 45 53"})};
-    return std::map<int, family>{{24, tetrahedron}, {25, hexahedron}, {29, hexahedron},
-                                 {33, hexahedron},  {26, wedge},      {32, wedge},
-                                 {27, pyramid},     {37, pyramid},    {31, flat_wedge}};
+    const family triangle = with_corner_parts(cell_type::triangle, "0 1 2 01 12 20",
+                                              parts_of(cell_type::triangle, {"01 12 20"}));
+    const family centred_triangle{
+        entities("0 1 2 01 12 20 012"),
+        parts_of(cell_type::triangle,
+                 {"0 01 012", "01 1 012", "1 12 012", "12 2 012", "2 20 012", "20 0 012"})};
+    const family quadrilateral =
+        with_corner_parts(cell_type::quadrilateral, "0 1 2 3 01 12 23 30 0123", {});
+    const family band{entities("0 1 2 3 01 23"),
+                      parts_of(cell_type::quadrilateral, {"0 01 23 3", "01 1 2 23"})};
+    return std::map<int, family>{
+        {24, tetrahedron},   {25, hexahedron}, {29, hexahedron},       {33, hexahedron},
+        {26, wedge},         {32, wedge},      {27, pyramid},          {37, pyramid},
+        {31, flat_wedge},    {22, triangle},   {34, centred_triangle}, {23, quadrilateral},
+        {28, quadrilateral}, {30, band}};
   }();
   return all;
+}
+
+constexpr int quadratic_polygon = 36;
+
+bool needs_change(const dataset& grid, int type) {
+  return type > cell_type::pyramid && type != cell_type::polyhedron &&
+         cell_dimension(type) == (grid.planar ? 2 : 3);
+}
+
+/// A quadratic polygon lists its corners, and then the middles of its sides.
+std::vector<std::int32_t> interleaved(std::span<const std::int32_t> ids) {
+  if (ids.size() % 2 != 0 || std::ssize(ids) > max_polyhedron_ids) {
+    fail("it has ", ids.size(), " points, but needs an even number up to ", max_polyhedron_ids);
+  }
+  std::vector<std::int32_t> ring(ids.size());
+  for (std::size_t k = 0; k < ids.size(); ++k) ring[k] = ids[k / 2 + k % 2 * ids.size() / 2];
+  return ring;
 }
 
 bool is_prism(int type) { return type == 15 || type == 16; }
@@ -113,13 +145,23 @@ struct face_hash {
 
 class subdivider {
  public:
-  explicit subdivider(dataset& grid) : grid_(grid) {}
+  subdivider(dataset& grid, const field* degrees) : grid_(grid), degrees_(degrees) {}
 
   std::vector<std::int32_t> run(column& values) {
     for (count_t cell = 0; cell < grid_.cell_count; ++cell) note_face_points(cell);
     std::vector<std::int32_t> parents;
     for (count_t cell = 0; cell < grid_.cell_count; ++cell) {
-      parents.insert(parents.end(), add_parts(cell), static_cast<std::int32_t>(cell));
+      try {
+        parents.insert(parents.end(), add_parts(cell), static_cast<std::int32_t>(cell));
+      } catch (const input_error& error) {
+        fail(cell_place(grid_, cell), ": ", error.what());
+      }
+    }
+    if (crossed_ > 0) {
+      grid_.warnings.push_back(
+          join(crossed_,
+               " Lagrange hexahedra have the nodes of two edges exchanged. The file's version may "
+               "be wrong: the order changed with XML 2.1 and legacy 5.1"));
     }
     cells_.move_into(grid_);
     compact_cells(grid_);
@@ -151,7 +193,7 @@ class subdivider {
   /// A cell that lacks the middle of a face takes it from a neighbour that has one.
   void note_face_points(count_t cell) {
     const auto found = families().find(grid_.cell_type(cell));
-    if (found == families().end()) return;
+    if (found == families().end() || !needs_change(grid_, found->first)) return;
     const auto ids = grid_.cell_ids(cell);
     const std::vector<entity>& points = found->second.points;
     for (std::size_t k = 0; k < std::min(ids.size(), points.size()); ++k) {
@@ -172,15 +214,42 @@ class subdivider {
     return static_cast<std::int32_t>(grid_.point_count + added() - 1);
   }
 
+  std::size_t add_lagrange_parts(count_t cell) {
+    const int type = grid_.cell_type(cell);
+    const lattice_index orders = lagrange_orders(grid_, degrees_, cell);
+    const auto [known, is_new] = lagrange_parts_.try_emplace({type, orders});
+    if (is_new) known->second = lagrange_parts(type, orders);
+    const linear_parts& parts = known->second;
+    const auto ids = grid_.cell_ids(cell);
+    for (std::size_t first = 0; first < parts.nodes.size(); first += parts.corners) {
+      std::array<std::int32_t, 8> corners{};
+      for (std::size_t k = 0; k < parts.corners; ++k) corners[k] = ids[parts.nodes[first + k]];
+      cells_.add(parts.type, std::span(corners).first(parts.corners));
+    }
+    if (has_crossed_edges(grid_, cell, orders)) ++crossed_;
+    return parts.nodes.size() / parts.corners;
+  }
+
+  std::size_t add_convex_parts(std::span<const std::int32_t> ids) {
+    const auto parts = convex_set_parts(grid_, ids);
+    for (const std::vector<std::int32_t>& faces : parts) cells_.add(cell_type::polyhedron, faces);
+    if (parts.empty()) cells_.add(0, {});  // so that it is counted among the skipped
+    return std::max<std::size_t>(1, parts.size());
+  }
+
   std::size_t add_parts(count_t cell) {
     const int type = grid_.cell_type(cell);
     const auto ids = grid_.cell_ids(cell);
-    const auto found = families().find(type);
-    if (found == families().end()) {
-      is_prism(type) ? cells_.add(cell_type::polyhedron, prism_faces(ids)) : cells_.add(type, ids);
-      return 1;
-    }
-    const family& kind = found->second;
+    const auto keep = [&](int as, std::span<const std::int32_t> list) {
+      cells_.add(as, list);
+      return std::size_t{1};
+    };
+    if (!needs_change(grid_, type)) return keep(type, ids);
+    if (is_prism(type)) return keep(cell_type::polyhedron, prism_faces(ids));
+    if (type == quadratic_polygon) return keep(cell_type::polygon, interleaved(ids));
+    if (type == convex_set_type) return add_convex_parts(ids);
+    if (is_lagrange(type)) return add_lagrange_parts(cell);
+    const family& kind = families().at(type);
     for (std::size_t k = 0; k < kind.points.size(); ++k) {
       const entity middle = kind.points[k];
       if (k < ids.size()) {
@@ -219,6 +288,9 @@ class subdivider {
   }
 
   dataset& grid_;
+  const field* degrees_;
+  std::map<std::pair<int, lattice_index>, linear_parts> lagrange_parts_;
+  count_t crossed_ = 0;
   cell_list cells_;
   std::array<std::int32_t, 256> id_of_{};  // by entity, in the current cell
   std::unordered_map<face_key, std::int32_t, face_hash> face_points_;
@@ -228,12 +300,11 @@ class subdivider {
 
 }  // namespace
 
-std::vector<std::int32_t> subdivide(dataset& grid, column& values) {
+std::vector<std::int32_t> subdivide(dataset& grid, column& values, const field* degrees) {
   const auto types = grid.types.as<std::uint8_t>();
-  const bool needed = std::any_of(types.begin(), types.end(), [](int type) {
-    return type > cell_type::pyramid && type != cell_type::polyhedron && is_solid(type);
-  });
-  return needed ? subdivider(grid).run(values) : std::vector<std::int32_t>{};
+  const bool needed =
+      std::any_of(types.begin(), types.end(), [&](int type) { return needs_change(grid, type); });
+  return needed ? subdivider(grid, degrees).run(values) : std::vector<std::int32_t>{};
 }
 
 }  // namespace ferry::contour::detail

@@ -14,6 +14,7 @@ struct rank_report {
   std::string failure;
   std::vector<std::string> warnings;
   interval range;
+  int dimension = 0;                 // the most that a cell has
   std::vector<mesh_layout> layouts;  // one for each piece that has points
   std::vector<count_t> triangles;    // for each isovalue
   measures surface;

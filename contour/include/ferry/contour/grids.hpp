@@ -7,8 +7,16 @@
 
 namespace ferry::contour {
 
-/// The cells that have a volume, with VTK's numbers and VTK's order of points.
+/// The cells that can be contoured, with VTK's numbers and VTK's order of points.
 struct cell_type {
+  // For `extract_lines`.
+  static constexpr std::uint8_t triangle = 5;
+  static constexpr std::uint8_t triangle_strip = 6;
+  static constexpr std::uint8_t polygon = 7;
+  static constexpr std::uint8_t pixel = 8;
+  static constexpr std::uint8_t quadrilateral = 9;
+
+  // For `extract`.
   static constexpr std::uint8_t tetrahedron = 10;
   static constexpr std::uint8_t voxel = 11;
   static constexpr std::uint8_t hexahedron = 12;

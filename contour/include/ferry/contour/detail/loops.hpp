@@ -1,5 +1,5 @@
-// Traces the surface over the faces of a cell. Polyhedra do it in kernels, and the case tables of
-// all other cells are derived by it, so any two cells agree on a face that they share.
+// Traces the surface over the faces of a cell. The case tables are derived by it, so any two cells
+// agree on a face that they share.
 #pragma once
 
 #include <ferry/contour/detail/level.hpp>

@@ -74,6 +74,12 @@ FERRY_FN inline int count_ones(std::uint32_t bits) {
 
 FERRY_FN inline int lowest_one(std::uint32_t bits) { return count_ones(~bits & (bits - 1)); }
 
+/// Many items may raise one flag. Looking first keeps them from fighting over it.
+template <class Flags>
+FERRY_FN void raise_flag(Flags& flags, int which) {
+  if (atomic_load(flags[which]) == 0) atomic_max(flags[which], 1);
+}
+
 FERRY_FN inline index_t divide_up(index_t count, index_t size) { return (count + size - 1) / size; }
 
 }  // namespace ferry::contour::detail

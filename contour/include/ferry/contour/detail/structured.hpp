@@ -124,9 +124,16 @@ FERRY_KERNEL(pack_sides, index_t word, auto tune, auto& values, auto& iso, auto&
   sides[word] = bits;
 }
 
-FERRY_KERNEL(pick_voxels, index_t word, auto& size, auto& sides, auto& picked) {
+/// The rows of points along x that a cell touches: 4 for a voxel, and 2 for a pixel.
+template <int Rows>
+struct cell_rows {
+  static constexpr int count = Rows;
+};
+
+FERRY_KERNEL(pick_voxels, index_t word, [[maybe_unused]] auto rows, auto& size, auto& sides,
+             auto& picked) {
   side_bits seen{0, 0};
-  for (int row = 0; row < 4; ++row) {
+  for (int row = 0; row < decltype(rows)::count; ++row) {
     const index_t first = 32 * word + size.step(2 * row);
     const side_bits low = sides[first >> 5];
     const side_bits high = sides[(first >> 5) + 1];
@@ -177,19 +184,25 @@ inline index_t flat_cell_count(const lattice& size) {
   return cells(size.x) * cells(size.y) * cells(size.z);
 }
 
+template <int Rows, class Backend, class Values, class Level>
+array<id_type, Backend> pick_in_lattice(const Backend& backend, const lattice& size,
+                                        const Values& values, const Level& iso) {
+  bit_values bit{};
+  for (int k = 0; k < 32; ++k) bit.of[k] = 1U << k;
+  const index_t points = std::ssize(values);
+  auto sides = allocate<side_bits>(backend, divide_up(points, 32) + 2);
+  launch(pack_sides, sides.size(), tuning_for<Backend>{}, values, iso, bit, sides);
+  auto picked = make_selection(backend, points - size.step(2 * Rows - 1), 32);
+  launch(pick_voxels, picked.words.size(), cell_rows<Rows>{}, size, std::as_const(sides), picked);
+  return list_picked(backend, picked);
+}
+
 template <class Backend, structured Grid, class Values, class Level>
 array<id_type, Backend> pick_cells(const Backend& backend, const Grid& grid, const Values& values,
                                    const Level& iso) {
   const lattice size = lattice_of(grid);
   if (size.x < 2 || size.y < 2 || size.z < 2) return allocate<id_type>(backend, 0);
-  bit_values bit{};
-  for (int k = 0; k < 32; ++k) bit.of[k] = 1U << k;
-  const index_t points = point_count(grid);
-  auto sides = allocate<side_bits>(backend, divide_up(points, 32) + 2);
-  launch(pack_sides, sides.size(), tuning_for<Backend>{}, values, iso, bit, sides);
-  auto picked = make_selection(backend, points - size.step(7), 32);
-  launch(pick_voxels, picked.words.size(), size, std::as_const(sides), picked);
-  return list_picked(backend, picked);
+  return pick_in_lattice<4>(backend, size, values, iso);
 }
 
 }  // namespace ferry::contour::detail

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <ferry/contour/detail/structured.hpp>
-#include <ferry/contour/detail/unstructured.hpp>
+#include <ferry/contour/detail/points.hpp>
+#include <ferry/contour/detail/section.hpp>
 
 namespace ferry::contour::detail {
 
@@ -12,7 +12,8 @@ struct skipped {
   static constexpr int flat = 0;
   static constexpr int non_finite = 1;
   static constexpr int unsupported = 2;
-  static constexpr int kinds = 3;
+  static constexpr int polyhedra = 3;  // not 0 if any are left for later
+  static constexpr int kinds = 4;
 };
 
 // A cell's plan is the number of its case, and these flags.
@@ -43,41 +44,10 @@ FERRY_FN void for_each_triangle(const Grid& grid, const cell& c, const cell_case
   }
 }
 
-/// The same for a polyhedron, whose loops become fans.
-template <class Faces, class Values, class Level, class Visit>
-FERRY_FN void for_each_fan_triangle(const Faces& faces, const Values& values, const Level& iso,
-                                    const Visit& visit) {
-  cut hub{};
-  cut previous{};
-  trace_loops(
-      faces, [&](id_type point) { return iso.is_above(values[point]); },
-      [&](index_t place, cut next) {
-        if (iso.is_tie(values[next.above])) next.below = next.above;
-        if (place == 0) hub = next;
-        if (place >= 2 && !is_collapsed(hub, previous, next)) visit(hub, previous, next);
-        previous = next;
-      });
-}
-
-template <class Faces, class Reals>
-FERRY_FN bool is_wound_inward(const Faces& faces, const Reals& points) {
-  const auto origin = load3(points, faces.from(faces.begin()));
-  element_t<Reals> size = 0;
-  for (auto s = faces.begin(); faces.holds(s); s = faces.following(s)) {
-    size += norm1(load3(points, faces.from(s)) - origin);
-  }
-  const auto scaled = [&](id_type point) { return (load3(points, point) - origin) * (1 / size); };
-  element_t<Reals> volume = 0;
-  for (auto s = faces.begin(); faces.holds(s); s = faces.following(s)) {
-    volume +=
-        determinant(scaled(faces.ids[s.face + 1]), scaled(faces.from(s)), scaled(faces.to(s)));
-  }
-  return volume < 0;
-}
-
-template <class Grid, class Values, class Level, class Skips>
+/// 1 for a polyhedron that may have triangles, or else 0.
+template <class Grid, class Values, class Skips>
 FERRY_FN int count_without_table(const Grid& grid, const cell& c, const Values& values,
-                                 const Level& iso, Skips& skips) {
+                                 Skips& skips) {
   if (c.type != cell_type::polyhedron) {
     atomic_add(skips[is_flat(c.type) ? skipped::flat : skipped::unsupported], 1);
     return 0;
@@ -88,9 +58,8 @@ FERRY_FN int count_without_table(const Grid& grid, const cell& c, const Values& 
     atomic_add(skips[skipped::non_finite], 1);
     return 0;
   }
-  int count = 0;
-  for_each_fan_triangle(faces, values, iso, [&](cut, cut, cut) { ++count; });
-  return count;
+  raise_flag(skips, skipped::polyhedra);
+  return 1;
 }
 
 /// Loops of a fixed length with no branch in them let the processor wait for the memory of several
@@ -128,12 +97,6 @@ FERRY_FN int plan_cell(const Grid& grid, const cell& c, const Values& values, co
          (is_inverted(grid, c.type, ids, arms) ? inverted : 0);
 }
 
-template <class Tuning, class Grid, class Values>
-FERRY_FN void prefetch_point(const Grid& grid, const Values& values, index_t point) {
-  Tuning::prefetch(values, point);
-  if constexpr (!image<Grid> && !rectilinear<Grid>) Tuning::prefetch(grid.points, 3 * point);
-}
-
 /// Picked cells lie far apart. This asks for the ids of one that is two steps ahead, and
 /// `with_points` for the points of one that is one step ahead.
 template <class Tuning, class Grid, class Values, class Ids>
@@ -160,7 +123,7 @@ FERRY_KERNEL(count_triangles, index_t i, auto tune, auto& grid, auto& values, au
   if constexpr (unstructured<std::remove_cvref_t<decltype(grid)>>) {
     if (c.type == cell_type::tetrahedron)
       plan = plan_cell<4>(grid, c, values, iso, tables.arms, skips);
-    if (!has_table(c.type)) count = count_without_table(grid, c, values, iso, skips);
+    if (!has_table(c.type)) count = count_without_table(grid, c, values, skips);
   }
   if (has_table(c.type) && c.type != cell_type::tetrahedron) {
     plan = plan_cell<8>(grid, c, values, iso, tables.arms, skips);
@@ -188,7 +151,7 @@ FERRY_KERNEL(emit_triangles, index_t i, auto tune, auto& grid, auto& values, aut
   const int plan = plans[i];
   const cell c = cell_at(grid, picked[i]);
   index_t triangle = starts[i];
-  int turn = (plan & inverted) != 0 ? 1 : 0;
+  const int turn = (plan & inverted) != 0 ? 1 : 0;
   const auto emit = [&](const cut& a, const cut& b, const cut& d) {
     out.corners[3 * triangle] = a;
     out.corners[3 * triangle + 1 + turn] = b;
@@ -197,12 +160,31 @@ FERRY_KERNEL(emit_triangles, index_t i, auto tune, auto& grid, auto& values, aut
   };
   for_each_triangle(grid, c, tables.cases[plan & case_bits], (plan & may_collapse) != 0, values,
                     iso, emit);
-  if constexpr (unstructured<std::remove_cvref_t<decltype(grid)>>) {
-    if (c.type != cell_type::polyhedron) return;
-    if (triangle == (i + 1 < starts.size() ? starts[i + 1] : out.cells.size())) return;
-    const auto faces = faces_of(grid, c.number);
-    turn = static_cast<int>(is_wound_inward(faces, grid.points));
-    for_each_fan_triangle(faces, values, iso, emit);
+}
+
+FERRY_KERNEL(measure_polyhedra, index_t i, auto& grid, auto& values, auto& iso, auto& picked,
+             auto& counts, auto& rooms) {
+  const bool wanted = grid.types[picked[i]] == cell_type::polyhedron && counts[i] > 0;
+  rooms[i] = wanted ? section_room(faces_of(grid, picked[i]), values, iso) : 0;
+}
+
+FERRY_KERNEL(cut_polyhedra, index_t i, auto& grid, auto& values, auto& iso, auto& picked,
+             auto& memory, auto& counts) {
+  if (grid.types[picked[i]] != cell_type::polyhedron) return;
+  const index_t base = memory.starts[i];
+  const index_t end = i + 1 < picked.size() ? memory.starts[i + 1] : memory.nodes.size();
+  counts[i] = base == end ? 0
+                          : cut_polyhedron(faces_of(grid, picked[i]), grid.points, values, iso,
+                                           memory, base);
+}
+
+FERRY_KERNEL(emit_sections, index_t i, auto& types, auto& picked, auto& corners, auto& bases,
+             auto& starts, auto& out) {
+  if (types[picked[i]] != cell_type::polyhedron) return;
+  const index_t end = i + 1 < starts.size() ? starts[i + 1] : out.cells.size();
+  for (index_t triangle = starts[i], from = bases[i]; triangle < end; ++triangle, ++from) {
+    for (int k = 0; k < 3; ++k) out.corners[3 * triangle + k] = corners[3 * from + k];
+    out.cells[triangle] = picked[i];
   }
 }
 

@@ -18,7 +18,8 @@ concept unstructured = requires(const Grid& grid) {
 /// VTK's types of points, lines and surfaces.
 FERRY_FN inline bool is_flat(int type) {
   return (type >= 0 && type < cell_type::tetrahedron) || (type >= 21 && type <= 23) || type == 28 ||
-         type == 30 || (type >= 34 && type <= 36);
+         type == 30 || (type >= 34 && type <= 36) || (type >= 68 && type <= 70) ||
+         (type >= 75 && type <= 77);
 }
 
 /// The type of a cell that has fewer ids than its own type needs.
@@ -127,9 +128,11 @@ index_t point_count(const Grid& grid) {
   return static_cast<index_t>(grid.points.size()) / 3;
 }
 
-template <class Backend, unstructured Grid, class Values, class Level>
-array<id_type, Backend> pick_cells(const Backend& backend, const Grid& grid, const Values& values,
-                                   const Level& iso) {
+/// The number of cells, and that of each one's points if there are no offsets. `size_of` gives that
+/// for the `kinds` of cell that can do without them, and 0 for other types.
+template <class Backend, unstructured Grid, class SizeOf>
+std::pair<index_t, int> count_cells(const Backend& backend, const Grid& grid, const char* kinds,
+                                    const SizeOf& size_of) {
   using id = element_t<decltype(grid.connectivity)>;
   static_assert(std::is_integral_v<id> && std::is_signed_v<id> && sizeof(id) >= sizeof(id_type),
                 "ferry: a grid's connectivity and offsets must hold std::int32_t or std::int64_t");
@@ -138,11 +141,10 @@ array<id_type, Backend> pick_cells(const Backend& backend, const Grid& grid, con
   int corners = 0;
   if (alike) {
     const int type = to_host(adapt(backend, grid.types))[0];
-    corners = has_table(type) ? corner_count(type) : 0;
+    corners = size_of(type);
     if (corners == 0 || grid.connectivity.size() % corners != 0) {
-      throw shape_mismatch(
-          "a grid without offsets must be a whole number of tetrahedra, "
-          "voxels, hexahedra, wedges or pyramids");
+      throw shape_mismatch(std::string("a grid without offsets must be a whole number of ") +
+                           kinds);
     }
     cells = static_cast<index_t>(grid.connectivity.size()) / corners;
   } else if (cells > 0 && static_cast<index_t>(grid.offsets.size()) != cells + 1) {
@@ -153,11 +155,19 @@ array<id_type, Backend> pick_cells(const Backend& backend, const Grid& grid, con
   if (cells > largest<id_type> || point_count(grid) > largest<id_type>) {
     throw shape_mismatch("a grid must have fewer than 2^31 cells and points");
   }
+  return {cells, corners};
+}
 
+template <class Backend, unstructured Grid, class Values, class Level>
+array<id_type, Backend> pick_cells(const Backend& backend, const Grid& grid, const Values& values,
+                                   const Level& iso) {
+  const auto [cells, corners] =
+      count_cells(backend, grid, "tetrahedra, voxels, hexahedra, wedges or pyramids",
+                  [](int type) { return has_table(type) ? corner_count(type) : 0; });
   auto flags = allocate<std::uint8_t>(backend, point_count(grid));
   launch(flag_points, flags.size(), values, iso, flags);
   auto picked = make_selection(backend, cells, tuning_for<Backend>::picked);
-  if (alike) {
+  if (corners > 0) {
     launch(pick_alike_cells, picked.words.size(), tuning_for<Backend>{}, grid.connectivity, corners,
            cells, std::as_const(flags), picked);
   } else {

@@ -1,0 +1,283 @@
+// Makes the segments of a two-dimensional grid's contour, as two cuts each.
+#pragma once
+
+#include <cstdint>
+#include <ferry/contour/detail/polygon.hpp>
+#include <ferry/contour/detail/structured.hpp>
+#include <ferry/contour/detail/unstructured.hpp>
+#include <string>
+#include <utility>
+
+namespace ferry::contour::detail {
+
+/// A structured grid that is one point thick along any axis. Its cells go by their lowest point.
+struct plane {
+  id_type width;
+  id_type height;
+};
+
+template <structured Grid>
+plane plane_of(const Grid& grid) {
+  const lattice size = lattice_of(grid);
+  if (size.x > 1 && size.y > 1 && size.z > 1) {
+    throw error("a grid with a volume has no contour lines. Use ferry::contour::extract");
+  }
+  return size.x == 1 ? plane{size.y, size.z} : plane{size.x, size.y == 1 ? size.z : size.y};
+}
+
+FERRY_FN inline bool is_polygonal(int type) {
+  return type >= cell_type::triangle && type <= cell_type::quadrilateral;
+}
+
+/// The number of points of a polygonal type, or 0 if that is free.
+FERRY_FN inline int fixed_size(int type) {
+  return type == cell_type::triangle ? 3 : type >= cell_type::pixel ? 4 : 0;
+}
+
+/// VTK's types of points and curves.
+FERRY_FN inline bool is_thin(int type) {
+  return (type >= 0 && type < cell_type::triangle) || type == 21 || type == 35 || type == 68 ||
+         type == 75;
+}
+
+struct flat_cell {
+  id_type number;
+  int type;
+  int size;
+  index_t first;  // where its ids start, or in a plane its lowest point
+};
+
+FERRY_FN inline flat_cell flat_cell_at(const plane& grid, id_type lowest) {
+  return {lowest - lowest / grid.width, cell_type::pixel, 4, lowest};
+}
+
+template <unstructured Grid>
+FERRY_FN flat_cell flat_cell_at(const Grid& grid, id_type number) {
+  if (grid.offsets.size() == 0) {
+    const int type = grid.types[0];
+    return {number, type, fixed_size(type), index_t{number} * fixed_size(type)};
+  }
+  const int type = grid.types[number];
+  const index_t first = grid.offsets[number];
+  const auto size = static_cast<int>(grid.offsets[number + 1] - first);
+  const int needed = is_polygonal(type) ? fixed_size(type) : 0;
+  return {number, size < needed ? incomplete_type : type, needed > 0 ? needed : size, first};
+}
+
+FERRY_FN inline id_type flat_corner(const plane& grid, const flat_cell& c, int k) {
+  return static_cast<id_type>(c.first) + (k & 1) + grid.width * (k >> 1);
+}
+
+template <unstructured Grid>
+FERRY_FN id_type flat_corner(const Grid& grid, const flat_cell& c, int k) {
+  return static_cast<id_type>(grid.connectivity[c.first + k]);
+}
+
+/// Calls `visit(size, id_of)` with the cell's outline, or with that of each triangle of a strip.
+template <class Grid, class Visit>
+FERRY_FN void for_each_outline(const Grid& grid, const flat_cell& c, const Visit& visit) {
+  const bool strip = c.type == cell_type::triangle_strip;
+  const int swap = c.type == cell_type::pixel ? 1 : 0;  // of the last two corners
+  for (int part = 0; part < (strip ? c.size - 2 : ferry::min(c.size, 1)); ++part) {
+    visit(strip ? 3 : c.size, [&](int k) {
+      return flat_corner(grid, c, part + ((part & 1) != 0 ? 2 - k : k ^ (k >> 1 & swap)));
+    });
+  }
+}
+
+FERRY_KERNEL(pick_alike_polygons, index_t word, auto tune, auto& ids, int corners, index_t cells,
+             auto& flags, auto& picked) {
+  const index_t first = word * picked.width;
+  const index_t last = ferry::min(first + picked.width, cells);
+  for (index_t at = first * corners; at < last * corners; at += 16) tune.prefetch(ids, at + 1024);
+  picked.store(word, corners == 3 ? straddling<3>(ids, flags, first, last)
+                                  : straddling<4>(ids, flags, first, last));
+}
+
+FERRY_KERNEL(pick_mixed_polygons, index_t word, auto& ids, auto& offsets, auto& types, auto& flags,
+             auto& picked) {
+  const index_t first = word * picked.width;
+  const index_t last = ferry::min(first + picked.width, static_cast<index_t>(types.size()));
+  std::uint32_t bits = 0;
+  for (index_t number = first; number < last; ++number) {
+    const int type = types[number];
+    const index_t start = offsets[number];
+    const index_t end = offsets[number + 1];
+    unsigned seen = both_flags;  // anything unusual gets a closer look later
+    if (is_polygonal(type) && (fixed_size(type) == 0 || fixed_size(type) == end - start)) {
+      seen = 0;
+      for (index_t at = start; at < end; ++at) seen |= flags[ids[at]];
+    }
+    bits |= (seen + 1) >> 2 << (number - first);
+  }
+  picked.store(word, bits);
+}
+
+template <class Backend, class Values, class Level>
+array<id_type, Backend> pick_flat_cells(const Backend& backend, const plane& grid,
+                                        const Values& values, const Level& iso) {
+  if (grid.width < 2 || grid.height < 2 || values.size() == 0) return allocate<id_type>(backend, 0);
+  return pick_in_lattice<2>(backend, {grid.width, grid.height, 2}, values, iso);
+}
+
+template <class Backend, unstructured Grid, class Values, class Level>
+array<id_type, Backend> pick_flat_cells(const Backend& backend, const Grid& grid,
+                                        const Values& values, const Level& iso) {
+  const auto [cells, corners] =
+      count_cells(backend, grid, "triangles, pixels or quadrilaterals",
+                  [](int type) { return is_polygonal(type) ? fixed_size(type) : 0; });
+  auto flags = allocate<std::uint8_t>(backend, point_count(grid));
+  launch(flag_points, flags.size(), values, iso, flags);
+  auto picked = make_selection(backend, cells, tuning_for<Backend>::picked);
+  if (corners > 0) {
+    launch(pick_alike_polygons, picked.words.size(), tuning_for<Backend>{}, grid.connectivity,
+           corners, cells, std::as_const(flags), picked);
+  } else {
+    launch(pick_mixed_polygons, picked.words.size(), grid.connectivity, grid.offsets, grid.types,
+           std::as_const(flags), picked);
+  }
+  return list_picked(backend, picked);
+}
+
+/// Where the counts that the host needs are kept.
+struct segment_tally {
+  static constexpr int thin = 0;
+  static constexpr int non_finite = 1;
+  static constexpr int unsupported = 2;
+  static constexpr int shaped = 3;     // not 0 if some polygon needs scratch memory
+  static constexpr int collapsed = 4;  // not 0 if some segment has no length
+  static constexpr int kinds = 5;
+};
+
+FERRY_KERNEL(count_segments, index_t i, auto tune, auto& grid, auto& values, auto& iso,
+             auto& picked, auto& counts, auto& tally) {
+  using tuned = decltype(tune);
+  if (tuned::ahead > 0 && i + 2 * tuned::ahead < picked.size()) {
+    if constexpr (unstructured<std::remove_cvref_t<decltype(grid)>>) {
+      tuned::prefetch(grid.connectivity, flat_cell_at(grid, picked[i + 2 * tuned::ahead]).first);
+    }
+    const flat_cell later = flat_cell_at(grid, picked[i + tuned::ahead]);
+    for (int k = 0; k < 3 && k < later.size && is_polygonal(later.type); ++k) {
+      tuned::prefetch(values, flat_corner(grid, later, k));
+    }
+  }
+  const flat_cell c = flat_cell_at(grid, picked[i]);
+  counts[i] = 0;
+  if (!is_polygonal(c.type)) {
+    atomic_add(tally[is_thin(c.type) ? segment_tally::thin : segment_tally::unsupported], 1);
+    return;
+  }
+  for (int k = 0; k < c.size; ++k) {
+    if (is_finite(values[flat_corner(grid, c, k)])) continue;
+    atomic_add(tally[segment_tally::non_finite], 1);
+    return;
+  }
+  int count = 0;
+  for_each_outline(grid, c, [&](int size, const auto& id_of) {
+    count += rising_sides(size, [&](int k) { return iso.is_above(values[id_of(k)]); });
+    if (shape_matters(size, count)) raise_flag(tally, segment_tally::shaped);
+  });
+  counts[i] = count;
+}
+
+template <class Cuts, class Ids>
+struct loose_segments {
+  Cuts ends;
+  Ids cells;
+};
+
+FERRY_KERNEL(emit_segments, index_t i, auto& grid, auto& values, auto& iso, auto& picked,
+             auto& starts, [[maybe_unused]] auto& slots, auto& tally, auto& out) {
+  index_t segment = starts[i];
+  const index_t count = (i + 1 < starts.size() ? starts[i + 1] : out.cells.size()) - segment;
+  if (count == 0) return;
+  const flat_cell c = flat_cell_at(grid, picked[i]);
+  for_each_outline(grid, c, [&](int size, const auto& id_of) {
+    const auto is_above = [&](int k) { return iso.is_above(values[id_of(k)]); };
+    const auto cut_of = [&](int above, int below) {
+      const id_type id = id_of(above < size ? above : 0);
+      return cut{id, iso.is_tie(values[id]) ? id : id_of(below < size ? below : 0)};
+    };
+    const auto emit = [&](int rising, int falling) {
+      const cut from = cut_of(falling, falling + 1);
+      const cut to = cut_of(rising + 1, rising);
+      if (from == to) raise_flag(tally, segment_tally::collapsed);
+      out.ends[2 * segment] = from;
+      out.ends[2 * segment + 1] = to;
+      out.cells[segment++] = c.number;
+    };
+    if constexpr (unstructured<std::remove_cvref_t<decltype(grid)>>) {
+      if (shape_matters(size, static_cast<int>(count))) {
+        pair_by_shape(size, id_of, is_above, grid.points, slots, c.first, emit);
+        return;
+      }
+    }
+    pair_by_runs(size, is_above, emit);
+  });
+}
+
+FERRY_KERNEL(pick_long_segments, index_t word, auto& ends, auto& picked) {
+  const index_t first = word * picked.width;
+  const index_t last = ferry::min(first + picked.width, ends.size() / 2);
+  std::uint32_t bits = 0;
+  for (index_t segment = first; segment < last; ++segment) {
+    const cut from = ends[2 * segment];
+    bits |= static_cast<std::uint32_t>(!(from == ends[2 * segment + 1])) << (segment - first);
+  }
+  picked.store(word, bits);
+}
+
+FERRY_KERNEL(gather_segments, index_t i, auto& kept, auto& all, auto& out) {
+  const index_t segment = kept[i];
+  out.ends[2 * i] = all.ends[2 * segment];
+  out.ends[2 * i + 1] = all.ends[2 * segment + 1];
+  out.cells[i] = all.cells[segment];
+}
+
+/// Fills in the result's cells and counts, and returns the ends of its segments.
+template <class Backend, class Grid, class Values, class Level, class Lines>
+array<cut, Backend> make_segments(const Backend& backend, const Grid& grid, const Values& values,
+                                  const Level& iso, Lines& result) {
+  const auto picked = pick_flat_cells(backend, grid, values, iso);
+  auto starts = allocate<index_t>(backend, picked.size());
+  auto tally = zeros<id_type>(backend, segment_tally::kinds);
+  launch(count_segments, picked.size(), tuning_for<Backend>{}, grid, values, iso, picked, starts,
+         tally);
+  const auto counts = to_host(tally);
+  if (counts[segment_tally::unsupported] > 0) {
+    throw error(std::to_string(counts[segment_tally::unsupported]) +
+                " cells have too few points, or are no triangles, strips, polygons, pixels or "
+                "quadrilaterals");
+  }
+  result.thin_cells = counts[segment_tally::thin];
+  result.non_finite_cells = counts[segment_tally::non_finite];
+
+  const index_t segments = exclusive_scan(starts, starts);
+  if (2 * segments >= largest<id_type>) {
+    throw error("a contour of " + std::to_string(segments) + " segments is too large");
+  }
+  const auto room_for = [&](index_t count) {
+    return loose_segments<array<cut, Backend>, array<id_type, Backend>>{
+        allocate<cut>(backend, 2 * count), allocate<id_type>(backend, count)};
+  };
+  index_t slot_count = 0;
+  if constexpr (unstructured<Grid>) {
+    if (counts[segment_tally::shaped] > 0) slot_count = std::ssize(grid.connectivity);
+  }
+  auto slots = allocate<polygon_slot>(backend, slot_count);
+  auto loose = room_for(segments);
+  launch(emit_segments, picked.size(), grid, values, iso, picked, std::as_const(starts), slots,
+         tally, loose);
+  if (to_host(tally)[segment_tally::collapsed] > 0) {
+    auto long_ones = make_selection(backend, segments, tuning_for<Backend>::picked);
+    launch(pick_long_segments, long_ones.words.size(), std::as_const(loose.ends), long_ones);
+    const auto kept = list_picked(backend, long_ones);
+    auto fewer = room_for(kept.size());
+    launch(gather_segments, kept.size(), kept, std::as_const(loose), fewer);
+    loose = fewer;
+  }
+  result.cells = loose.cells;
+  return loose.ends;
+}
+
+}  // namespace ferry::contour::detail
