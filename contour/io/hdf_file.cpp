@@ -82,7 +82,8 @@ hdf_object hdf_object::operator[](const std::string& name) const {
 
 bool hdf_object::has(const std::string& name) const {
   for (std::size_t end = name.find('/');; end = name.find('/', end + 1)) {
-    if (H5Lexists(id_, name.substr(0, end).c_str(), H5P_DEFAULT) <= 0) return false;
+    const htri_t found = H5Lexists(id_, name.substr(0, end).c_str(), H5P_DEFAULT);
+    if (within(in_quotes(place_), [&] { return hdf_checked(found); }) == 0) return false;
     if (end == std::string::npos) return true;
   }
 }
@@ -155,6 +156,11 @@ std::vector<count_t> hdf_object::shape() const {
 
 count_t hdf_object::rows() const { return shape()[0]; }
 
+bool hdf_object::is_unwritten() const {
+  return H5Iget_type(id_) == H5I_DATASET && H5Dget_storage_size(id_) == 0 &&
+         H5Pget_layout(hdf_handle(H5Dget_create_plist(id_))) != H5D_VIRTUAL;
+}
+
 std::optional<number_type> hdf_object::type() const {
   if (H5Iget_type(id_) != H5I_DATASET) return {};
   const hdf_handle stored(H5Dget_type(id_));
@@ -203,6 +209,7 @@ void hdf_object::check_storage(double bytes) const {
   }
   constexpr double best_ratio = 1032;  // of zlib
   if (bytes > best_ratio * held) fail("it claims ", bytes, " bytes, which the file cannot hold");
+  if (is_unwritten()) fail("its values were never written");
 }
 
 column hdf_object::read(count_t first, count_t count, std::optional<number_type> wanted) const {

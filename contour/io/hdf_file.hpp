@@ -46,6 +46,9 @@ class hdf_object {
   std::vector<count_t> shape() const;
   count_t rows() const;
 
+  /// Whether the array was created and then left alone.
+  bool is_unwritten() const;
+
   /// Nothing if the array does not hold numbers.
   std::optional<number_type> type() const;
 

@@ -35,7 +35,10 @@ void remove_and_end(int signal) {
 
 void handle_fatal_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGABRT, SIGSEGV, SIGBUS, SIGFPE}) {
-    if (std::signal(signal, remove_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
+    // One that is ignored, or that a sanitizer or a runtime handles, stays so.
+    struct sigaction earlier {};
+    if (sigaction(signal, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
+      std::signal(signal, remove_and_end);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // so that a size limit is an error like a full disk
 }

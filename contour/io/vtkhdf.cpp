@@ -58,8 +58,9 @@ class hdf_grid_reader {
 
   /// The step's entry in one of the arrays under Steps.
   count_t start(const std::string& name, count_t otherwise = 0, count_t place_in_row = 0) const {
-    const bool stated = steps_ > 0 && group_.has("Steps/" + name);
-    return stated ? group_["Steps/" + name].entry(step_, place_in_row) : otherwise;
+    if (steps_ == 0 || !group_.has("Steps/" + name)) return otherwise;
+    const hdf_object array = group_["Steps/" + name];
+    return array.is_unwritten() ? 0 : array.entry(step_, place_in_row);
   }
 
   count_t size(const std::string& name, count_t part) const {

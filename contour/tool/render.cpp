@@ -84,10 +84,12 @@ FERRY_FN index_t last_sample(const index_t (&at)[3], index_t pixels) {
 // The first pass finds each sample's least depth, and the second the first triangle at that depth.
 // They are one kernel so that both compute the very same depth. Only what lies behind the
 // `front` layer counts, if there is one.
-FERRY_KERNEL(rasterize, index_t triangle, auto& view, bool first_pass, auto& front, auto& depths,
-             auto& nearest) {
+FERRY_KERNEL(rasterize, index_t triangle, auto& view, bool first_pass, auto& front, auto& spent,
+             auto& depths, auto& nearest) {
+  if (spent[triangle] != 0) return;
   const screen_triangle t = on_screen(view, triangle);
   if (t.area() == 0) return;
+  spent[triangle] = 1;  // unless some of it is left
   for (index_t row = first_sample(t.y); row <= last_sample(t.y, view.height); ++row) {
     for (index_t column = first_sample(t.x); column <= last_sample(t.x, view.width); ++column) {
       const vector3<float> share = t.shares(column, row);
@@ -96,6 +98,7 @@ FERRY_KERNEL(rasterize, index_t triangle, auto& view, bool first_pass, auto& fro
           static_cast<id_type>(t.blend(view.points, share).z / view.depth * depth_steps);
       const index_t sample = row * view.width * samples + column;
       if (front.size() > 0 && depth - layer_gap <= front[sample]) continue;
+      spent[triangle] = 0;
       if (first_pass) {
         atomic_min(depths[sample], depth);
       } else if (depths[sample] == depth) {
@@ -197,13 +200,14 @@ std::vector<std::uint8_t> render_on(const Backend& backend, const scene& host) {
   const index_t pixels = index_t{host.width} * host.height;
   auto light = full(backend, 1.0F, 3 * pixels);
   auto front = allocate<id_type>(backend, 0);
+  auto spent = zeros<std::uint8_t>(backend, view.triangles.size() / 3);
   float passing = 1;  // through the layers so far
-  for (int layer = 0; layer < most_layers && passing > 0.002F; ++layer) {
+  for (int layer = 0; layer < most_layers && passing > 0.004F; ++layer) {
     auto depths = full(backend, nothing, pixels * samples * samples);
     auto nearest = full(backend, nothing, pixels * samples * samples);
     for (const bool first_pass : {true, false}) {
-      launch(rasterize, view.triangles.size() / 3, view, first_pass, std::as_const(front), depths,
-             nearest);
+      launch(rasterize, view.triangles.size() / 3, view, first_pass, std::as_const(front), spent,
+             depths, nearest);
     }
     auto any = zeros<id_type>(backend, 1);
     launch(shade_pixels, pixels, view, std::as_const(depths), std::as_const(nearest),

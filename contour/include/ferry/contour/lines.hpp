@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <ferry/contour/detail/merge.hpp>
+#include <ferry/contour/detail/plane.hpp>
 #include <ferry/contour/detail/points.hpp>
 #include <ferry/contour/detail/segments.hpp>
 #include <type_traits>
@@ -35,14 +36,13 @@ auto extract_lines(const Grid& grid, const Values& values, double iso) {
   using real = decltype(detail::coordinate_of(grid));
 
   lines<array<real, backend_type>, array<std::int32_t, backend_type>> result{};
-  array<detail::cut, backend_type> ends;
   if constexpr (detail::structured<Grid>) {
-    ends = detail::make_segments(backend, detail::plane_of(grid), values, level, result);
+    detail::make_plane_lines(backend, grid, values, level, result);
   } else {
-    ends = detail::make_segments(backend, grid, values, level, result);
+    const auto ends = detail::make_segments(backend, grid, values, level, result);
+    const auto firsts = detail::merge_corners(backend, ends, result.segments);
+    detail::make_points(backend, grid, values, level, ends, firsts, result);
   }
-  const auto firsts = detail::merge_corners(backend, ends, result.segments);
-  detail::make_points(backend, grid, values, level, ends, firsts, result);
   return result;
 }
 

@@ -27,6 +27,18 @@ auto coordinate_of(const Grid& /*grid*/) {
   }
 }
 
+template <class Result, class Real, class Weight>
+FERRY_FN void store_point(Result& result, index_t point, const cut& edge, const vector3<Real>& from,
+                          const vector3<Real>& to, Weight weight) {
+  const vector3<Real> at = from + (to - from) * static_cast<Real>(weight);
+  result.points[3 * point] = at.x;
+  result.points[3 * point + 1] = at.y;
+  result.points[3 * point + 2] = at.z;
+  result.edges[2 * point] = edge.above;
+  result.edges[2 * point + 1] = edge.below;
+  result.weights[point] = static_cast<Real>(weight);
+}
+
 FERRY_KERNEL(place_points, index_t point, auto tune, auto& grid, auto& values, auto& iso,
              auto& corners, auto& firsts, auto& result) {
   using tuned = decltype(tune);
@@ -37,16 +49,8 @@ FERRY_KERNEL(place_points, index_t point, auto tune, auto& grid, auto& values, a
     prefetch_point<tuned>(grid, values, later.below);
   }
   const cut edge = corners[firsts[point]];
-  const auto from = position(grid, edge.above);
-  using real = decltype(from.x);
-  const auto weight = static_cast<real>(iso.weight(values[edge.above], values[edge.below]));
-  const auto at = from + (position(grid, edge.below) - from) * weight;
-  result.points[3 * point] = at.x;
-  result.points[3 * point + 1] = at.y;
-  result.points[3 * point + 2] = at.z;
-  result.edges[2 * point] = edge.above;
-  result.edges[2 * point + 1] = edge.below;
-  result.weights[point] = weight;
+  store_point(result, point, edge, position(grid, edge.above), position(grid, edge.below),
+              iso.weight(values[edge.above], values[edge.below]));
 }
 
 template <class Reals, class Ids>
@@ -56,20 +60,25 @@ struct placed_points {
   Reals weights;
 };
 
+/// Allocates the result's points, edges and weights, and returns those arrays.
+template <class Backend, class Result>
+auto add_points(const Backend& backend, index_t count, Result& result) {
+  using real = element_t<decltype(result.points)>;
+  result.points = allocate<real>(backend, 3 * count);
+  result.edges = allocate<id_type>(backend, 2 * count);
+  result.weights = allocate<real>(backend, count);
+  return placed_points<array<real, Backend>, array<id_type, Backend>>{result.points, result.edges,
+                                                                      result.weights};
+}
+
 /// Fills in the result's points, edges and weights.
 template <class Backend, class Grid, class Values, class Level, class Result>
 void make_points(const Backend& backend, const Grid& grid, const Values& values, const Level& iso,
                  const array<cut, Backend>& corners, const array<id_type, Backend>& firsts,
                  Result& result) {
-  using real = decltype(coordinate_of(grid));
-  placed_points<array<real, Backend>, array<id_type, Backend>> placed{
-      allocate<real>(backend, 3 * firsts.size()), allocate<id_type>(backend, 2 * firsts.size()),
-      allocate<real>(backend, firsts.size())};
+  auto placed = add_points(backend, firsts.size(), result);
   launch(place_points, firsts.size(), tuning_for<Backend>{}, grid, values, iso, corners, firsts,
          placed);
-  result.points = placed.points;
-  result.edges = placed.edges;
-  result.weights = placed.weights;
 }
 
 template <class Grid, class Values>

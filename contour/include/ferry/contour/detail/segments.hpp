@@ -1,29 +1,13 @@
-// Makes the segments of a two-dimensional grid's contour, as two cuts each.
+// Makes the segments of an unstructured grid's contour lines, as two cuts each.
 #pragma once
 
 #include <cstdint>
 #include <ferry/contour/detail/polygon.hpp>
-#include <ferry/contour/detail/structured.hpp>
 #include <ferry/contour/detail/unstructured.hpp>
 #include <string>
 #include <utility>
 
 namespace ferry::contour::detail {
-
-/// A structured grid that is one point thick along any axis. Its cells go by their lowest point.
-struct plane {
-  id_type width;
-  id_type height;
-};
-
-template <structured Grid>
-plane plane_of(const Grid& grid) {
-  const lattice size = lattice_of(grid);
-  if (size.x > 1 && size.y > 1 && size.z > 1) {
-    throw error("a grid with a volume has no contour lines. Use ferry::contour::extract");
-  }
-  return size.x == 1 ? plane{size.y, size.z} : plane{size.x, size.y == 1 ? size.z : size.y};
-}
 
 FERRY_FN inline bool is_polygonal(int type) {
   return type >= cell_type::triangle && type <= cell_type::quadrilateral;
@@ -44,12 +28,8 @@ struct flat_cell {
   id_type number;
   int type;
   int size;
-  index_t first;  // where its ids start, or in a plane its lowest point
+  index_t first;  // where its ids start
 };
-
-FERRY_FN inline flat_cell flat_cell_at(const plane& grid, id_type lowest) {
-  return {lowest - lowest / grid.width, cell_type::pixel, 4, lowest};
-}
 
 template <unstructured Grid>
 FERRY_FN flat_cell flat_cell_at(const Grid& grid, id_type number) {
@@ -62,10 +42,6 @@ FERRY_FN flat_cell flat_cell_at(const Grid& grid, id_type number) {
   const auto size = static_cast<int>(grid.offsets[number + 1] - first);
   const int needed = is_polygonal(type) ? fixed_size(type) : 0;
   return {number, size < needed ? incomplete_type : type, needed > 0 ? needed : size, first};
-}
-
-FERRY_FN inline id_type flat_corner(const plane& grid, const flat_cell& c, int k) {
-  return static_cast<id_type>(c.first) + (k & 1) + grid.width * (k >> 1);
 }
 
 template <unstructured Grid>
@@ -113,13 +89,6 @@ FERRY_KERNEL(pick_mixed_polygons, index_t word, auto& ids, auto& offsets, auto& 
   picked.store(word, bits);
 }
 
-template <class Backend, class Values, class Level>
-array<id_type, Backend> pick_flat_cells(const Backend& backend, const plane& grid,
-                                        const Values& values, const Level& iso) {
-  if (grid.width < 2 || grid.height < 2 || values.size() == 0) return allocate<id_type>(backend, 0);
-  return pick_in_lattice<2>(backend, {grid.width, grid.height, 2}, values, iso);
-}
-
 template <class Backend, unstructured Grid, class Values, class Level>
 array<id_type, Backend> pick_flat_cells(const Backend& backend, const Grid& grid,
                                         const Values& values, const Level& iso) {
@@ -153,9 +122,7 @@ FERRY_KERNEL(count_segments, index_t i, auto tune, auto& grid, auto& values, aut
              auto& picked, auto& counts, auto& tally) {
   using tuned = decltype(tune);
   if (tuned::ahead > 0 && i + 2 * tuned::ahead < picked.size()) {
-    if constexpr (unstructured<std::remove_cvref_t<decltype(grid)>>) {
-      tuned::prefetch(grid.connectivity, flat_cell_at(grid, picked[i + 2 * tuned::ahead]).first);
-    }
+    tuned::prefetch(grid.connectivity, flat_cell_at(grid, picked[i + 2 * tuned::ahead]).first);
     const flat_cell later = flat_cell_at(grid, picked[i + tuned::ahead]);
     for (int k = 0; k < 3 && k < later.size && is_polygonal(later.type); ++k) {
       tuned::prefetch(values, flat_corner(grid, later, k));
@@ -187,7 +154,7 @@ struct loose_segments {
 };
 
 FERRY_KERNEL(emit_segments, index_t i, auto& grid, auto& values, auto& iso, auto& picked,
-             auto& starts, [[maybe_unused]] auto& slots, auto& tally, auto& out) {
+             auto& starts, auto& slots, auto& tally, auto& out) {
   index_t segment = starts[i];
   const index_t count = (i + 1 < starts.size() ? starts[i + 1] : out.cells.size()) - segment;
   if (count == 0) return;
@@ -206,13 +173,11 @@ FERRY_KERNEL(emit_segments, index_t i, auto& grid, auto& values, auto& iso, auto
       out.ends[2 * segment + 1] = to;
       out.cells[segment++] = c.number;
     };
-    if constexpr (unstructured<std::remove_cvref_t<decltype(grid)>>) {
-      if (shape_matters(size, static_cast<int>(count))) {
-        pair_by_shape(size, id_of, is_above, grid.points, slots, c.first, emit);
-        return;
-      }
+    if (shape_matters(size, static_cast<int>(count))) {
+      pair_by_shape(size, id_of, is_above, grid.points, slots, c.first, emit);
+    } else {
+      pair_by_runs(size, is_above, emit);
     }
-    pair_by_runs(size, is_above, emit);
   });
 }
 
@@ -260,11 +225,8 @@ array<cut, Backend> make_segments(const Backend& backend, const Grid& grid, cons
     return loose_segments<array<cut, Backend>, array<id_type, Backend>>{
         allocate<cut>(backend, 2 * count), allocate<id_type>(backend, count)};
   };
-  index_t slot_count = 0;
-  if constexpr (unstructured<Grid>) {
-    if (counts[segment_tally::shaped] > 0) slot_count = std::ssize(grid.connectivity);
-  }
-  auto slots = allocate<polygon_slot>(backend, slot_count);
+  auto slots = allocate<polygon_slot>(
+      backend, counts[segment_tally::shaped] > 0 ? std::ssize(grid.connectivity) : 0);
   auto loose = room_for(segments);
   launch(emit_segments, picked.size(), grid, values, iso, picked, std::as_const(starts), slots,
          tally, loose);

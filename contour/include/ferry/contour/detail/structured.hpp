@@ -70,16 +70,26 @@ FERRY_FN vector3<Real> axis_step(const image_grid<Real>& grid, int axis) {
 }
 
 template <class Real>
-FERRY_FN vector3<Real> position(const image_grid<Real>& grid, id_type point) {
-  const vector3<id_type> index = lattice_of(grid).index_of(point);
+FERRY_FN vector3<Real> position_at(const image_grid<Real>& grid, const vector3<id_type>& index) {
   return load3(grid.origin, 0) + axis_step(grid, 0) * Real(index.x) +
          axis_step(grid, 1) * Real(index.y) + axis_step(grid, 2) * Real(index.z);
 }
 
 template <class Reals>
-FERRY_FN vector3<element_t<Reals>> position(const rectilinear_grid<Reals>& grid, id_type point) {
-  const vector3<id_type> index = lattice_of(grid).index_of(point);
+FERRY_FN vector3<element_t<Reals>> position_at(const rectilinear_grid<Reals>& grid,
+                                               const vector3<id_type>& index) {
   return {grid.x[index.x], grid.y[index.y], grid.z[index.z]};
+}
+
+template <curvilinear Grid>
+FERRY_FN auto position_at(const Grid& grid, const vector3<id_type>& index) {
+  const lattice size = lattice_of(grid);
+  return load3(grid.points, index.x + size.x * (index.y + size.y * index.z));
+}
+
+template <class Grid>
+requires image<Grid> || rectilinear<Grid> FERRY_FN auto position(const Grid& grid, id_type point) {
+  return position_at(grid, lattice_of(grid).index_of(point));
 }
 
 template <structured Grid, class Arms>
@@ -105,6 +115,12 @@ struct bit_values {
   std::uint32_t of[32];
 };
 
+inline bit_values make_bit_values() {
+  bit_values bit{};
+  for (int k = 0; k < 32; ++k) bit.of[k] = 1U << k;
+  return bit;
+}
+
 FERRY_KERNEL(pack_sides, index_t word, auto tune, auto& values, auto& iso, auto& bit, auto& sides) {
   for (int k = 0; k < 32; k += 16) tune.prefetch(values, 32 * word + k + 1024);
   side_bits bits{0, 0};
@@ -124,16 +140,9 @@ FERRY_KERNEL(pack_sides, index_t word, auto tune, auto& values, auto& iso, auto&
   sides[word] = bits;
 }
 
-/// The rows of points along x that a cell touches: 4 for a voxel, and 2 for a pixel.
-template <int Rows>
-struct cell_rows {
-  static constexpr int count = Rows;
-};
-
-FERRY_KERNEL(pick_voxels, index_t word, [[maybe_unused]] auto rows, auto& size, auto& sides,
-             auto& picked) {
+FERRY_KERNEL(pick_voxels, index_t word, auto& size, auto& sides, auto& picked) {
   side_bits seen{0, 0};
-  for (int row = 0; row < decltype(rows)::count; ++row) {
+  for (int row = 0; row < 4; ++row) {
     const index_t first = 32 * word + size.step(2 * row);
     const side_bits low = sides[first >> 5];
     const side_bits high = sides[(first >> 5) + 1];
@@ -184,25 +193,17 @@ inline index_t flat_cell_count(const lattice& size) {
   return cells(size.x) * cells(size.y) * cells(size.z);
 }
 
-template <int Rows, class Backend, class Values, class Level>
-array<id_type, Backend> pick_in_lattice(const Backend& backend, const lattice& size,
-                                        const Values& values, const Level& iso) {
-  bit_values bit{};
-  for (int k = 0; k < 32; ++k) bit.of[k] = 1U << k;
-  const index_t points = std::ssize(values);
-  auto sides = allocate<side_bits>(backend, divide_up(points, 32) + 2);
-  launch(pack_sides, sides.size(), tuning_for<Backend>{}, values, iso, bit, sides);
-  auto picked = make_selection(backend, points - size.step(2 * Rows - 1), 32);
-  launch(pick_voxels, picked.words.size(), cell_rows<Rows>{}, size, std::as_const(sides), picked);
-  return list_picked(backend, picked);
-}
-
 template <class Backend, structured Grid, class Values, class Level>
 array<id_type, Backend> pick_cells(const Backend& backend, const Grid& grid, const Values& values,
                                    const Level& iso) {
   const lattice size = lattice_of(grid);
   if (size.x < 2 || size.y < 2 || size.z < 2) return allocate<id_type>(backend, 0);
-  return pick_in_lattice<4>(backend, size, values, iso);
+  const index_t points = point_count(grid);
+  auto sides = allocate<side_bits>(backend, divide_up(points, 32) + 2);
+  launch(pack_sides, sides.size(), tuning_for<Backend>{}, values, iso, make_bit_values(), sides);
+  auto picked = make_selection(backend, points - size.step(7), 32);
+  launch(pick_voxels, picked.words.size(), size, std::as_const(sides), picked);
+  return list_picked(backend, picked);
 }
 
 }  // namespace ferry::contour::detail
