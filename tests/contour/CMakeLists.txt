@@ -1,16 +1,17 @@
 # Only extract_test.cpp holds kernels. The other tests reach every back end through the tool's.
-add_library(contour_samples STATIC samples.cpp)
+add_library(contour_samples STATIC hdf_samples.cpp samples.cpp)
 target_link_libraries(contour_samples
   PUBLIC ferry_contour_reading
-  PRIVATE ferry_warnings ferry_contour_deflate ferry_contour_lz4 ferry_contour_lzma)
+  PRIVATE ferry_warnings ferry_contour_deflate ferry_contour_hdf5 ferry_contour_lz4 ferry_contour_lzma)
 target_compile_options(contour_samples PRIVATE -O0)
 
 find_package(PNG REQUIRED)
 add_executable(contour_test
-  command_test.cpp extract_test.cpp random_grids.cpp read_test.cpp surface_test.cpp)
+  cells_test.cpp collection_test.cpp command_test.cpp extract_test.cpp lines_test.cpp
+  picture_test.cpp random_grids.cpp read_test.cpp surface_test.cpp)
 target_link_libraries(contour_test PRIVATE
   contour_samples ferry_contour_command ferry_warnings GTest::gtest_main PNG::PNG)
-set_target_properties(contour_test PROPERTIES UNITY_BUILD ON)
+set_target_properties(contour_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # These compile for longer than they run.
 target_compile_options(contour_test PRIVATE $<$<CONFIG:Release>:-O0>)
 ferry_add_kernels(contour_test SOURCES extract_test.cpp)

@@ -1,75 +1,17 @@
 // The whole command, from its arguments to its files and messages.
-#include <gtest/gtest.h>
-#include <png.h>
 #include <sys/resource.h>
 
 #include <atomic>
 #include <csignal>
-#include <filesystem>
-#include <fstream>
-#include <sstream>
 
 #include "../support/openmp_leaks.hpp"
-#include "io/numbers.hpp"
-#include "io/read.hpp"
-#include "samples.hpp"
-#include "support.hpp"
+#include "command.hpp"
+#include "io/output_file.hpp"
+#include "io/signals.hpp"
 #include "tool/progress.hpp"
-#include "tool/run.hpp"
 
 namespace ferry::contour::detail::testing {
 namespace {
-
-namespace fs = std::filesystem;
-
-::testing::AssertionResult has(const std::string& text, std::string_view part) {
-  if (text.find(part) != std::string::npos) return ::testing::AssertionSuccess();
-  return ::testing::AssertionFailure() << "no \"" << part << "\" in: " << text;
-}
-
-/// Runs in a folder of its own that holds the sample files.
-class contour_command : public ::testing::Test {
- protected:
-  void SetUp() override {
-    std::string name = fs::temp_directory_path() / "ferry-contour-XXXXXX";
-    ASSERT_NE(mkdtemp(name.data()), nullptr);
-    fs::current_path(folder_ = name);
-    for (const auto& [file, bytes] : cube_files()) save(file, bytes);
-  }
-
-  void TearDown() override {
-    fs::current_path(before_);
-    fs::remove_all(folder_);
-  }
-
-  static void save(const std::string& name, const std::string& bytes) {
-    std::ofstream(name, std::ios::binary) << bytes;
-  }
-
-  static std::string load(const std::string& name) {
-    std::ostringstream bytes;
-    bytes << std::ifstream(name, std::ios::binary).rdbuf();
-    return bytes.str();
-  }
-
-  int command(std::string_view line) {
-    std::vector<std::string> words;
-    while (count_words(line) > 0) words.emplace_back(take_word(line));
-    std::ostringstream out_stream;
-    std::ostringstream err_stream;
-    const int status = run(words, out_stream, err_stream);
-    out = out_stream.str();
-    err = err_stream.str();
-    return status;
-  }
-
-  std::string out;
-  std::string err;
-
- private:
-  fs::path before_ = fs::current_path();
-  fs::path folder_;
-};
 
 TEST_F(contour_command, json_is_one_object_with_the_counts_and_times) {
   ASSERT_EQ(command("text.vtu --iso 0.25 --json --backend cpu --repeat 3"), 0) << err;
@@ -78,7 +20,10 @@ TEST_F(contour_command, json_is_one_object_with_the_counts_and_times) {
                       R"("bounds": [0, 1, 0, 1, 0.25, 0.25], "cells": 1, "backend": "cpu", )"
                       R"("seconds": {"read": )"))
       << out;
-  EXPECT_TRUE(out.ends_with("\"write\": 0}}\n")) << out;
+  EXPECT_TRUE(out.ends_with(
+      R"("write": 0}, "segments": 0, "length": 0, "polylines": 0, "isovalues": [0.25]})"
+      "\n"))
+      << out;
   EXPECT_EQ(err, "");
 }
 
@@ -114,7 +59,7 @@ TEST_F(contour_command, skipped_cells_are_counted_in_a_warning) {
 
 TEST_F(contour_command, components_magnitudes_and_coordinates_can_be_contoured) {
   for (const char* file : {"text.vtu", "pieces.vti", "pieces.vtr"}) {
-    ASSERT_EQ(command(join(file, " --field Points --component 1 --iso 0.5 --json")), 0) << err;
+    ASSERT_EQ(command(join(file, " --field Points --component y --iso 0.5 --json")), 0) << err;
     EXPECT_TRUE(has(out, "[0, 1, 0.5, 0.5, 0, 1]"));
   }
   ASSERT_EQ(command("text.vtu --field Points --component magnitude --iso 0.5 --json"), 0);
@@ -144,14 +89,28 @@ TEST_F(contour_command, a_field_that_cannot_be_chosen_gets_a_list_of_those_that_
 }
 
 TEST_F(contour_command, bad_usage_exits_with_2_and_help_with_0) {
-  for (const char* line :
-       {"", "text.vtu", "--iso 1", "text.vtu --wavelet 3 --iso 1", "text.vtu --iso x",
-        "text.vtu --iso nan", "text.vtu --iso 1,", "--wavelet 0 --iso 1", "--wavelet 999 --iso 1",
-        "text.vtu --iso 1 --levels 2", "text.vtu --iso 1 --backend tpu",
-        "text.vtu --iso 1 --threads 0", "text.vtu --iso 1 -o a.txt",
-        "text.vtu --iso 1 --component -1", "text.vtu --iso 1 --carry f -o a.stl",
-        "text.vtu --info --iso 1", "text.vtu --iso 1 --size 9 -o a.png",
-        "text.vtu --iso 1 --colour"}) {
+  for (const char* line : {"",
+                           "text.vtu",
+                           "--iso 1",
+                           "text.vtu --wavelet 3 --iso 1",
+                           "text.vtu --iso x",
+                           "text.vtu --iso nan",
+                           "text.vtu --iso 1,",
+                           "--wavelet 0 --iso 1",
+                           "--wavelet 999 --iso 1",
+                           "text.vtu --iso 1 --levels 2",
+                           "text.vtu --iso 1 --backend tpu",
+                           "text.vtu --iso 1 --threads 0",
+                           "text.vtu --iso 1 -o a.txt",
+                           "text.vtu --iso 1 --component -1",
+                           "text.vtu --iso 1 --carry f -o a.stl",
+                           "text.vtu --info --iso 1",
+                           "text.vtu --iso 1 --size 9 -o a.png",
+                           "text.vtu --iso 1 --colour",
+                           "text.vtu --iso 1 --color f -o a.vtp",
+                           "text.vtu --iso 1 --view up -o a.png",
+                           "text.vtu --iso 1 --opacity 0 -o a.png",
+                           "text.vtu --iso 1 --color-range 2,1 -o a.png"}) {
     EXPECT_EQ(command(line), 2) << line;
     EXPECT_EQ(out, "") << line;
     EXPECT_TRUE(err.starts_with("ferry-contour: ")) << line;
@@ -176,12 +135,6 @@ TEST_F(contour_command, info_gives_the_cells_and_each_fields_range) {
                            "\"f\": Int32, 7 to 9", "3 components, magnitude 0 to 1.732051"}) {
     EXPECT_TRUE(has(out, part));
   }
-}
-
-std::string parallel_file(const std::vector<std::string>& sources) {
-  std::string pieces;
-  for (const std::string& source : sources) pieces += "<Piece Source='" + source + "'/>";
-  return xml_builder({}).file("PUnstructuredGrid", "", pieces);
 }
 
 TEST_F(contour_command, pieces_are_found_beside_their_parallel_file_and_joined) {
@@ -296,20 +249,75 @@ TEST_F(contour_command, the_output_may_not_be_the_input_or_in_a_missing_folder) 
   EXPECT_TRUE(has(err, "nowhere/out.vtk: cannot write it"));
 }
 
-TEST_F(contour_command, a_picture_shows_the_nearer_surface_on_white) {
-  for (const std::string& backend : usable_backends()) {
-    ASSERT_EQ(command("text.vtu --iso 0.45,0.55 --size 64x48 -o out.png --backend " + backend), 0)
-        << err;
-    png_image image{};
-    image.version = PNG_IMAGE_VERSION;
-    ASSERT_NE(png_image_begin_read_from_file(&image, "out.png"), 0);
-    ASSERT_EQ(PNG_IMAGE_SIZE(image), 64U * 48 * 3);
-    std::vector<std::uint8_t> pixels(64 * 48 * 3);
-    ASSERT_NE(png_image_finish_read(&image, nullptr, pixels.data(), 0, nullptr), 0);
-    const std::uint8_t* middle = &pixels[3 * (24 * 64 + 32)];
-    EXPECT_EQ(pixels[0], 255) << backend;
-    EXPECT_GT(middle[0], middle[2] + 30) << backend;  // the upper sheet is red, the lower blue
+TEST_F(contour_command, a_mesh_of_two_dimensions_gives_lines) {
+  save("flat.vtk", square_file());
+  ASSERT_EQ(command("flat.vtk --iso 0.5 --json -o out.obj"), 0) << err;
+  EXPECT_TRUE(has(out, R"("segments": 1, "length": 1, "polylines": 1)"));
+  EXPECT_TRUE(has(err, "skipped 1 cell below two dimensions"));
+  EXPECT_TRUE(has(load("out.obj"), "v 0.5 1 0\nv 0.5 0 0\nl 1 2\n"));
+  ASSERT_EQ(command("flat.vtk --iso 0.5 -o out.pvtp"), 0) << err;
+  EXPECT_EQ(read_file("out.pvtp").cell_type(0), 3);
+  EXPECT_EQ(command("flat.vtk --iso 0.5 -o out.stl"), 1);
+  EXPECT_TRUE(has(err, "its contours are lines"));
+  EXPECT_FALSE(fs::exists("out.stl"));
+}
+
+TEST_F(contour_command, stl_warns_where_float_moves_the_points) {
+  for (const double origin : {0.1, 1e7 + 0.1}) {
+    save("far.vtk",
+         join("# vtk DataFile\nt\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 2 2 2\nORIGIN ",
+              origin, " 0 0\nPOINT_DATA 8\nSCALARS f double\n0 0 0 0 1 1 1 1\n"));
+    ASSERT_EQ(command("far.vtk --iso 0.5 -o out.stl"), 0) << err;
+    EXPECT_EQ(bool(has(err, "moves points by up to 0.1")), origin > 1) << err;
   }
+}
+
+TEST_F(contour_command, a_narrow_range_and_its_levels_get_the_digits_that_they_need) {
+  save("narrow.vtk", cube_vtk(false, false) + "SCALARS g double\n1 1 1 1 1 1 1 1.000000004\n");
+  ASSERT_EQ(command("narrow.vtk --info"), 0) << err;
+  EXPECT_TRUE(has(out, "1 to 1.000000004"));
+  ASSERT_EQ(command("narrow.vtk --field g --levels 3"), 0) << err;
+  EXPECT_TRUE(has(out, "at 1.000000001, 1.000000002, 1.000000003:"));
+}
+
+TEST_F(contour_command, a_bad_number_matters_only_in_a_field_that_is_used) {
+  save("bad.vtk", cube_vtk(false, false) +
+                      "SCALARS g float\n0 0 0 ***** 1 1 1 1\nSCALARS h int\n0 0 0 0 2 2 2 2\n");
+  ASSERT_EQ(command("bad.vtk --field h --iso 1"), 0) << err;
+  EXPECT_TRUE(has(out, "2 triangles"));
+  for (const char* use : {"--field g", "--field f --carry g -o out.vtp"}) {
+    EXPECT_EQ(command(join("bad.vtk --iso 0.5 ", use)), 1);
+    EXPECT_TRUE(has(
+        err, "SCALARS \"g\": expected a number of type Float32, found \"*****\", which Fortran"));
+  }
+  ASSERT_EQ(command("bad.vtk --info"), 0) << err;
+  EXPECT_TRUE(has(out, "\"g\": cannot be read"));
+}
+
+TEST_F(contour_command, info_describes_cells_that_cannot_be_contoured_also_as_json) {
+  std::string bytes = cube_vtk(false, false);
+  save("bezier.vtk", bytes.replace(bytes.find("\n12 "), 3, "\n79"));
+  EXPECT_EQ(command("bezier.vtk --iso 0.5"), 1);
+  ASSERT_EQ(command("bezier.vtk --info"), 0) << err;
+  EXPECT_TRUE(has(out, "Bezier hexahedron: 1 (cannot be contoured)"));
+  ASSERT_EQ(command("bezier.vtk --info --json"), 0) << err;
+  EXPECT_TRUE(has(
+      out,
+      R"("point_fields": [{"name": "f", "type": "Float32", "components": 1, "range": [0, 1]}])"));
+}
+
+TEST_F(contour_command, a_crash_in_a_library_becomes_a_message_and_leaves_no_unfinished_file) {
+  fs::create_directory("results");
+  const auto crash = [] {
+    std::signal(SIGABRT, SIG_DFL);
+    handle_fatal_signals();
+    const output_file first("results/0.vtp");
+    const output_file second("results/1.vtp");
+    const crash_notice notice("the file is damaged");
+    std::abort();
+  };
+  EXPECT_EXIT(crash(), ::testing::ExitedWithCode(1), "the file is damaged");
+  EXPECT_TRUE(fs::is_empty("results"));
 }
 
 TEST(contour_progress, long_work_shows_a_line_that_is_erased_and_short_work_shows_none) {

@@ -25,6 +25,21 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   for (const auto& style : contour::testing::all_xml_styles()) {
     seeds[std::to_string(seeds.size()) + ".vtu"] = contour::testing::cube_vtu(style);
   }
+  for (const auto& [name, recipe] : contour::testing::cube_recipes()) seeds[name + ".hdf"] = recipe;
+  for (const char* type : {"7", "6", "41", "70", "72"}) {
+    std::string bytes = contour::testing::cube_vtk(false, false);
+    seeds[type] = bytes.replace(bytes.find("\n12 ") + 1, 2, type);
+  }
+  seeds["square.vtp"] =
+      "<VTKFile type='PolyData'><PolyData><Piece NumberOfPoints='4' NumberOfPolys='1'><Points>"
+      "<DataArray type='Float32'>0 0 0 1 0 0 1 1 0 0 1 0</DataArray></Points><Polys>"
+      "<DataArray type='Int32' Name='connectivity'>0 1 2 3</DataArray>"
+      "<DataArray type='Int32' Name='offsets'>4</DataArray></Polys><PointData>"
+      "<DataArray type='Float64' Name='f'>0.5-100 1.0-1.0 "
+      "1</DataArray></PointData></Piece></PolyData></VTKFile>";
+  seeds["steps.pvd"] =
+      "<VTKFile type='Collection'><Collection><DataSet timestep='1' file='a.vtu'/>"
+      "<DataSet timestep='0.5' part='1' file='b.vtu'/></Collection></VTKFile>";
   for (const auto& [name, bytes] : seeds) {
     std::ofstream(std::filesystem::path((*argv)[1]) / name, std::ios::binary) << bytes;
   }

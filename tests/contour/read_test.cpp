@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include "hdf_samples.hpp"
+#include "io/collection.hpp"
 #include "io/numbers.hpp"
 #include "io/read.hpp"
 #include "samples.hpp"
@@ -35,11 +37,10 @@ void expect_cube(const std::string& bytes, const std::string& label) {
 
 std::string complaint_about(const std::string& bytes) {
   try {
-    read_bytes(bytes);
+    return read_bytes(bytes).refusal;
   } catch (const input_error& error) {
     return error.what();
   }
-  return "";
 }
 
 void expect_refused(const std::string& bytes, std::string_view words) {
@@ -183,12 +184,13 @@ TEST(contour_read, damage_to_a_legacy_file_is_named_with_its_place) {
                  "but CELL_TYPES has 2");
   expect_refused(edited("text_2.vtk", "POINT_DATA 8", "POINT_DATA 7"),
                  "for 7 points, but the grid has 8");
-  expect_refused(edited("text_2.vtk", "POINTS 8", "POINTS 7"), "more values than it declares");
+  expect_refused(edited("text_2.vtk", "POINTS 8", "POINTS 7"), "for 8 points, but the grid has 7");
   expect_refused(edited("text_2.vtk", "\n12 ", "\n25 "), "it has 8 points but needs 20");
   expect_refused(edited("text_5.vtk", "\n0 8 ", "\n0 9 "), "the offsets end at 9, but there are 8");
   expect_refused(edited("text_5.vtk", "6 7", "6 4294967303"), "found \"4294967303\"");
   expect_refused(edited("rectilinear.vtk", "2 int\n0 1", "1 int\n0"), "Z_COORDINATES has 1 values");
-  expect_refused(edited("text_2.vtk", "UNSTRUCTURED_GRID", "POLYDATA"), "no volume");
+  expect_refused(edited("text_2.vtk", "UNSTRUCTURED_GRID", "POLYDATA"),
+                 "unknown keyword \"cells\"");
   expect_refused(edited("image.vtk", "DIMENSIONS", "CELL_DATA 0 SCALARS g int\nDIMENSIONS"),
                  "DIMENSIONS: it must come before");
 }
@@ -196,7 +198,7 @@ TEST(contour_read, damage_to_a_legacy_file_is_named_with_its_place) {
 TEST(contour_read, damage_to_an_xml_file_is_named_with_its_place) {
   expect_refused(edited("text.vtu", "6 7", "6 ?"),
                  "line 17, DataArray \"connectivity\": expected a number");
-  expect_refused(edited("text.vtu", "6 7", "6 7 7"), "it has 9 values, but needs 8");
+  expect_refused(edited("text.vtu", "6 7", "6"), "the data ends after 7 of 8 values");
   expect_refused(edited("text.vtu", "Name=\"types\"", ""),
                  "line 4, Piece: Cells has no array named types");
   expect_refused(edited("text.vtu", "</Points>", "</Pints>"), "line 14: bad XML");
@@ -229,7 +231,7 @@ TEST(contour_read, counts_that_the_file_could_not_hold_are_refused) {
 }
 
 TEST(contour_read, unsupported_cells_are_refused_by_name) {
-  expect_refused(edited("text_2.vtk", "\n12 ", "\n72 "), "cell 0 (Lagrange hexahedron)");
+  expect_refused(edited("text_2.vtk", "\n12 ", "\n79 "), "cell 0 (Bezier hexahedron)");
   expect_refused(edited("text.vtu", "\n12 ", "\n99 "), "cell 0 (unknown type 99)");
 }
 
@@ -237,8 +239,92 @@ TEST(contour_read, faulty_polyhedra_are_refused) {
   expect_refused(edited("polyhedron.vtk", "4 3 0 4 7", "4 3 0 4 6"), "it is not closed");
   expect_refused(edited("polyhedron.vtk", "4 3 0 4 7", "5 3 0 4 7"), "face 5 claims 5 points");
   expect_refused(edited("polyhedron.vtk", "31 6", "31 7"), "claims 7 faces but lists 6");
-  expect_refused(edited("polyhedron.vtu", ">31<", ">-1<"), "it has 31 values, but needs 0");
+  expect_refused(edited("polyhedron.vtu", ">31<", ">-1<"), "its faceoffsets entry is -1");
   expect_refused(edited("shared_faces.vtu", "5 4 3 2 1 0", "6 4 3 2 1 0"), "face_offsets");
+}
+
+TEST(contour_read, fortrans_numbers_may_run_together_and_drop_the_letter_of_an_exponent) {
+  std::string_view text = "0.5771964-104-1.5+100 +1.0E+00-2.5D-01+3.-4.25 1.5-104.5 next";
+  const column values = take_numbers(text, 8, number_type::float64);
+  EXPECT_EQ(std::vector(values.as<double>().begin(), values.as<double>().end()),
+            (std::vector<double>{0.5771964e-104, -1.5e100, 1, -0.25, 3, -4.25, 1.5, -104.5}));
+  EXPECT_EQ(text, " next");
+  for (const double value : parsed("-nan(ind) 1.#INF 1.#QNAN -1.#IND00"))
+    EXPECT_FALSE(std::isfinite(value));
+  for (const char* word : {"2024-101", "1.5-10", "1.5E+00-104"})
+    EXPECT_THROW(parsed(word), input_error) << word;
+  expect_refused(edited("text_2.vtk", "float\n0 0", "float\n0.000.00"),
+                 "Numbers have run together");
+}
+
+void expect_cube_and_warning(const std::string& bytes, std::string_view words) {
+  expect_cube(bytes, std::string(words));
+  const std::vector<std::string> warnings = read_bytes(bytes).warnings;
+  ASSERT_EQ(warnings.size(), 1U) << words;
+  EXPECT_NE(warnings[0].find(words), std::string::npos) << warnings[0];
+}
+
+TEST(contour_read, a_long_array_gets_a_warning_and_a_short_one_an_error) {
+  for (const xml_style& style : all_xml_styles()) {
+    for (const int size : {7, 11}) {
+      xml_builder xml(style);
+      std::vector<double> values{0, 0, 0, 0};
+      values.resize(size, 1);
+      const std::string piece = "<Piece><PointData>" + xml.array("f", number_type::int16, values) +
+                                "</PointData></Piece>";
+      const std::string bytes = xml.file("ImageData", "WholeExtent='0 1 0 1 0 1'", piece);
+      size == 7 ? expect_refused(bytes, "DataArray \"f\"")
+                : expect_cube_and_warning(bytes, "it has 11 values, but needs 8");
+    }
+  }
+  const std::string text = cube_vtk(false, false);
+  expect_cube_and_warning(text + "5 6\nFIELD more 1\n7 1 8 int\n0 0 0 0 0 0 0 0\n",
+                          "it has 10 values");
+  expect_cube_and_warning(
+      text + "FIELD more 2\na 1 9 int 0 0 0 0 0 0 0 0 0\n7 1 8 int 0 0 0 0 0 0 0 0",
+      "it has 9 values");
+  expect_refused(text + "SCALARS a float\n0 0 0 0 0\nSCALARS b float\n0 0 0 0 0 0 0 0\n",
+                 "found \"SCALARS\"");
+  const auto binary = [](int size) {
+    return join(cube_vtk(true, false), "SCALARS a char\nLOOKUP_TABLE default\n",
+                std::string(size, '\1'), "\nSCALARS b char\nLOOKUP_TABLE default\n",
+                std::string(8, '\1'));
+  };
+  expect_cube_and_warning(binary(10), "longer than it declares");
+  expect_refused(binary(4), "fewer values than it declares");
+}
+
+TEST(contour_read, text_may_follow_the_data_but_not_stand_between_sections) {
+  for (const std::string& bytes :
+       {cube_vtk(false, false), cube_vtk(true, true), cube_vtu({}), cube_vtu({"raw", "ZLib"})}) {
+    expect_cube_and_warning(bytes + "\nEND of run </ 3\n", "ignored what follows the data");
+  }
+  expect_refused(edited("text_2.vtk", "POINT_DATA", "PONT_DATA"), "unknown keyword \"pont_data\"");
+  expect_cube(replaced(cube_vtu({"base64", ""}), "\"appended\"", "\"append\""), "");
+}
+
+TEST(contour_read, every_kind_of_vtkhdf_grid_is_read) {
+  for (const auto& [name, recipe] : cube_recipes()) {
+    if (name != "steps") expect_cube(hdf_file_of(recipe), name);
+  }
+}
+
+TEST(contour_read, damage_to_a_vtkhdf_file_is_named) {
+  const auto refused = [](const char* name, const char* from, const char* to, const char* words) {
+    expect_refused(hdf_file_of(replaced(cube_recipes().at(name), from, to)), words);
+  };
+  refused("voxel", "Types", "Kinds", "\"/VTKHDF/Types\" is missing");
+  refused("voxel", "6 7", "6 8", "point id 8 is out of range");
+  refused("voxel", "f 8", "f 7", "\"/VTKHDF/PointData/f\": it has 7 rows, but needs 8");
+  refused("voxel", "Offsets 2 0 8", "Offsets 2 0 9", "the offsets end at 9");
+  refused("voxel", "NumberOfCells 1 1", "NumberOfCells 1 -1", "whole numbers from 0 up");
+  refused("voxel", "UnstructuredGrid", "HyperTreeGrid", "\"HyperTreeGrid\" are not supported");
+  refused("voxel", "1 8\nOffsets 2 0 8\nConnectivity 8",
+          "1 2000000000\nOffsets 2 0 8\nConnectivity 2000000000", "which the file cannot hold");
+  refused("voxel", "f 8", "f 9", "never written");
+  refused("polyhedron", "3 4 5\nP", "3 4 6\nP", "names face 6");
+  refused("image", "f 2x2x2", "f 2x4", "does not have the grid's shape");
+  expect_refused(hdf_file_of(cube_recipes().at("voxel")).substr(0, 2000), "HDF5 cannot read it");
 }
 
 TEST(contour_read, deep_nesting_does_no_harm) {

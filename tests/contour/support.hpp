@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/cells.hpp"
 #include "io/errors.hpp"
 #include "io/mesh.hpp"
 #include "tool/assemble.hpp"
@@ -34,6 +35,22 @@ inline mesh contour_of(dataset grid, double iso, const std::string& backend = "c
   return assemble(
       input,
       run_extraction(backend, input.grid, input.values, {&iso, 1}, 1, [](count_t) {}).sheets);
+}
+
+/// A grid of one cell that has all the points, in their order.
+inline dataset one_cell(int type, const std::vector<point3>& points) {
+  dataset grid;
+  std::vector<double> xyz;
+  std::vector<std::int32_t> ids;
+  for (const point3& point : points) {
+    xyz.insert(xyz.end(), point.begin(), point.end());
+    ids.push_back(static_cast<std::int32_t>(grid.point_count++));
+  }
+  grid.points = column(xyz);
+  cell_list cells;
+  cells.add(type, ids);
+  cells.move_into(grid);
+  return grid;
 }
 
 /// How often each directed edge occurs.
