@@ -20,23 +20,30 @@ ISO = "130"
 class Work:
     kind: str
     n: int
-    peer: str
+    peers: tuple[str, ...]  # of which the fastest counts
     goal: float
 
     def file(self, folder: Path) -> Path:
-        path = folder / f"{self.kind}-{self.n}.{'vti' if self.kind == 'image' else 'vtu'}"
+        extension = "vti" if self.kind in ("image", "pixels", "noise") else "vtu"
+        path = folder / f"{self.kind}-{self.n}.{extension}"
         if not path.exists():
             run([sys.executable, HERE / "inputs.py", self.kind, self.n, path])
         return path
 
 
+LINEAR_GRID = ("vtkContour3DLinearGrid",)
+IMAGE_LINES = ("vtkFlyingEdges2D", "vtkSynchronizedTemplates2D")
+MESH_LINES = ("vtkContourGrid", "vtkContourFilter", "vtkContourFilter on PolyData")
 WORKS = {
-    "tetrahedra": Work("tetrahedra", 63, "vtkContour3DLinearGrid", 4),
-    "shuffled": Work("shuffled", 63, "vtkContour3DLinearGrid", 2),
-    "hexahedra": Work("hexahedra", 63, "vtkContour3DLinearGrid", 2),
-    "viskores": Work("tetrahedra", 63, "Viskores", 5),
-    "image": Work("image", 256, "vtkFlyingEdges3D", 1),
-    "command": Work("zlib", 63, "vtkContour3DLinearGrid", 2),
+    "tetrahedra": Work("tetrahedra", 63, LINEAR_GRID, 4),
+    "shuffled": Work("shuffled", 63, LINEAR_GRID, 2),
+    "hexahedra": Work("hexahedra", 63, LINEAR_GRID, 2),
+    "viskores": Work("tetrahedra", 63, ("Viskores",), 5),
+    "image": Work("image", 256, ("vtkFlyingEdges3D",), 1),
+    "command": Work("zlib", 63, LINEAR_GRID, 2),
+    "pixels": Work("pixels", 2048, IMAGE_LINES, 2),
+    "noise": Work("noise", 1024, IMAGE_LINES, 2),
+    "triangles": Work("triangles", 1024, MESH_LINES, 2),
 }
 
 
@@ -44,8 +51,9 @@ WORKS = {
 class Result:
     seconds: float
     bytes: int
-    triangles: int
+    cells: int  # triangles or segments
     points: int
+    name: str = "Ferry"
 
 
 def run(command: list[object]) -> tuple[str, float, int]:
@@ -65,14 +73,13 @@ def ferry(args: argparse.Namespace, *arguments: object) -> Result:
     output, wall, peak = run([args.program, *arguments, *options])
     report = json.loads(output)
     seconds = wall if "-o" in arguments else report["seconds"]["contour"]
-    return Result(seconds, peak, report["triangles"], report["points"])
+    return Result(seconds, peak, report["triangles"] + report["segments"], report["points"])
 
 
 def peer(args: argparse.Namespace, name: str, *arguments: object) -> Result:
     options = ["--iso", ISO, "--threads", args.threads]
-    return Result(
-        **json.loads(run([sys.executable, HERE / "peers.py", name, *arguments, *options])[0])
-    )
+    output = run([sys.executable, HERE / "peers.py", name, *arguments, *options])[0]
+    return Result(**json.loads(output), name=name)
 
 
 def best(results: list[Result]) -> Result:
@@ -83,32 +90,26 @@ def compare(args: argparse.Namespace, name: str) -> None:
     work = WORKS[name]
     path, output = work.file(args.data), args.data / "surface.vtp"
     whole = name == "command"
-    rounds = [
-        (
-            ferry(args, path, *(("-o", output) if whole else ("--repeat", args.repeat))),
-            peer(
-                args,
-                work.peer,
-                path,
-                *(("--output", output) if whole else ("--repeat", args.repeat)),
-            ),
-        )
-        for _ in range(args.rounds)
-    ]
-    own, other = best([pair[0] for pair in rounds]), best([pair[1] for pair in rounds])
-    if abs(own.triangles / other.triangles - 1) > 0.001:
-        raise SystemExit(f"{name}: {own.triangles} triangles, but the peer has {other.triangles}")
-    if work.peer == "Viskores" and own.points == other.points:  # it merges only some of them
+    ours: list[Result] = []
+    theirs: list[Result] = []
+    for _ in range(args.rounds):
+        ours.append(ferry(args, path, *(("-o", output) if whole else ("--repeat", args.repeat))))
+        options = ("--output", output) if whole else ("--repeat", args.repeat)
+        theirs += [peer(args, each, path, *options) for each in work.peers]
+    own, other = best(ours), best(theirs)
+    if abs(own.cells / other.cells - 1) > 0.001:
+        raise SystemExit(f"{name}: {own.cells} cells, but the peer has {other.cells}")
+    if other.name == "Viskores" and own.points == other.points:  # it merges only some of them
         raise SystemExit("vtkmContour fell back on VTK's own filter")
     ratio = other.seconds / own.seconds
     times = f"{1000 * own.seconds:.1f} ms | {1000 * other.seconds:.1f} ms"
     verdict = "met" if ratio >= work.goal else "MISSED"
-    print(f"| {name} | {work.peer} | {times} | {ratio:.1f}x | {work.goal:g}x, {verdict} |")
+    print(f"| {name} | {other.name} | {times} | {ratio:.1f}x | {work.goal:g}x, {verdict} |")
     if whole:
         share = own.bytes / other.bytes
         sizes = f"{own.bytes / 2**20:.0f} MiB | {other.bytes / 2**20:.0f} MiB"
         verdict = "met" if share <= 0.6 else "MISSED"
-        print(f"| command's memory | {work.peer} | {sizes} | {share:.0%} | 60%, {verdict} |")
+        print(f"| command's memory | {other.name} | {sizes} | {share:.0%} | 60%, {verdict} |")
 
 
 def scaling(args: argparse.Namespace) -> None:
@@ -125,7 +126,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="ferry-contour")
     parser.add_argument("--only", nargs="+", choices=[*WORKS, "scaling"])
-    parser.add_argument("--data", type=Path, default=Path("build/contour-data"), help="for 1.4 GB")
+    parser.add_argument("--data", type=Path, default=Path("build/contour-data"), help="for 1.7 GB")
     parser.add_argument("--backend", default="cpu")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--repeat", type=int, default=5, help="runs in each process")

@@ -62,12 +62,37 @@ def hexahedra(n: int) -> Any:
     return assemble(points, vtk_to_numpy(volume.GetPointData().GetScalars()), cells, VTK_HEXAHEDRON)
 
 
+def flat_image(n: int) -> Any:
+    source = vtkRTAnalyticSource()
+    source.SetWholeExtent(-n, n - 1, -n, n - 1, 0, 0)
+    source.Update()
+    return source.GetOutput()
+
+
+def noise(n: int) -> Any:
+    """A rough image, in which about one pixel in twenty is cut."""
+    picture = flat_image(n)
+    values = vtk_to_numpy(picture.GetPointData().GetScalars())
+    values += np.random.default_rng(1).normal(0, 8, len(values)).astype(np.float32)
+    return picture
+
+
+def triangles(n: int) -> Any:
+    split = vtkDataSetTriangleFilter()
+    split.SetInputData(flat_image(n))
+    split.Update()
+    return split.GetOutput()
+
+
 KINDS: dict[str, Callable[[int], Any]] = {
     "tetrahedra": tetrahedra,
     "zlib": tetrahedra,
     "shuffled": shuffled,
     "hexahedra": hexahedra,
     "image": lambda n: image(-n, n - 1),
+    "pixels": flat_image,
+    "noise": noise,
+    "triangles": triangles,
 }
 
 
@@ -77,7 +102,9 @@ def main() -> None:
     parser.add_argument("n", type=int)
     parser.add_argument("output", type=Path)
     args = parser.parse_args()
-    writer = vtkXMLImageDataWriter() if args.kind == "image" else vtkXMLUnstructuredGridWriter()
+    writer = (
+        vtkXMLImageDataWriter() if args.output.suffix == ".vti" else vtkXMLUnstructuredGridWriter()
+    )
     writer.SetDataModeToAppended()
     writer.EncodeAppendedDataOff()
     writer.SetHeaderTypeToUInt64()

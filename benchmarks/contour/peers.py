@@ -9,7 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from vtkmodules.vtkCommonCore import vtkSMPTools
-from vtkmodules.vtkFiltersCore import vtkContour3DLinearGrid, vtkFlyingEdges3D
+from vtkmodules.vtkCommonDataModel import vtkPolyData
+from vtkmodules.vtkFiltersCore import (
+    vtkContour3DLinearGrid,
+    vtkContourFilter,
+    vtkContourGrid,
+    vtkFlyingEdges2D,
+    vtkFlyingEdges3D,
+    vtkSynchronizedTemplates2D,
+)
 from vtkmodules.vtkIOXML import (
     vtkXMLImageDataReader,
     vtkXMLPolyDataWriter,
@@ -22,6 +30,14 @@ def read(path: Path) -> Any:
     reader.SetFileName(str(path))
     reader.Update()
     return reader.GetOutput()
+
+
+def as_poly_data(grid: Any) -> Any:
+    polygons = vtkPolyData()
+    polygons.SetPoints(grid.GetPoints())
+    polygons.SetPolys(grid.GetCells())
+    polygons.GetPointData().ShallowCopy(grid.GetPointData())
+    return polygons
 
 
 def linear_grid() -> Any:
@@ -48,13 +64,19 @@ FILTERS: dict[str, Callable[[], Any]] = {
     "vtkContour3DLinearGrid": linear_grid,
     "vtkFlyingEdges3D": flying_edges,
     "Viskores": viskores,
+    "vtkFlyingEdges2D": vtkFlyingEdges2D,
+    "vtkSynchronizedTemplates2D": vtkSynchronizedTemplates2D,
+    "vtkContourGrid": vtkContourGrid,
+    "vtkContourFilter": vtkContourFilter,
+    "vtkContourFilter on PolyData": vtkContourFilter,
 }
 
 
 def contour(name: str, grid: Any, iso: float) -> tuple[Any, float]:
     algorithm = FILTERS[name]()
-    algorithm.SetComputeNormals(False)
-    algorithm.SetComputeScalars(False)
+    for switch in ("ComputeNormalsOff", "ComputeScalarsOff"):
+        if hasattr(algorithm, switch):
+            getattr(algorithm, switch)()
     algorithm.SetInputData(grid)
     algorithm.SetValue(0, iso)
     start = time.perf_counter()
@@ -97,6 +119,8 @@ def main() -> None:
     idle = memory("VmRSS")
     start = time.perf_counter()
     grid = read(args.file)
+    if args.filter.endswith("PolyData"):
+        grid = as_poly_data(grid)
     surface, seconds = contour(args.filter, grid, args.iso)
     if args.output:
         write(surface, args.output)
@@ -104,7 +128,7 @@ def main() -> None:
     for _ in range(args.repeat - 1):
         seconds = min(seconds, contour(args.filter, grid, args.iso)[1])
     result = {"seconds": seconds, "bytes": memory("VmHWM") - idle}
-    counts = {"triangles": surface.GetNumberOfPolys(), "points": surface.GetNumberOfPoints()}
+    counts = {"cells": surface.GetNumberOfCells(), "points": surface.GetNumberOfPoints()}
     print(json.dumps(result | counts))
 
 
