@@ -138,7 +138,7 @@ std::optional<collection> parse_collection(std::string_view bytes) {
     return false;
   });
   if (result.timed && untimed) file.at(untimed, [] { fail("it has no timestep, but others do"); });
-  if (by_time.empty()) fail("the collection lists no files");
+  if (by_time.empty()) result.steps.emplace_back();
   for (auto& [time, members] : by_time) {
     result.steps.push_back({std::ssize(result.steps), time, std::move(members)});
   }

@@ -110,8 +110,8 @@ TEST(contour_cells, a_plane_through_a_concave_polyhedron_has_the_area_that_its_c
 }
 
 TEST(contour_cells, a_convex_point_set_is_its_hull_and_uses_every_point) {
-  std::vector<point3> cube;
-  for (int k = 0; k < 8; ++k) cube.push_back({double(k & 1), double(k >> 1 & 1), double(k >> 2)});
+  std::vector<point3> cube(8);
+  for (int k = 0; k < 8; ++k) cube[k] = {double(k & 1), double(k >> 1 & 1), double(k >> 2)};
   std::mt19937 random(2);
   for (const point3& extra :
        {point3{0, 0, 0}, {0.5, 0, 0}, {0.5, 0.5, 1}, {0.3, 0.6, 0.2}, {0.5, 0.5, 0.5}}) {

@@ -87,6 +87,14 @@ TEST_F(contour_series, a_bad_step_is_named_and_leaves_the_earlier_outputs) {
   EXPECT_EQ(command("run.pvd --iso 0.5 --steps 1"), 0) << err;
 }
 
+TEST_F(contour_series, a_step_without_cells_gives_an_empty_output) {
+  save("run/1.vtk", blocks_file({}));
+  ASSERT_EQ(command("run.pvd --levels 1 -o out.pvd"), 0) << err;
+  EXPECT_TRUE(has(err, "step 1: it has no cells"));
+  EXPECT_EQ(read_file("out_0001.vtp").cell_count, 0);
+  EXPECT_EQ(command("run.pvd --iso 0.5 --steps 1 --size 16x16 --color f -o out.png"), 0) << err;
+}
+
 TEST_F(contour_series, no_output_may_be_a_file_that_the_input_reaches) {
   save("all.pvtu", parallel_file({"text_2.vtk"}));
   save("all.vtm", blocks_file({"all.pvtu"}));

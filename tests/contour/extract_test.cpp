@@ -60,18 +60,17 @@ TEST(contour_extract, one_tetrahedron_with_two_corners_above_gives_two_triangles
 }
 
 TEST(contour_extract, an_image_of_two_dimensions_gives_a_closed_polyline_around_a_peak) {
-  ferry::for_each_backend([](auto backend) {
-    ferry::contour::image_grid<> image{.dimensions = {3, 3, 1}};
-    std::vector<float> heights{0, 0, 0, 0, 2, 0, 0, 0, 0};
-    auto lines =
-        ferry::to_host(ferry::contour::extract_lines(image, ferry::adapt(backend, heights), 1));
-    ferry::contour::polylines joined = ferry::contour::join_segments(lines.segments);
+  const ferry::cpu_backend backend;  // the tests of the tool run lines on the others
+  ferry::contour::image_grid<> image{.dimensions = {3, 3, 1}};
+  std::vector<float> heights{0, 0, 0, 0, 2, 0, 0, 0, 0};
+  auto lines =
+      ferry::to_host(ferry::contour::extract_lines(image, ferry::adapt(backend, heights), 1));
+  ferry::contour::polylines joined = ferry::contour::join_segments(lines.segments);
 
-    EXPECT_EQ(lines.cells, (ids{0, 1, 2, 3}));
-    EXPECT_EQ(lines.weights, floats(4, 0.5F));
-    EXPECT_EQ(joined.offsets, (ids{0, 5}));
-    EXPECT_EQ(joined.connectivity.front(), joined.connectivity.back());
-  });
+  EXPECT_EQ(lines.cells, (ids{0, 1, 2, 3}));
+  EXPECT_EQ(lines.weights, floats(4, 0.5F));
+  EXPECT_EQ(joined.offsets, (ids{0, 5}));
+  EXPECT_EQ(joined.connectivity.front(), joined.connectivity.back());
 }
 
 TEST(contour_extract, a_grid_with_a_volume_has_no_lines) {
