@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <ferry/contour/detail/points.hpp>
 #include <string>
 #include <utility>
@@ -83,6 +84,14 @@ FERRY_FN inline vector3<id_type> advanced(const vector3<id_type>& start, int k, 
 FERRY_FN inline vector3<id_type> word_start(index_t word, id_type width) {
   const auto first = static_cast<id_type>(32 * word);
   return {first % width, first / width, 0};
+}
+
+/// As `lowest_one`, but quicker: a power of two shows in the exponent of its `float`.
+FERRY_FN inline int first_bit(std::uint32_t bits) {
+  const auto power = static_cast<float>(static_cast<std::int32_t>(bits & (0U - bits)));
+  std::uint32_t pattern = 0;
+  memcpy(&pattern, &power, sizeof pattern);
+  return static_cast<int>(pattern >> 23 & 0xff) - 127;
 }
 
 FERRY_KERNEL(pack_point_bits, index_t word, auto tune, auto& values, auto& iso, auto& bit,
@@ -167,24 +176,39 @@ FERRY_KERNEL(emit_pixel_segments, index_t word, id_type width, auto& packed, aut
   const corner_bits tie = corners_from(word, width, [&](index_t i) { return packed[i].tie; });
   const vector3<id_type> start = word_start(word, width);
   auto segment = static_cast<index_t>(starts[word] >> 32);
+  // Where there is no tie or saddle, a cell has one segment, and needs no branch.
+  const std::uint32_t unusual = tie.any() | ((up.a ^ up.b) & (up.a ^ up.d) & ~(up.a ^ up.c));
+  const std::uint32_t rises[2] = {(~up.b & up.c) | (~up.d & up.a), (~up.c & up.d) | (~up.d & up.a)};
+  const std::uint32_t falls[2] = {(up.b & ~up.c) | (up.d & ~up.a), (up.c & ~up.d) | (up.d & ~up.a)};
+  const index_t shifts[4] = {0, 1, width, 0};  // from a cell to the owner of each side
   for (; bits != 0; bits &= bits - 1) {
-    const int k = lowest_one(bits);
+    const int k = first_bit(bits);
     const index_t lowest = 32 * word + k;
-    const std::uint32_t ties = tie.any() == 0 ? 0 : tie.of_cell(k);
-    // Side s runs from corner s to the next. Its upper end is corner `top`.
-    const auto number_of = [&](int side, int top) {
-      const bool is_tie = (ties >> top & 1) != 0;
-      const int corner = is_tie ? top : side + (side >> 1);  // 0, 1, 3 and 4, which is 0 again
-      const index_t owner = lowest + ((corner ^ corner >> 1) & 1) + (corner >> 1 & 1) * width;
+    const id_type cell = static_cast<id_type>(lowest) - advanced(start, k, width).y;
+    // Side s runs from corner s to the next.
+    const auto on_side = [&](std::uint32_t side) {
+      const index_t owner = lowest + shifts[side];
       const owned_cuts cuts = owned[owner >> 5];
-      const std::uint32_t earlier = (1U << (owner & 31)) - 1;
-      const auto first = static_cast<std::uint32_t>(starts[owner >> 5]);
-      if (is_tie) {
-        return first + cuts.along_count + count_ones(cuts.across) + count_ones(cuts.ties & earlier);
-      }
       const std::uint32_t across = 0U - (side & 1);  // a mask, not a branch
-      return first + (cuts.along_count & across) +
-             count_ones(((cuts.across & across) | (cuts.along & ~across)) & earlier);
+      const std::uint32_t like = (cuts.across & across) | (cuts.along & ~across);
+      return static_cast<id_type>(static_cast<std::uint32_t>(starts[owner >> 5]) +
+                                  (cuts.along_count & across) +
+                                  count_ones(like & ((1U << (owner & 31)) - 1)));
+    };
+    if ((unusual >> k & 1) == 0) {
+      segments[2 * segment] = on_side((falls[0] >> k & 1) + 2 * (falls[1] >> k & 1));
+      segments[2 * segment + 1] = on_side((rises[0] >> k & 1) + 2 * (rises[1] >> k & 1));
+      cells[segment++] = cell;
+      continue;
+    }
+    const std::uint32_t ties = tie.of_cell(k);
+    const auto number_of = [&](int side, int top) {
+      if ((ties >> top & 1) == 0) return on_side(side);
+      const index_t owner = lowest + ((top ^ top >> 1) & 1) + (top >> 1) * width;
+      const owned_cuts cuts = owned[owner >> 5];
+      return static_cast<id_type>(static_cast<std::uint32_t>(starts[owner >> 5]) +
+                                  cuts.along_count + count_ones(cuts.across) +
+                                  count_ones(cuts.ties & ((1U << (owner & 31)) - 1)));
     };
     const auto side_of = [](std::uint32_t bit) {
       return static_cast<int>((bit >> 1) - (bit >> 3));
@@ -196,37 +220,80 @@ FERRY_KERNEL(emit_pixel_segments, index_t word, id_type width, auto& packed, aut
       const int in = side_of(rising & (0U - rising));
       const int out = (falling & (falling - 1)) != 0 ? (in + 1) & 3 : side_of(falling);
       if ((ties >> out & 1) != 0 && out == ((in + 1) & 3)) continue;
-      segments[2 * segment] = static_cast<id_type>(number_of(out, out));
-      segments[2 * segment + 1] = static_cast<id_type>(number_of(in, (in + 1) & 3));
-      cells[segment++] = static_cast<id_type>(lowest) - advanced(start, k, width).y;
+      segments[2 * segment] = number_of(out, out);
+      segments[2 * segment + 1] = number_of(in, (in + 1) & 3);
+      cells[segment++] = cell;
     }
   }
 }
 
-FERRY_KERNEL(place_pixel_points, index_t word, auto& grid, auto& size, auto& values, auto& iso,
-             auto& owned, auto& starts, auto& result) {
+/// An image's plane, in which a position takes two steps and not three.
+template <class Real>
+struct image_plane {
+  vector3<Real> origin;
+  vector3<Real> along;
+  vector3<Real> across;
+};
+
+template <class Real>
+image_plane<Real> placement_of(const image_grid<Real>& grid, const plane& size) {
+  return {load3(grid.origin, 0), axis_step(grid, size.along.y), axis_step(grid, 1 + size.across.z)};
+}
+
+template <class Grid>
+const Grid& placement_of(const Grid& grid, const plane& /*size*/) {
+  return grid;
+}
+
+/// A point's position, and the way from there to its neighbour.
+template <class Real>
+struct edge_span {
+  vector3<Real> start;
+  vector3<Real> way;
+};
+
+/// `step` leads to the neighbour, in columns and rows.
+template <class Real>
+FERRY_FN edge_span<Real> span_of(const image_plane<Real>& grid, const plane& /*size*/,
+                                 const vector3<id_type>& place, const vector3<id_type>& step) {
+  return {grid.origin + grid.along * Real(place.x) + grid.across * Real(place.y),
+          step.x != 0 ? grid.along : grid.across};
+}
+
+template <structured Grid>
+FERRY_FN auto span_of(const Grid& grid, const plane& size, const vector3<id_type>& place,
+                      const vector3<id_type>& step) {
+  const vector3<id_type> index = size.along * place.x + size.across * place.y;
+  const auto start = position_at(grid, index);
+  return edge_span<decltype(start.x)>{
+      start, position_at(grid, index + size.along * step.x + size.across * step.y) - start};
+}
+
+FERRY_KERNEL(place_pixel_points, index_t word, auto tune, auto& shared_grid, plane size,
+             auto& values, auto iso, auto& owned, auto& starts, auto& result) {
   index_t point = static_cast<std::uint32_t>(starts[word]);
   if (point == static_cast<std::uint32_t>(starts[word + 1])) return;
+  for (int k = 0; k < 32; k += 16) tune.prefetch(values, 32 * word + size.width + k + 128);
+  const auto grid = shared_grid;  // which the stores below cannot change
   const owned_cuts cuts = owned[word];
   const vector3<id_type> start = word_start(word, size.width);
-  for (int kind = 0; kind < 3; ++kind) {
-    const id_type stride = kind == 0 ? 1 : kind == 1 ? size.width : 0;
-    const vector3<id_type> step = (kind == 0 ? size.along : size.across) * (kind < 2 ? 1 : 0);
-    for (std::uint32_t bits = kind == 0   ? cuts.along
-                              : kind == 1 ? cuts.across
-                                          : cuts.ties;
-         bits != 0; bits &= bits - 1) {
-      const int k = lowest_one(bits);
+  const auto place_all = [&](std::uint32_t bits, const vector3<id_type>& step) {
+    const id_type stride = step.x + step.y * size.width;
+    for (; bits != 0; bits &= bits - 1) {
+      const int k = first_bit(bits);
       const auto owner = static_cast<id_type>(32 * word + k);
-      const vector3<id_type> place = advanced(start, k, size.width);
-      const vector3<id_type> index = size.along * place.x + size.across * place.y;
       const auto rises = static_cast<id_type>(!iso.is_above(values[owner]));
-      const cut edge{owner + stride * rises, owner + stride * (1 - rises)};
-      store_point(result, point++, edge, position_at(grid, index + step * rises),
-                  position_at(grid, index + step * (1 - rises)),
-                  iso.weight(values[edge.above], values[edge.below]));
+      const cut edge{owner + (stride & -rises), owner + (stride & (rises - 1))};
+      const auto span = span_of(grid, size, advanced(start, k, size.width), step);
+      using real = decltype(span.start.x);
+      const auto weight = static_cast<real>(iso.weight(values[edge.above], values[edge.below]));
+      const real share = ferry::abs(static_cast<real>(rises) - weight);
+      store_point(result, point++, edge, span.start + span.way * share, weight);
     }
-  }
+  };
+  place_all(cuts.along, {1, 0, 0});
+  place_all(cuts.across, {0, 1, 0});
+  place_all(cuts.ties, {});
 }
 
 template <class Backend, structured Grid, class Values, class Level, class Lines>
@@ -255,8 +322,8 @@ void make_plane_lines(const Backend& backend, const Grid& grid, const Values& va
   launch(emit_pixel_segments, words, size.width, std::as_const(packed), std::as_const(picked),
          std::as_const(owned), std::as_const(starts), result.segments, result.cells);
   auto placed = add_points(backend, static_cast<std::uint32_t>(total), result);
-  launch(place_pixel_points, words, grid, size, values, iso, std::as_const(owned),
-         std::as_const(starts), placed);
+  launch(place_pixel_points, words, tuning_for<Backend>{}, placement_of(grid, size), size, values,
+         iso, std::as_const(owned), std::as_const(starts), placed);
 }
 
 }  // namespace ferry::contour::detail

@@ -27,16 +27,15 @@ auto coordinate_of(const Grid& /*grid*/) {
   }
 }
 
-template <class Result, class Real, class Weight>
-FERRY_FN void store_point(Result& result, index_t point, const cut& edge, const vector3<Real>& from,
-                          const vector3<Real>& to, Weight weight) {
-  const vector3<Real> at = from + (to - from) * static_cast<Real>(weight);
+template <class Result, class Real>
+FERRY_FN void store_point(Result& result, index_t point, const cut& edge, const vector3<Real>& at,
+                          Real weight) {
   result.points[3 * point] = at.x;
   result.points[3 * point + 1] = at.y;
   result.points[3 * point + 2] = at.z;
   result.edges[2 * point] = edge.above;
   result.edges[2 * point + 1] = edge.below;
-  result.weights[point] = static_cast<Real>(weight);
+  result.weights[point] = weight;
 }
 
 FERRY_KERNEL(place_points, index_t point, auto tune, auto& grid, auto& values, auto& iso,
@@ -49,8 +48,10 @@ FERRY_KERNEL(place_points, index_t point, auto tune, auto& grid, auto& values, a
     prefetch_point<tuned>(grid, values, later.below);
   }
   const cut edge = corners[firsts[point]];
-  store_point(result, point, edge, position(grid, edge.above), position(grid, edge.below),
-              iso.weight(values[edge.above], values[edge.below]));
+  const auto from = position(grid, edge.above);
+  using real = decltype(from.x);
+  const auto weight = static_cast<real>(iso.weight(values[edge.above], values[edge.below]));
+  store_point(result, point, edge, from + (position(grid, edge.below) - from) * weight, weight);
 }
 
 template <class Reals, class Ids>
