@@ -70,16 +70,26 @@ FERRY_FN vector3<Real> axis_step(const image_grid<Real>& grid, int axis) {
 }
 
 template <class Real>
-FERRY_FN vector3<Real> position(const image_grid<Real>& grid, id_type point) {
-  const vector3<id_type> index = lattice_of(grid).index_of(point);
+FERRY_FN vector3<Real> position_at(const image_grid<Real>& grid, const vector3<id_type>& index) {
   return load3(grid.origin, 0) + axis_step(grid, 0) * Real(index.x) +
          axis_step(grid, 1) * Real(index.y) + axis_step(grid, 2) * Real(index.z);
 }
 
 template <class Reals>
-FERRY_FN vector3<element_t<Reals>> position(const rectilinear_grid<Reals>& grid, id_type point) {
-  const vector3<id_type> index = lattice_of(grid).index_of(point);
+FERRY_FN vector3<element_t<Reals>> position_at(const rectilinear_grid<Reals>& grid,
+                                               const vector3<id_type>& index) {
   return {grid.x[index.x], grid.y[index.y], grid.z[index.z]};
+}
+
+template <curvilinear Grid>
+FERRY_FN auto position_at(const Grid& grid, const vector3<id_type>& index) {
+  const lattice size = lattice_of(grid);
+  return load3(grid.points, index.x + size.x * (index.y + size.y * index.z));
+}
+
+template <class Grid>
+requires image<Grid> || rectilinear<Grid> FERRY_FN auto position(const Grid& grid, id_type point) {
+  return position_at(grid, lattice_of(grid).index_of(point));
 }
 
 template <structured Grid, class Arms>
@@ -104,6 +114,12 @@ struct side_bits {
 struct bit_values {
   std::uint32_t of[32];
 };
+
+inline bit_values make_bit_values() {
+  bit_values bit{};
+  for (int k = 0; k < 32; ++k) bit.of[k] = 1U << k;
+  return bit;
+}
 
 FERRY_KERNEL(pack_sides, index_t word, auto tune, auto& values, auto& iso, auto& bit, auto& sides) {
   for (int k = 0; k < 32; k += 16) tune.prefetch(values, 32 * word + k + 1024);
@@ -182,11 +198,9 @@ array<id_type, Backend> pick_cells(const Backend& backend, const Grid& grid, con
                                    const Level& iso) {
   const lattice size = lattice_of(grid);
   if (size.x < 2 || size.y < 2 || size.z < 2) return allocate<id_type>(backend, 0);
-  bit_values bit{};
-  for (int k = 0; k < 32; ++k) bit.of[k] = 1U << k;
   const index_t points = point_count(grid);
   auto sides = allocate<side_bits>(backend, divide_up(points, 32) + 2);
-  launch(pack_sides, sides.size(), tuning_for<Backend>{}, values, iso, bit, sides);
+  launch(pack_sides, sides.size(), tuning_for<Backend>{}, values, iso, make_bit_values(), sides);
   auto picked = make_selection(backend, points - size.step(7), 32);
   launch(pick_voxels, picked.words.size(), size, std::as_const(sides), picked);
   return list_picked(backend, picked);
