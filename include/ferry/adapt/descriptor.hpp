@@ -229,6 +229,7 @@ constexpr bool is_opened() {
 
 template <class T, descriptor_use Use>
 constexpr type_descriptor make_descriptor() {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
   type_descriptor type{sizeof(T), alignof(T)};
   if constexpr (is_opened<T, Use>()) {
     type.refers = !is_plain<T>;

@@ -33,6 +33,7 @@ constexpr bool has_open_layout() {
 
 template <class T, class... Field>
 constexpr bool fields_are_dense(type_list<Field...>) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
   return (sizeof(typename Field::type) + ... + 0) == sizeof(T) &&
          ((!Field::bit_field && !is_computed<Field> && !is_referred<Field> &&
            layout_of<typename Field::type>().dense) &&

@@ -31,6 +31,7 @@ class untyped_address {
 // g++ 12 forgets that rule for an alias of a class that was declared before the class was complete.
 template <class T>
 struct completed {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
   static_assert(sizeof(T) != 0);
   using type = T;
 };

@@ -16,6 +16,7 @@ namespace ferry::detail {
 // Unlike an unsigned char, a signed one may not be indeterminate in a constant expression.
 template <class T>
 struct bytes_like {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
   signed char bytes[sizeof(T)];
 };
 

@@ -53,7 +53,8 @@ struct scalar_return {
     if (static_cast<const void*>(&to) == &from) return;  // a plain class, written in place
     if (action == store) store_changes(&to, &from, sizeof(To));
     if (action == load)
-      std::memcpy(const_cast<void*>(static_cast<const void*>(&from)), &to, sizeof(To));
+      std::memcpy(const_cast<void*>(static_cast<const void*>(&from)), static_cast<const void*>(&to),
+                  sizeof(To));
   }
 
   template <class Field, class Object, class From>

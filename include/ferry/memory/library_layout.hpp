@@ -69,7 +69,7 @@ class string_layout {
     real.resize(real.size() - 1);
     std::memcpy(real_, static_cast<const void*>(&real), sizeof(real_));
     capacity_ = real.capacity();
-    for (std::size_t i = 0; i < 3 && i < word_count; ++i) {
+    for (std::size_t i = 0; i < (word_count < 3 ? word_count : 3); ++i) {
       if (real_[i] == number_of(real.data())) data_at_ = i;
       if (real_[i] == real.size()) size_at_ = i;
     }

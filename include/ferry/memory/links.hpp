@@ -135,7 +135,7 @@ class link_table {
       const anchor* const last = kept > 0 ? &anchors_[0][kept - 1] : nullptr;
       if (last == nullptr || next.from + next.bytes > last->from + last->bytes) {
         anchors_[0][kept++] = next;
-      } else if (next.is_range && next.to - next.from != last->to - last->from) {
+      } else if (next.is_range && next.bytes > 0 && next.to - next.from != last->to - last->from) {
         moved_out_.push_back(next);
       }
     }

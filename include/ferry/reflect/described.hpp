@@ -59,7 +59,7 @@ struct described_field {
 
 }  // namespace ferry::detail
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression)
 #define FERRY_DETAIL_FIELD(field)                                                             \
   []<class FerryAsk>(FerryAsk, [[maybe_unused]] auto&... ferry_arguments) -> decltype(auto) { \
     using ferry_subject [[maybe_unused]] = typename FerryAsk::type;                           \
@@ -104,4 +104,4 @@ struct described_field {
       return field##_field{};                                                                 \
     }                                                                                         \
   }
-// NOLINTEND(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression)
