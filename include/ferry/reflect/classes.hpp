@@ -105,8 +105,12 @@ struct checked_derived {
                 "ferry: FERRY_DERIVED needs final classes, since only calls on those need no "
                 "virtual table. Declare this one final.");
 };
+// The `requires` keeps clang from a second error, about this constant.
 template <class Base, class... Derived>
-inline constexpr std::size_t derived_count = (0 + ... + sizeof(checked_derived<Base, Derived>));
+inline constexpr bool checks_derived = requires {
+  requires(0 + ... + sizeof(checked_derived<Base, Derived>)) > 0;
+}
+|| true;
 
 }  // namespace ferry::detail
 
@@ -157,5 +161,5 @@ inline constexpr std::size_t derived_count = (0 + ... + sizeof(checked_derived<B
   constexpr ::ferry::detail::type_list<__VA_ARGS__> ferry_siblings(const Base*) {             \
     return {};                                                                                \
   }                                                                                           \
-  static_assert(::ferry::detail::derived_count<Base, __VA_ARGS__> > 0)
+  static_assert(::ferry::detail::checks_derived<Base, __VA_ARGS__>)
 // NOLINTEND(bugprone-macro-parentheses)
