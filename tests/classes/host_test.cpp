@@ -267,6 +267,28 @@ struct Triangle final : Shape {
   int area() const override { return 1; }
 };
 
+struct Window {
+  double* values;
+  int count;
+  double* first;
+  double* last;
+};
+FERRY_CLASS(Window, sized(values, count), count, first, last);
+
+TEST(RawPointers, AVariableAfterAnArrayOnTheStackIsNotTakenForItsEnd) {
+  double stack[3] = {1, 2, 3};
+  const auto check = [&](auto backend) {
+    Window pair{stack, 2, stack, stack + 2};
+    ferry::copy(pair, ferry::adapt(backend, pair));
+    EXPECT_EQ(pair.last, stack + 2);
+    const Window stray{stack, 2, nullptr, stack + 2};
+    EXPECT_TRUE(mentions(message_of<ferry::error>([&] { (void)ferry::adapt(backend, stray); }),
+                         "last points to memory that does not travel"));
+  };
+  check(cpu);
+  check(device);
+}
+
 TEST(Classes, NameTheFieldThatCannotTravel) {
   const auto refusal = [](const auto& x) {
     const auto live = ferry::stats(device).live_bytes;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <ferry/core/loops.hpp>
 #include <ferry/core/threads.hpp>
 #include <ferry/memory/pack_pass.hpp>
 
@@ -157,6 +158,7 @@ class image_writer {
     if (bytes + tail == 0) return nullptr;
     const std::size_t offset = pass_.take_heap(bytes + tail, alignment);
     if (!pass_.writing()) return nullptr;
+    prefetch_ahead(first);  // small allocations mostly follow each other
     copy_few_bytes(pass_.image + offset, first, bytes);
     if (tail > 0) std::memset(pass_.image + offset + bytes, 0, tail);
     return pass_.device + offset;
@@ -173,11 +175,23 @@ class image_writer {
   }
 
   template <class Element>
-  static void write_each(pack_pass& pass, const void* elements, void* out, index_t first,
-                         index_t last) {
-    for (index_t i = first; i < last; ++i)
-      write(pass, out != nullptr ? static_cast<Element*>(out) + i : nullptr,
-            static_cast<const Element*>(elements)[i]);
+  [[gnu::flatten]] static void write_each(pack_pass& pass, const void* elements, void* out,
+                                          index_t first, index_t last) {
+    const auto* const source = static_cast<const Element*>(elements);
+    image_writer self(pass, out, source);
+    if (out == nullptr) {
+      for (index_t i = first; i < last; ++i) {
+        prefetch_ahead(source + i);
+        for_each_address(self, source[i]);
+      }
+      return;
+    }
+    for (index_t i = first; i < last; ++i) {
+      prefetch_ahead(source + i);
+      std::memcpy(static_cast<void*>(static_cast<Element*>(out) + i),
+                  static_cast<const void*>(source + i), sizeof(Element));
+      for_each_address(self, source[i]);
+    }
   }
 
   template <class Row>

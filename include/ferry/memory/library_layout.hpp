@@ -107,8 +107,13 @@ void write_container(void* place, void* data, std::size_t count,
     // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
     constexpr std::size_t size = sizeof(typename T::value_type);
     const std::uintptr_t end = number_of(data) + count * size;
-    const three_words words{number_of(data), end, end + spare / size * size};
-    std::memcpy(place, words, sizeof(words));
+    // One by one: copied together, they would be loaded before their stores have finished.
+    const auto put_word = [place](std::size_t i, std::uintptr_t word) {
+      std::memcpy(static_cast<std::byte*>(place) + i * sizeof(word), &word, sizeof(word));
+    };
+    put_word(0, number_of(data));
+    put_word(1, end);
+    put_word(2, end + spare / size * size);
   } else if constexpr (is_instance<T, std::basic_string>) {
     string_layout<T>::known().write(place, data, count, spare / sizeof(typename T::value_type));
   } else if constexpr (is_pointer_like<T>) {

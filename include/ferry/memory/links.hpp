@@ -66,9 +66,8 @@ class link_table {
       const std::uintptr_t address = number_of(next.value.anchor) + next.value.offset;
       const anchor* found = around(address);
       if (const anchor* const read = read_anchor(next.value)) found = read;
-      if (found == nullptr) {
+      if (found == nullptr || may_be_a_neighbour(next, *found))
         refuse(source, images, address, cause);
-      }
       const std::uintptr_t translated = found->to + (address - found->from);
       if (moving_.meets(std::bit_cast<const void*>(translated), 1)) {
         refuse(
@@ -95,6 +94,21 @@ class link_table {
     void* place;
     read_link value;
   };
+
+  // On the stack, just past an array lies another variable. There such an address is taken for the
+  // array's end only if it follows a pointer into that array, as in a pair or a table of rows.
+  bool may_be_a_neighbour(const pointer& last, const anchor& found) const {
+    constexpr std::uintptr_t stack_bytes = 8 << 20;
+    const std::uintptr_t address = number_of(last.value.anchor);
+    if (found.bytes == 0 || address != found.from + found.bytes ||
+        address - number_of(__builtin_frame_address(0)) > stack_bytes)
+      return false;
+    for (const pointer* before = &last; before != pointers_.begin();) {
+      if (number_of((--before)->place) + sizeof(void*) == number_of(last.place))
+        return number_of(before->value.anchor) - found.from > found.bytes;
+    }
+    return true;
+  }
 
   static const anchor* last_from(const growable<anchor>& all, std::uintptr_t address) {
     std::size_t low = 0;
