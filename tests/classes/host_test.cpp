@@ -315,8 +315,9 @@ TEST(Classes, NameTheFieldThatCannotTravel) {
 }
 
 TEST(Classes, TravelInMessagesAndAreDescribed) {
-  sparse_storage sent;
-  sparse_storage received;
+  const auto storage = std::make_unique<sparse_storage[]>(2);
+  sparse_storage& sent = storage[0];
+  sparse_storage& received = storage[1];
   sent.values[1] = 5, sent.starts[0] = sent.values + 2;
   receive_into(received.matrix, ferry::adapt(device, sent.matrix));
   EXPECT_TRUE(received.values[1] == 5 && received.starts[0] == received.values + 2);

@@ -120,7 +120,8 @@ FERRY_KERNEL(follow_pointers, index_t, Sparse& matrix, auto& views, const Tables
 
 TEST(Classes, HavePointersWithCountsAndIntoOtherFields) {
   on_each_backend([](auto backend) {
-    sparse_storage host;
+    const auto storage = std::make_unique<sparse_storage>();
+    sparse_storage& host = *storage;
     std::vector<float> first{10}, second{20, 30};
     float* cells[]{first.data(), second.data()};
     int lengths[]{1, 2};

@@ -31,12 +31,16 @@ constexpr bool has_open_layout() {
   }
 }
 
+// Not read from a field's descriptor, which in a recursive type may be the one being made.
+template <class T>
+constexpr bool is_dense();
+
 template <class T, class... Field>
 constexpr bool fields_are_dense(type_list<Field...>) {
   // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
   return (sizeof(typename Field::type) + ... + 0) == sizeof(T) &&
          ((!Field::bit_field && !is_computed<Field> && !is_referred<Field> &&
-           layout_of<typename Field::type>().dense) &&
+           is_dense<std::remove_cv_t<typename Field::type>>()) &&
           ...);
 }
 
@@ -45,7 +49,8 @@ constexpr bool is_dense() {
   if constexpr (!has_open_layout<T>() || !is_product<T>) {
     return is_indirect<T> || has_no_padding<T>;
   } else if constexpr (is_fixed_array<T>) {
-    return rule_of<T>::size > 0 && layout_of<type_at<0, typename rule_of<T>::parts>>().dense;
+    return rule_of<T>::size > 0 &&
+           is_dense<std::remove_cv_t<type_at<0, typename rule_of<T>::parts>>>();
   } else {
     return fields_are_dense<T>(typename rule_of<T>::fields{});
   }

@@ -66,8 +66,14 @@ class link_table {
       const std::uintptr_t address = number_of(next.value.anchor) + next.value.offset;
       const anchor* found = around(address);
       if (const anchor* const read = read_anchor(next.value)) found = read;
-      if (found == nullptr || may_be_a_neighbour(next, *found))
-        refuse(source, images, address, cause);
+      if (found == nullptr) refuse(source, images, address, cause);
+      if (may_be_a_neighbour(next, *found)) {
+        refuse(
+            source, images, address,
+            " points to memory that does not travel with it: on the stack, another variable lies "
+            "just past an array. If it is that array's end, declare it right after a pointer "
+            "into the array, or keep the array on the heap");
+      }
       const std::uintptr_t translated = found->to + (address - found->from);
       if (moving_.meets(std::bit_cast<const void*>(translated), 1)) {
         refuse(
