@@ -123,6 +123,9 @@ ferry_join_tests(algorithms algorithms/numbers algorithms/structs)
 ferry_add_suite(algorithms_test ${algorithms})
 ferry_also_without_cub(algorithms_test ${algorithms})
 
+ferry_join_tests(applications backends/any/any memory/parts containers/growing algorithms/results)
+ferry_add_suite(applications_test ${applications})
+target_compile_definitions(applications_test PRIVATE FERRY_NO_CUB)
 ferry_add_host_test(primitives_test algorithms/primitives_test.cpp kernel/manual_test.cpp
                     backends/cpu/process_test.cpp)
 ferry_optimise(1 primitives_test ferry_cuda_stand_in)
@@ -138,11 +141,22 @@ if(FERRY_WITH_CUDA)
   target_compile_definitions(cuda_layout_test PRIVATE FERRY_NO_CUB)
   # Its types are mislaid on purpose, and their kernels never start.
   set_property(TARGET cuda_layout_test PROPERTY CUDA_COMPILER_LAUNCHER "")
+  # The host compiler's file comes first, so the linker keeps its inline functions.
+  add_executable(mixed_any_test backends/any/mixed_main.cpp backends/any/mixed_kernels.cpp)
+  target_include_directories(mixed_any_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(mixed_any_test PRIVATE ferry::ferry ferry_warnings)
+  ferry_compile_as_cuda(mixed_any_test SOURCES backends/any/mixed_kernels.cpp)
+  ferry_run_on_emulator(mixed_any_test)
+  add_test(NAME Cuda.any_backend_in_two_files COMMAND mixed_any_test cuda)
   foreach(script print-format host-calls architectures)
     add_test(NAME Cuda.${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/backends/cuda/${script}
                                          ${CMAKE_CUDA_COMPILER})
   endforeach()
 endif()
+add_executable(profile_program core/profile_program.cpp)
+target_link_libraries(profile_program PRIVATE ferry::ferry ferry_warnings)
+add_test(NAME Profile.table_at_exit COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/core/profile
+                                            $<TARGET_FILE:profile_program>)
 add_test(NAME Scripts.gpu-check COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/gpu-check)
 
 if(FERRY_WITH_SYCL)

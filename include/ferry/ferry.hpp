@@ -29,11 +29,17 @@
 #include <ferry/algorithms/layouts.hpp>
 #include <ferry/algorithms/reduce.hpp>
 #include <ferry/algorithms/scan.hpp>
+#include <ferry/algorithms/scatter.hpp>
 #include <ferry/algorithms/sort.hpp>
+#include <ferry/algorithms/sort_rows.hpp>
+#include <ferry/backends/any/backend.hpp>
 #include <ferry/backends/choose.hpp>
 #include <ferry/backends/devices.hpp>
 #include <ferry/containers/box.hpp>
+#include <ferry/containers/hash_map.hpp>
+#include <ferry/containers/list.hpp>
 #include <ferry/containers/record.hpp>
+#include <ferry/containers/resize.hpp>
 #include <ferry/containers/select.hpp>
 #include <ferry/containers/soa.hpp>
 #include <ferry/containers/soa/make.hpp>

@@ -188,3 +188,22 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   queue_device_copy(order, to, from, bytes);
   return frame.result();
 }
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
+                                std::size_t bytes, cudaStream_t handle) {
+  const call frame(__func__);
+  if (frame.refused() || bytes == 0) return frame.result();
+  const auto check = [=](bool running) {
+    check_device_range(to, bytes, to_device, running);
+    check_device_range(from, bytes, from_device, running);
+  };
+  check(false);
+  enqueue(stream_of(handle), [=] {
+    check(true);
+    map_memory_of(from_device);
+    const std::vector<std::byte> carried = snapshot(from, bytes);
+    map_memory_of(to_device);
+    std::memcpy(to, carried.data(), bytes);
+  });
+  return frame.result();
+}

@@ -55,6 +55,10 @@ struct queued_kernel {
   exit_thread();
 }
 
+void on_overflow(const char* cause) {
+  if (!ferry::detail::record_device_fault(cause)) crash_kernel();
+}
+
 void queued_kernel::operator()() {
   stand_in::device& owner = state().devices[device];
   for (const auto& [variable, value] : owner.variables) {
@@ -63,7 +67,7 @@ void queued_kernel::operator()() {
   std::vector<void*> addresses;
   addresses.reserve(parameters.size());
   for (auto& parameter : parameters) addresses.push_back(parameter.data());
-  const ferry::detail::hooks_scope hooks({on_fault, nullptr, nullptr, nullptr, false});
+  const ferry::detail::hooks_scope hooks({on_fault, nullptr, nullptr, nullptr, false, on_overflow});
   running_device = device;
   gridDim = grid;
   blockDim = block;

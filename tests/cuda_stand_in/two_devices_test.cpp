@@ -51,6 +51,16 @@ TEST(two_devices, copy_crosses_from_one_to_the_other) {
   EXPECT_EQ(ferry::to_host(there), mesh.offsets);
 }
 
+TEST(two_devices, nothing_passes_through_the_host_and_the_source_may_go_at_once) {
+  const index_t downloaded = ferry::stats(first).bytes_to_host;
+  const auto there = ferry::adapt(second, ferry::adapt(first, mesh));
+  auto sizes = ferry::zeros<int>(ferry::any_backend(second), 2);
+  ferry::copy(sizes, ferry::full(first, 7, 2));
+  EXPECT_EQ(ferry::stats(first).bytes_to_host, downloaded);
+  EXPECT_TRUE(ferry::to_host(there) == mesh);
+  EXPECT_EQ(ferry::to_host(sizes), (std::vector{7, 7}));
+}
+
 TEST(failing_calls, a_round_trip_leaks_nothing_and_leaves_the_destination_as_it_was) {
   for (const cuda_backend& backend : {first, second}) {
     const Mesh untouched{{7}, {{7}}, 7};

@@ -17,9 +17,12 @@ if(NOT Kokkos_FOUND)
   target_link_libraries(Kokkos::kokkos INTERFACE ${FERRY_KOKKOS_LIBRARY})
 endif()
 
+enable_language(C)
+find_package(HDF5 REQUIRED COMPONENTS C)
+
 function(ferry_has_numpy result python)
-  execute_process(COMMAND ${python} -c "from numpy import from_dlpack" RESULT_VARIABLE status
-                  ERROR_QUIET)
+  execute_process(COMMAND ${python} -c "from numpy import from_dlpack; import h5py"
+                  RESULT_VARIABLE status ERROR_QUIET)
   if(NOT status EQUAL 0)
     set(${result} FALSE PARENT_SCOPE)
   endif()
@@ -57,5 +60,23 @@ foreach(suite Mpi MpiLarge)
   set_tests_properties(${suite}.OnTwoRanks PROPERTIES PROCESSORS 2 TIMEOUT 300)
 endforeach()
 
+ferry_add_host_test(hdf5_test hdf5_test.cpp)
+target_link_libraries(hdf5_test PRIVATE HDF5::HDF5)
+add_executable(hdf5_tool hdf5_tool.cpp)
+target_include_directories(hdf5_tool PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(hdf5_tool PRIVATE ferry::ferry ferry_warnings HDF5::HDF5)
+add_test(NAME Checkpoints.WithH5py COMMAND ${FERRY_NUMPY_PYTHON} -B
+         ${CMAKE_CURRENT_SOURCE_DIR}/hdf5_test.py $<TARGET_FILE:hdf5_tool>)
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/patterns patterns)
+target_link_libraries(patterns PRIVATE ferry_warnings)
+target_compile_options(patterns PRIVATE -O2)
+foreach(backend cpu checked)
+  add_test(NAME Patterns.${backend} COMMAND ${FERRY_NUMPY_PYTHON} -B
+           ${CMAKE_CURRENT_SOURCE_DIR}/patterns_test.py $<TARGET_FILE:patterns> ${backend}
+           ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS})
+  set_tests_properties(Patterns.${backend} PROPERTIES PROCESSORS 2 TIMEOUT 300)
+endforeach()
+
 add_custom_target(interop_tests DEPENDS mpi_test eigen_test kokkos_test thrust_test dlpack_module
-                  dlpack_queues_test)
+                  dlpack_queues_test hdf5_test hdf5_tool patterns)

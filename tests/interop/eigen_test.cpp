@@ -30,6 +30,36 @@ System sample_system() {
   return {dense.sparseView(), Eigen::Vector3d(1, 10, 100), Eigen::Vector2d::Zero()};
 }
 
+FERRY_KERNEL(add_row_to_column, ferry::index_t i, auto& to, const auto& from) {
+  to.col(1)[i] += from.row(2)[i];
+}
+
+TEST(Eigen, RowsAndColumnsWorkInBothStorageOrders) {
+  const auto check = []<class Matrix>(const Matrix& start) {
+    on_each_backend([&](auto backend) {
+      Matrix expected = start;
+      expected.col(1) += start.row(2).transpose();
+      expected.row(0) = start.col(2).transpose();
+      auto changed = ferry::adapt(backend, start);
+      const auto source = ferry::adapt(backend, start);
+      ferry::launch(add_row_to_column, 3, changed, source);
+      ferry::copy(changed.row(0), source.col(2));
+      Matrix result;
+      ferry::copy(result, changed);
+      EXPECT_EQ(result, expected);
+      EXPECT_EQ(ferry::sum(source.col(0)), start.col(0).sum());
+
+      Matrix host = start;
+      ferry::copy(host.row(1), source.col(0));
+      ferry::copy(changed.col(0), host.row(1));
+      EXPECT_EQ(ferry::to_host(changed.col(0)), (std::vector<double>{1, 4, 7}));
+    });
+  };
+  const Eigen::MatrixXd by_columns{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}};
+  check(by_columns);
+  check(Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>(by_columns));
+}
+
 TEST(Eigen, ASparseProductAgreesWithEigensOwn) {
   System in_place = sample_system();
   const Eigen::VectorXd expected = in_place.matrix * in_place.x;

@@ -57,6 +57,33 @@ TEST(Mpi, ASpanOfAnotherSizeIsLeftAlone) {
   EXPECT_EQ(two, (std::vector<int>{8, 9}));
 }
 
+TEST(Mpi, AColumnGoesIntoAnotherAndABlockArrivesAsATensor) {
+  if (rank > 1) return;
+  on_each_backend([](auto backend) {
+    const int own = 10 * rank;
+    const int other = 10 - own;
+    auto grid = ferry::adapt(backend, ferry::matrix<int>{{own + 1, 0, 7}, {own + 2, 0, 8}});
+    mpi::send_receive(grid.column(0), 1 - rank, grid.column(1), 1 - rank);
+    EXPECT_EQ(ferry::to_host(grid),
+              (ferry::matrix<int>{{own + 1, other + 1, 7}, {own + 2, other + 2, 8}}));
+    if (rank == 0) return mpi::send(grid.block({0, 1}, {2, 2}), 1);
+    EXPECT_EQ(mpi::receive<ferry::matrix<int>>(0), (ferry::matrix<int>{{11, 7}, {12, 8}}));
+  });
+}
+
+TEST(Mpi, AListTravelsAsItsElements) {
+  if (rank > 1) return;
+  auto list = ferry::make_list<int>(ferry::checked_backend{}, 4);
+  if (rank == 0) {
+    mpi::send(std::vector<int>{1, 2, 3}, 1);
+    EXPECT_EQ(mpi::receive<std::vector<int>>(1), (std::vector<int>{1, 2, 3}));
+    return;
+  }
+  mpi::receive_into(list, 0);
+  EXPECT_EQ(list.size(), 3);
+  mpi::send(list, 0);
+}
+
 TEST(Mpi, BroadcastReplacesEveryRanksValue) {
   Mesh mesh = mesh_of(rank);
   mpi::broadcast(mesh, 1, MPI_COMM_WORLD);

@@ -36,8 +36,8 @@ constexpr unsigned gather_facts() {
     return fact::recursive;
   } else if constexpr (is_handle<T>) {
     using contents = type_list<typename rule_of<T>::contents>;
-    return own_facts<T>() |
-           (facts_of_parts<T, Enclosing...>(contents{}) & (fact::linking | fact::imaged));
+    return own_facts<T>() | (facts_of_parts<T, Enclosing...>(contents{}) &
+                             (fact::linking | fact::imaged | fact::standing_in));
   } else if constexpr (is_range<T>) {
     return own_facts<T>() | (facts_of_parts<T, Enclosing...>(typename rule_of<T>::parts{}) &
                              ~(fact::class_inside | fact::class_handle));

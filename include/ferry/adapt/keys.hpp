@@ -79,6 +79,8 @@ constexpr auto find_order() {
     return by_less{};
   } else if constexpr (!is_plain<Key>) {
     return;
+  } else if constexpr (requires { typename Map::key_equal::order; }) {
+    return typename Map::key_equal::order();
   } else if constexpr (has_less<Key>) {
     constexpr bool hashed = requires { typename Map::hasher; };
     return std::conditional_t < hashed && !std::is_integral_v<Key> && has_equal<Key>,

@@ -159,6 +159,7 @@ constexpr void add_layout(type_descriptor& type) {
     type.reaches_image = has_any<T, fact::imaged | fact::class_inside>;
   }
   if constexpr (is_base_class<T>) type.real_type = real_layout<T>;
+  type.interleaved = requires { rule_of<T>::interleaved; };
   type.scalar = std::is_scalar_v<T>;
   type.dense = is_dense<T>();
   type.hides = hides_pointers<T>();

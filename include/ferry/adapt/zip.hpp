@@ -11,10 +11,12 @@
 //   link(to, from)            for raw pointers
 //   object(to, from)          before the fields of a FERRY_CLASS
 //   target<Field>(to), source_cursor()   for counted fields
+//   stand_in(to, from)        where either has one, if it reads memory
 //   proxy(to, from)           where either is one, or is a view into a back end's memory
 #pragma once
 
 #include <ferry/adapt/classes.hpp>
+#include <ferry/adapt/stand_ins.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -44,6 +46,12 @@ To convert_number(const From& from) {
 // The host cannot follow it without the back end's help.
 template <class T>
 concept is_remote = is_handle<T> ||(is_view<T> && !rule_of<T>::access::host_memory);
+
+// A proxy that may hold the other side's kind of container is opened first.
+template <class T>
+concept hides_its_kind = is_foreign<T> || requires {
+  requires rule_of<T>::holds_one_object;
+};
 
 // The outermost layers agree; what is inside is compared when the traversal gets there.
 template <class To, class From>
@@ -143,6 +151,10 @@ void zip(Pass& pass, To& to, const From& from) {
                                                  requires { rule_of<To>::holds_references; } ||
                                                  requires { rule_of<From>::holds_references; })) {
     (void)allowed<type_list<at<reference, To, From>>>();
+  } else if constexpr (Pass::reads_memory &&
+                       (has_stand_in<To> || has_stand_in<From>)&&!hides_its_kind<To> &&
+                       !hides_its_kind<From>) {
+    pass.stand_in(to, from);
   } else if constexpr (is_proxy<To> || is_proxy<From> || is_remote<To> || is_remote<From>) {
     pass.proxy(to, from);
   } else if constexpr (!can_pair<To, From>) {

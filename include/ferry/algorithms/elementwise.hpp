@@ -3,7 +3,9 @@
 
 #include <ferry/algorithms/rows.hpp>
 #include <ferry/backends/kernel_support.hpp>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 namespace ferry {
 namespace detail {
@@ -41,17 +43,45 @@ struct transform_rows {
   FERRY_FN void operator()(index_t i) const { set_row(out, i, f(row_at(in, i))); }
 };
 
-template <class Out, class F, class Left, class Right>
-struct transform_row_pairs {
+template <class Out, class F, class Numbers, class... In>
+struct transform_several;
+
+template <class Out, class F, std::size_t... I, class... In>
+struct transform_several<Out, F, std::index_sequence<I...>, In...> : argument<I, In>... {
   Out out;
   F f;
-  Left left;
-  Right right;
-
   FERRY_FN void operator()(index_t i) const {
-    set_row(out, i, f(row_at(left, i), row_at(right, i)));
+    set_row(out, i, f(row_at(this->argument<I, In>::bound, i)...));
   }
 };
+
+template <class Backend, class Out, class F, class... In>
+void transform_stable(const Backend& backend, const Out& out, const F& f,
+                      const stable_input<In, Backend>&... in) {
+  using body = transform_several<Out, F, std::index_sequence_for<In...>, In...>;
+  run_each(backend, out.size(), body{{in.rows}..., out, f});
+}
+
+inline const char* input_name(std::size_t number) {
+  constexpr const char* names[] = {"the first input", "the second input", "the third input",
+                                   "the fourth input", "a later input"};
+  return names[number < 4 ? number : 4];
+}
+
+// The function is the last of `rest`.
+template <class Out, class... Rest, std::size_t... I>
+void transform_inputs(Out&& out, const std::tuple<const Rest&...>& rest,
+                      std::index_sequence<I...>) {
+  const auto& f = std::get<sizeof...(I)>(rest);
+  const auto site = site_of(out, std::get<I>(rest)..., f);
+  auto to = site.template output<Out>(out);
+  (check_same_shape("transform", "the output", to, input_name(I), site.input(std::get<I>(rest))),
+   ...);
+  [[maybe_unused]] const auto loan = lend_rows<row_t<decltype(to)>>(out, std::get<I>(rest)..., f);
+  transform_stable(
+      site.backend, to, site.function(f),
+      stable_input(site.backend, site.input(std::get<I>(rest)), to, reading::own_position)...);
+}
 
 template <bool Gather, class Out, class In, class Indices>
 struct move_by_index {
@@ -141,20 +171,14 @@ void transform(Out&& out, const In& in, const F& f) {
   detail::run_each(site.backend, to.size(), body{to, site.function(f), from.rows});
 }
 
-/// `out[i] = f(left[i], right[i])`, likewise.
-template <detail::rows Out, detail::rows Left, detail::rows Right, class F>
-void transform(Out&& out, const Left& left, const Right& right, const F& f) {
-  const auto site = detail::site_of(out, left, right, f);
-  auto to = site.template output<Out>(out);
-  detail::check_same_shape("transform", "the output", to, "the first input", site.input(left));
-  detail::check_same_shape("transform", "the output", to, "the second input", site.input(right));
-  const detail::stable_input a(site.backend, site.input(left), to, detail::reading::own_position);
-  const detail::stable_input b(site.backend, site.input(right), to, detail::reading::own_position);
-  [[maybe_unused]] const auto loan =
-      detail::lend_rows<detail::row_t<decltype(to)>>(out, left, right, f);
-  using body = detail::transform_row_pairs<decltype(to), decltype(site.function(f)),
-                                           decltype(a.rows), decltype(b.rows)>;
-  detail::run_each(site.backend, to.size(), body{to, site.function(f), a.rows, b.rows});
+/// `transform(out, a, b, ..., f)`: `out[i] = f(a[i], b[i], ...)` for any number of inputs,
+/// likewise.
+template <detail::rows Out, detail::rows First, detail::rows Second, class Next, class... Rest>
+void transform(Out&& out, const First& first, const Second& second, const Next& next,
+               const Rest&... rest) {
+  detail::transform_inputs<Out, First, Second, Next, Rest...>(
+      std::forward<Out>(out), {first, second, next, rest...},
+      std::make_index_sequence<2 + sizeof...(Rest)>{});
 }
 
 /// `out[i] = in[indices[i]]`. `out` may be `in`. An index outside `in` is a kernel fault.

@@ -27,6 +27,12 @@ requires(has_any<T, fact::class_inside> && !is_plain<T> &&
   return std::bit_cast<view<const_like<T, row_bytes<std::remove_const_t<T>>>, N, Access>>(rows);
 }
 
+template <class View, int N>
+auto with_rows_as_bytes(const strided<View, N>& rows) {
+  return strided<decltype(with_rows_as_bytes(rows.storage)), N>{with_rows_as_bytes(rows.storage),
+                                                                rows.bookkeeping};
+}
+
 template <class T>
 FERRY_FN decltype(auto) row_as_object(T&& x) {
   if constexpr (is_instance<std::remove_cvref_t<T>, row_bytes>) {

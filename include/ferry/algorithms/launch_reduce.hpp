@@ -1,6 +1,7 @@
 // launch_reduce: combines the values that a kernel's items return, without storing them.
 #pragma once
 
+#include <ferry/algorithms/into.hpp>
 #include <ferry/algorithms/site.hpp>
 #include <ferry/kernel/launch.hpp>
 #include <type_traits>
@@ -19,6 +20,8 @@ template <class T, class Job, bool OnHost>
 struct job_value {
   Job job;
 
+  void enter_thread() requires enters_threads<Job> { job.enter_thread(); }
+
   FERRY_DETAIL_HOST_TYPES_TOO
   template <class Position>
   FERRY_FN T operator()(Position position) const {
@@ -36,6 +39,7 @@ struct item_values {
   Range items;
   run_settings settings;
 
+  void enter_thread() requires enters_threads<Value> { value.enter_thread(); }
   FERRY_FN auto operator[](index_t i) const { return value(i); }
 };
 
@@ -52,6 +56,7 @@ struct item_values<Value, range<N>> {
     Value value;
     coord<N> start;
 
+    void enter_thread() requires enters_threads<Value> { value.enter_thread(); }
     auto operator[](index_t column) const {
       coord<N> place = start;
       place[N - 1] = column;
@@ -80,52 +85,74 @@ struct job_storing_values : Job {
   }
 };
 
-inline index_t item_count(index_t count) { return count; }
-template <int N>
-index_t item_count(const range<N>& items) {
-  return is_empty(items) ? 0 : items.size();
-}
-
-template <class Backend, class Range, class Job, class T, class Op>
-T reduce_job(const Backend& backend, const Range& items, const Job& job, run_settings settings,
-             const T& init, const Op& op) {
+// Calls reduce(count, source of the job's values).
+template <class T, class Backend, class Range, class Job, class Reduce>
+void reduce_job(const Backend& backend, const Range& items, const Job& job, run_settings settings,
+                const Reduce& reduce) {
   const index_t count = item_count(items);
-  if constexpr (access_of<Backend>::checks) {
+  if constexpr (requires { items.first; }) {
+    reduce_job<T>(backend, items.items,
+                  shifted_job<Job, sizeof(items.first) / sizeof(index_t)>{job, items.first},
+                  settings, reduce);
+  } else if constexpr (access_of<Backend>::checks) {
     const scratch<T, Backend> values(backend, count);
     run_job(backend, items,
             job_storing_values<T, Job, Range, access_of<Backend>>{job, values.data(), items},
             settings, 0);
-    return run_reduce(backend, count, static_cast<const T*>(values.data()), init, op);
+    reduce(count, static_cast<const T*>(values.data()));
   } else {
     using value = job_value<T, Job, runs_on_host<Backend>>;
-    return run_reduce(backend, count, item_values<value, Range>{{job}, items, settings}, init, op);
+    reduce(count, item_values<value, Range>{{job}, items, settings});
   }
 }
 
-template <class Backend, class Kernel, class Range, class T, class Op, class... Argument>
-T launch_reduce_on(const Backend* named, Kernel&& kernel, const range_with_settings<Range>& given,
-                   const T& init, const Op& op, Argument&&... arguments) {
-  maybe<T> result(init);
+// `result` is a maybe<T> or an into_argument.
+template <class Result, class Backend, class Start, class Op>
+struct result_taker {
+  Result& result;
+  const Backend& backend;
+  Start init;
+  Op op;
+
+  template <class Source>
+  void operator()(index_t count, const Source& source) const {
+    if constexpr (is_into<Result>) {
+      reduce_to(result, backend, count, source, init, op);
+    } else {
+      using value = std::remove_cvref_t<decltype(result.value())>;
+      result = Result(static_cast<value>(run_reduce(backend, count, source, init, op)));
+    }
+  }
+};
+
+template <class Result, class Backend, class Kernel, class Range, class T, class Op,
+          class... Argument>
+void launch_reduce_on(Result& result, const Backend* named, Kernel&& kernel,
+                      const range_with_settings<Range>& given, const T& init, const Op& op,
+                      Argument&&... arguments) {
   if constexpr (can_launch<Range, Argument...>() &&
                 allowed<offence_if<!is_plain<T>, reduce_not_plain, T>>()) {
     if constexpr (allowed<offence_if<std::is_reference_v<position_t<Range>>, reduce_over_groups,
                                      Range>>()) {
       const std::string_view name = kernel_name<std::remove_cvref_t<Kernel>>();
       const auto items = checked_range(name, given.range);
-      const auto run = [&]<class On>(const On& backend, const auto& job) {
+      const auto run = [&result, &given, &name, &items, &init, &op]<class On>(const On& backend,
+                                                                              const auto& job) {
         if (given.settings.group_size != 0)
           check_group(backend, name, given.settings.group_size, 0);
-        if constexpr (can_bind<On, as_data<Op>>()) {
+        if constexpr (can_bind<Backend, false, as_data<Op>>()) {
           const site<On> here{backend};
-          result = maybe<T>(static_cast<T>(reduce_job(backend, items, job, given.settings,
-                                                      here.input(init), here.function(op))));
+          using start = decltype(here.input(init));
+          const result_taker<Result, On, start, decltype(here.function(op))> reduce{
+              result, backend, here.input(init), here.function(op)};
+          reduce_job<start>(backend, items, job, given.settings, reduce);
         }
       };
-      bind_and_run<position_t<Range>>(named, run, std::forward<Kernel>(kernel),
-                                      std::forward<Argument>(arguments)...);
+      bind_and_run<position_t<Range>>(
+          named, run, std::forward<Kernel>(kernel),
+          told_of(item_count(items), std::forward<Argument>(arguments))...);
     }
   }
-  return result.value();
 }
 
 }  // namespace detail
@@ -135,20 +162,34 @@ T launch_reduce_on(const Backend* named, Kernel&& kernel, const range_with_setti
 template <backend_type Backend, class Kernel, class Range, class T, class Op, class... Argument>
 [[nodiscard]] T launch_reduce(const Backend& backend, Kernel&& kernel, const Range& range,
                               const T& init, const Op& op, Argument&&... arguments) {
-  return detail::launch_reduce_on(&backend, std::forward<Kernel>(kernel),
-                                  detail::with_default_settings(range), init, op,
-                                  std::forward<Argument>(arguments)...);
+  detail::maybe<T> result(init);
+  detail::launch_reduce_on(result, &backend, std::forward<Kernel>(kernel),
+                           detail::with_default_settings(range), init, op,
+                           std::forward<Argument>(arguments)...);
+  return result.value();
 }
 
 /// The same, where the arguments live.
 template <class Kernel, class Range, class T, class Op, class... Argument>
-requires(!backend_type<std::remove_cvref_t<Kernel>>) [[nodiscard]] T
+requires(!backend_type<std::remove_cvref_t<Kernel>> && !detail::is_into<Kernel>) [[nodiscard]] T
     launch_reduce(Kernel&& kernel, const Range& range, const T& init, const Op& op,
                   Argument&&... arguments) {
   const detail::inferred_backend<Kernel, Argument...>* unnamed = nullptr;
-  return detail::launch_reduce_on(unnamed, std::forward<Kernel>(kernel),
-                                  detail::with_default_settings(range), init, op,
-                                  std::forward<Argument>(arguments)...);
+  detail::maybe<T> result(init);
+  detail::launch_reduce_on(result, unnamed, std::forward<Kernel>(kernel),
+                           detail::with_default_settings(range), init, op,
+                           std::forward<Argument>(arguments)...);
+  return result.value();
+}
+
+/// The same `into` a box, where that is, with no wait.
+template <detail::is_into Into, class Kernel, class Range, class T, class Op, class... Argument>
+void launch_reduce(const Into& result, Kernel&& kernel, const Range& range, const T& init,
+                   const Op& op, Argument&&... arguments) {
+  const auto backend = result.target.backend();
+  detail::launch_reduce_on(result, &backend, std::forward<Kernel>(kernel),
+                           detail::with_default_settings(range), init, op,
+                           std::forward<Argument>(arguments)...);
 }
 
 }  // namespace ferry

@@ -1,9 +1,10 @@
-// The five operations that all algorithms are built from: the back end's own version of each where
-// it has one, else the generic one. core/native_algorithms.hpp states what they do.
+// The operations that all algorithms are built from: the back end's own version of each where it
+// has one, else the generic one. core/native_algorithms.hpp states what they do.
 #pragma once
 
 #include <ferry/algorithms/generic/reduce_scan.hpp>
 #include <ferry/algorithms/generic/sort.hpp>
+#include <ferry/backends/any/backend.hpp>
 #include <ferry/core/native_algorithms.hpp>
 
 namespace ferry::detail {
@@ -13,11 +14,36 @@ T run_reduce(const Backend& backend, index_t count, const Source& source, const 
              const Op& op) {
   if (count == 0) return init;
   [[maybe_unused]] const native_algorithms<Backend> native{backend};
+  kernel_timer timer(backend, "ferry::reduce");
   if constexpr (requires { native.reduce(count, source, init, op); }) {
-    return native.reduce(count, source, init, op);
+    return timer.stop_after(native.reduce(count, source, init, op));
   } else {
-    return generic_reduce(backend, count, source, maybe<T>(init), op);
+    return timer.stop_after(generic_reduce(backend, count, source, maybe<T>(init), op));
   }
+}
+
+template <class T>
+struct store_value {
+  T* out;
+  T value;
+  FERRY_FN void operator()(index_t /*item*/) const { put(*out, value); }
+};
+
+template <class Backend, class Source, class T, class Op>
+void run_reduce_into(const Backend& backend, index_t count, const Source& source, const T& init,
+                     const Op& op, T* out) {
+  [[maybe_unused]] const native_algorithms<Backend> native{backend};
+  kernel_timer timer(backend, "ferry::reduce");
+  if constexpr (!is_gpu<Backend>) {
+    put(*out, run_reduce(backend, count, source, init, op));
+  } else if (count == 0) {
+    run_each(backend, 1, store_value<T>{out, init});
+  } else if constexpr (requires { native.reduce_into(count, source, init, op, out); }) {
+    native.reduce_into(count, source, init, op, out);
+  } else {
+    generic_reduce_into(backend, count, source, maybe<T>(init), op, out);
+  }
+  timer.stop();
 }
 
 template <class Backend, class Source, class T, class Op>
@@ -25,10 +51,11 @@ T run_exclusive_scan(const Backend& backend, index_t count, const Source& source
                      const T& init, const Op& op) {
   if (count == 0) return init;
   [[maybe_unused]] const native_algorithms<Backend> native{backend};
+  kernel_timer timer(backend, "ferry::scan");
   if constexpr (requires { native.exclusive_scan(count, source, out, init, op); }) {
-    return native.exclusive_scan(count, source, out, init, op);
+    return timer.stop_after(native.exclusive_scan(count, source, out, init, op));
   } else {
-    return generic_scan(backend, count, source, out, maybe<T>(init), op);
+    return timer.stop_after(generic_scan(backend, count, source, out, maybe<T>(init), op));
   }
 }
 
@@ -37,17 +64,20 @@ void run_inclusive_scan(const Backend& backend, index_t count, const Source& sou
                         const Op& op) {
   if (count == 0) return;
   [[maybe_unused]] const native_algorithms<Backend> native{backend};
+  kernel_timer timer(backend, "ferry::scan");
   if constexpr (requires { native.inclusive_scan(count, source, out, op); }) {
     native.inclusive_scan(count, source, out, op);
   } else {
     generic_scan(backend, count, source, out, maybe<T>(), op);
   }
+  timer.stop();
 }
 
 template <class Backend, class Source, class Keep, class MakeOutput>
 void run_select(const Backend& backend, index_t count, const Source& source, const Keep& keep,
                 const MakeOutput& make_output) {
   [[maybe_unused]] const native_algorithms<Backend> native{backend};
+  kernel_timer timer(backend, "ferry::select");
   if (count == 0) {
     make_output(0);
   } else if constexpr (requires { native.select(count, source, keep, make_output); }) {
@@ -55,17 +85,20 @@ void run_select(const Backend& backend, index_t count, const Source& source, con
   } else {
     generic_select(backend, count, source, keep, make_output);
   }
+  timer.stop();
 }
 
 template <class Backend, class Key, class Less>
 void run_sort(const Backend& backend, index_t count, Key* keys, const Less& less) {
   if (count < 2) return;
   [[maybe_unused]] const native_algorithms<Backend> native{backend};
+  kernel_timer timer(backend, "ferry::sort");
   if constexpr (requires { native.sort(count, keys, less); }) {
     native.sort(count, keys, less);
   } else {
     generic_sort(backend, count, keys, static_cast<no_values*>(nullptr), less);
   }
+  timer.stop();
 }
 
 template <class Backend, class Key, class Value, class Less>
@@ -73,11 +106,76 @@ void run_sort_by_key(const Backend& backend, index_t count, Key* keys, Value* va
                      const Less& less) {
   if (count < 2) return;
   [[maybe_unused]] const native_algorithms<Backend> native{backend};
+  kernel_timer timer(backend, "ferry::sort_by_key");
   if constexpr (requires { native.sort_by_key(count, keys, values, less); }) {
     native.sort_by_key(count, keys, values, less);
   } else {
     generic_sort(backend, count, keys, values, less);
   }
+  timer.stop();
 }
+
+// An any_backend has those of the back end that it stands for.
+template <>
+struct native_algorithms<any_backend> {
+  const any_backend& backend;
+
+  template <class F>
+  void on_typed(const F& f) const {
+    dispatch(backend, "ferry::", f);
+  }
+
+  template <class Source, class T, class Op>
+  T reduce(index_t count, const Source& source, const T& init, const Op& op) const {
+    maybe<T> total;
+    on_typed([&total, count, &source, &init, &op](const auto& on) {
+      total = maybe<T>(run_reduce(on, count, source, init, op));
+    });
+    return total.value();
+  }
+
+  template <class Source, class T, class Op>
+  void reduce_into(index_t count, const Source& source, const T& init, const Op& op, T* out) const {
+    on_typed([count, &source, &init, &op, out](const auto& on) {
+      run_reduce_into(on, count, source, init, op, out);
+    });
+  }
+
+  template <class Source, class T, class Op>
+  T exclusive_scan(index_t count, const Source& source, T* out, const T& init, const Op& op) const {
+    maybe<T> total;
+    on_typed([&total, count, &source, out, &init, &op](const auto& on) {
+      total = maybe<T>(run_exclusive_scan(on, count, source, out, init, op));
+    });
+    return total.value();
+  }
+
+  template <class Source, class T, class Op>
+  void inclusive_scan(index_t count, const Source& source, T* out, const Op& op) const {
+    on_typed([count, &source, out, &op](const auto& on) {
+      run_inclusive_scan(on, count, source, out, op);
+    });
+  }
+
+  template <class Source, class Keep, class MakeOutput>
+  void select(index_t count, const Source& source, const Keep& keep,
+              const MakeOutput& make_output) const {
+    on_typed([count, &source, &keep, &make_output](const auto& on) {
+      run_select(on, count, source, keep, make_output);
+    });
+  }
+
+  template <class Key, class Less>
+  void sort(index_t count, Key* keys, const Less& less) const {
+    on_typed([count, keys, &less](const auto& on) { run_sort(on, count, keys, less); });
+  }
+
+  template <class Key, class Value, class Less>
+  void sort_by_key(index_t count, Key* keys, Value* values, const Less& less) const {
+    on_typed([count, keys, values, &less](const auto& on) {
+      run_sort_by_key(on, count, keys, values, less);
+    });
+  }
+};
 
 }  // namespace ferry::detail

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <ferry/algorithms/extremes.hpp>
+#include <ferry/algorithms/into.hpp>
 #include <ferry/algorithms/rows.hpp>
 #include <ferry/core/functional.hpp>
 #include <type_traits>
@@ -22,51 +24,6 @@ struct one_if {
 
   FERRY_FN index_t operator[](index_t i) const { return predicate(row_at(rows, i)) ? 1 : 0; }
 };
-
-// Of two equal values the first wins, and a NaN wins over all.
-template <bool Smaller, class Less>
-struct take_by {
-  Less less;
-
-  template <class T>
-  FERRY_FN T operator()(const T& a, const T& b) const {
-    if constexpr (std::is_floating_point_v<T>) {
-      if (a != a || b != b) return a != a ? a : b;  // NOLINT(misc-redundant-expression)
-    }
-    return (Smaller ? less(b, a) : less(a, b)) ? b : a;
-  }
-};
-
-template <class Rows>
-struct fetch_first {
-  Rows rows;
-  row_t<Rows>* first;
-
-  FERRY_FN void operator()(index_t /*item*/) const { put(*first, row_at(rows, 0)); }
-};
-
-template <bool Smaller, class In, class Less>
-auto extreme(const In& in, const Less& less) {
-  const auto site = site_of(in, less);
-  auto rows = site.input(in);
-  using value = row_t<decltype(rows)>;
-  if (rows.size() == 0)
-    throw shape_mismatch(Smaller ? "an empty array has no minimum"
-                                 : "an empty array has no maximum");
-  const auto op = [&] {
-    constexpr key_order order = radix_order<Less, value>;
-    if constexpr (order != key_order::none) {
-      return std::conditional_t<Smaller == (order == key_order::ascending), take_smaller,
-                                take_larger>{};
-    } else {
-      return take_by<Smaller, decltype(site.function(less))>{site.function(less)};
-    }
-  }();
-  const scratch<value, decltype(site.backend)> first(site.backend, 1);
-  run_each(site.backend, 1, fetch_first<decltype(rows)>{rows, first.data()});
-  return run_reduce(site.backend, rows.size(), source_of<value>(rows),
-                    fetch(site.backend, first.data()), op);
-}
 
 template <class T, class In>
 concept truncates = std::is_integral_v<T> && std::is_floating_point_v<typename In::value_type>;
@@ -125,6 +82,33 @@ T reduce_all(const In& in, const T& init, const Op& op) {
       run_reduce(site.backend, rows.size(), source_of<value>(rows), start, site.function(op)));
 }
 
+template <class Into, class In, class T, class Op>
+void reduce_all_into(const Into& result, const In& in, const T& init, const Op& op) {
+  const auto site = site_of(result.target, in, op);
+  const auto rows = site.input(in);
+  auto start = site.input(init);
+  reduce_to(result, site.backend, rows.size(), source_of<decltype(start)>(rows), start,
+            site.function(op));
+}
+
+// Whether a count is at least a number.
+struct reaches {
+  index_t least;
+  FERRY_FN bool operator()(index_t count) const { return count >= least; }
+};
+
+// `finish` is made from the number of elements.
+template <class Into, class In, class Predicate, class MakeFinish>
+void count_into(const Into& result, const In& in, const Predicate& predicate,
+                const MakeFinish& make_finish) {
+  const auto site = site_of(result.target, in, predicate);
+  auto rows = site.input(in);
+  const one_if<decltype(rows), decltype(site.function(predicate))> ones{rows,
+                                                                        site.function(predicate)};
+  reduce_to(result, site.backend, rows.size(), ones, index_t{0}, std::plus<>{},
+            make_finish(rows.size()));
+}
+
 template <class In, class T, class Op>
 auto reduce_along(const In& in, axis along, const T& init, const Op& op) {
   const auto site = site_of(in, op);
@@ -160,7 +144,7 @@ requires(!std::is_same_v<T, axis> && !detail::truncates<T, In>) [[nodiscard]] T
 
 /// The same along one axis, into a new array that lacks that dimension. Throws `shape_mismatch` if
 /// there is no such axis.
-template <detail::contiguous_rows In, class T, class Op = std::plus<>>
+template <detail::shaped_rows In, class T, class Op = std::plus<>>
 requires(!detail::truncates<T, In>)
     [[nodiscard]] auto reduce(const In& in, axis along, const T& init, const Op& op = {}) {
   return detail::reduce_along(in, along, init, op);
@@ -176,7 +160,7 @@ template <detail::rows In, detail::truncates<In> T, class Op = std::plus<>>
                                                            const Op& op = {}) {
   return detail::reduce_all(in, init, op);
 }
-template <detail::contiguous_rows In, detail::truncates<In> T, class Op = std::plus<>>
+template <detail::shaped_rows In, detail::truncates<In> T, class Op = std::plus<>>
 [[nodiscard, deprecated(FERRY_DETAIL_TRUNCATES)]] auto reduce(const In& in, axis along,
                                                               const T& init, const Op& op = {}) {
   return detail::reduce_along(in, along, init, op);
@@ -186,19 +170,6 @@ template <detail::contiguous_rows In, detail::truncates<In> T, class Op = std::p
 template <detail::rows In>
 [[nodiscard]] auto sum(const In& in) {
   return ferry::reduce(in, detail::sum_t<typename In::value_type>{});
-}
-
-/// The first smallest element, or NaN if there is one among the numbers. Throws `shape_mismatch` if
-/// there is none.
-template <detail::rows In, class Less = std::less<>>
-[[nodiscard]] auto minimum(const In& in, const Less& less = {}) {
-  return detail::extreme<true>(in, less);
-}
-
-/// The first largest element, or NaN likewise. Throws `shape_mismatch` if there is none.
-template <detail::rows In, class Less = std::less<>>
-[[nodiscard]] auto maximum(const In& in, const Less& less = {}) {
-  return detail::extreme<false>(in, less);
 }
 
 /// How many elements satisfy the predicate.
@@ -221,6 +192,29 @@ template <detail::rows In, class Predicate>
 template <detail::rows In, class Predicate>
 [[nodiscard]] bool all_of(const In& in, const Predicate& predicate) {
   return ferry::count_if(in, predicate) == static_cast<index_t>(in.size());
+}
+
+/// These put their result `into` a box.
+template <detail::is_into Into, detail::rows In, class T, class Op = std::plus<>>
+void reduce(const Into& result, const In& in, const T& init, const Op& op = {}) {
+  static_assert(!detail::truncates<T, In>, FERRY_DETAIL_TRUNCATES);
+  detail::reduce_all_into(result, in, init, op);
+}
+template <detail::is_into Into, detail::rows In>
+void sum(const Into& result, const In& in) {
+  ferry::reduce(result, in, detail::sum_t<typename In::value_type>{});
+}
+template <detail::is_into Into, detail::rows In, class Predicate>
+void count_if(const Into& result, const In& in, const Predicate& predicate) {
+  detail::count_into(result, in, predicate, [](index_t) { return detail::as_it_is{}; });
+}
+template <detail::is_into Into, detail::rows In, class Predicate>
+void any_of(const Into& result, const In& in, const Predicate& predicate) {
+  detail::count_into(result, in, predicate, [](index_t) { return detail::reaches{1}; });
+}
+template <detail::is_into Into, detail::rows In, class Predicate>
+void all_of(const Into& result, const In& in, const Predicate& predicate) {
+  detail::count_into(result, in, predicate, [](index_t all) { return detail::reaches{all}; });
 }
 
 }  // namespace ferry

@@ -10,10 +10,14 @@ namespace ferry::detail {
 template <class View>
 inline constexpr bool is_contiguous_view = is_view<View>;
 
+// Its elements are real objects, and it has extents.
+template <class View>
+inline constexpr bool is_shaped_view = is_view<View> || is_strided<View>;
+
 // The type in which a row is stored. A proxy converts to it.
 template <class View>
 FERRY_FN decltype(auto) row_at(const View& rows, index_t i) {
-  if constexpr (is_contiguous_view<View>) {
+  if constexpr (is_shaped_view<View>) {
     return static_cast<const row_t<View>&>(rows[i]);
   } else {
     const row_t<View> row = rows[i];
@@ -23,7 +27,7 @@ FERRY_FN decltype(auto) row_at(const View& rows, index_t i) {
 
 template <class View, class Value>
 FERRY_FN void set_row(const View& rows, index_t i, const Value& value) {
-  if constexpr (is_contiguous_view<View>) {
+  if constexpr (is_shaped_view<View>) {
     put(rows[i], static_cast<row_t<View>>(value));
   } else {
     rows[i] = static_cast<row_t<View>>(value);
@@ -106,6 +110,24 @@ byte_range bytes_under(const View& x) {
   return {first, first + static_cast<std::uintptr_t>(x.size()) * sizeof(row_t<View>)};
 }
 
+template <class View, int N>
+byte_range bytes_under(const strided<View, N>& x) {
+  return bytes_under(x.storage);
+}
+
+// Of two views over the same bytes.
+template <class A, class B>
+bool have_same_steps([[maybe_unused]] const A& a, [[maybe_unused]] const B& b) {
+  if constexpr (!is_strided<A> && !is_strided<B>) {
+    return true;
+  } else if constexpr (std::is_same_v<A, B>) {
+    return a.bookkeeping.strides == b.bookkeeping.strides &&
+           a.bookkeeping.shape == b.bookkeeping.shape;
+  } else {
+    return false;
+  }
+}
+
 template <class Backend>
 [[gnu::cold, gnu::noinline]] std::shared_ptr<block> copy_of_bytes(const Backend& backend,
                                                                   const void* from,
@@ -116,8 +138,8 @@ template <class Backend>
   return copy;
 }
 
-// Whether an item reads only the input at the position that it writes.
-enum class reading { own_position, anywhere };
+// Whether an item reads only the input at the position that it writes, or all is read beforehand.
+enum class reading { own_position, anywhere, beforehand };
 
 // An input that writing the output cannot change: where the two overlap, it is a copy.
 template <class View, class Backend>
@@ -130,14 +152,26 @@ class stable_input {
       bool clash = false;
       visit_columns(unwrapped(out), [&](const auto& written) {
         const byte_range other = bytes_under(written);
-        const bool harmless = how == reading::own_position && own == other;
+        const bool harmless =
+            how == reading::beforehand ||
+            (how == reading::own_position && own == other && have_same_steps(column, written));
         clash = clash || (own.first < other.last && other.first < own.last && !harmless);
       });
       if (!clash || column.empty()) return;
-      const auto& copy = copies_.emplace_back(copy_of_bytes(
-          backend, rule_of<Column>::begin(column), own.last - own.first, alignof(row_t<Column>)));
-      column = Column(reinterpret_cast<typename Column::element_type*>(copy->data()),
-                      rule_of<Column>::shape(column));
+      using element = typename Column::element_type;
+      const auto shape = rule_of<Column>::shape(column);
+      if constexpr (is_strided<Column>) {
+        const auto dense = decltype(column.bookkeeping)::dense(shape);
+        const auto& copy = copies_.emplace_back(
+            new_block(backend, checked_bytes(shape, sizeof(element)), alignof(element)));
+        move_elements(backend, shape, sizeof(element), copy->data(), dense.strides,
+                      address_of(column.storage), column.bookkeeping.strides);
+        column = {{reinterpret_cast<element*>(copy->data()), column.size()}, dense};
+      } else {
+        const auto& copy = copies_.emplace_back(copy_of_bytes(
+            backend, rule_of<Column>::begin(column), own.last - own.first, alignof(element)));
+        column = Column(reinterpret_cast<element*>(copy->data()), shape);
+      }
     });
   }
 
@@ -159,7 +193,7 @@ class stable_input {
 template <class A, class B>
 void check_same_shape(const char* algorithm, const char* first, const A& a, const char* second,
                       const B& b) {
-  if constexpr (is_contiguous_view<A> && is_contiguous_view<B>) {
+  if constexpr (is_shaped_view<A> && is_shaped_view<B>) {
     const auto left = rule_of<A>::shape(a);
     const auto right = rule_of<B>::shape(b);
     if constexpr (rule_of<A>::rank == rule_of<B>::rank) {
@@ -178,6 +212,9 @@ struct element_for : tag<typename In::value_type> {};
 template <class T, class Backend, int N>
 requires(!is_plain<T>) struct element_for<array<T, Backend, N>> : tag<T> {
 };
+
+template <class Storage, int N>
+struct element_for<strided<Storage, N>> : element_for<Storage> {};
 
 // A new array, or a soa if `in` is one, of source[i] wherever keep[i] holds.
 template <class In, class Backend, class Source, class Keep, class... Lender>

@@ -3,6 +3,7 @@
 
 #include <ferry/algorithms/image_rows.hpp>
 #include <ferry/algorithms/primitives.hpp>
+#include <ferry/containers/list.hpp>
 #include <ferry/containers/soa/make.hpp>
 #include <ferry/core/functional.hpp>
 #include <ferry/kernel/binding.hpp>
@@ -26,7 +27,11 @@ concept contiguous_rows = is_sequence<std::remove_cvref_t<T>> ||
     is_sequence<typename rule_of<std::remove_cvref_t<T>>::root>;
 
 template <class T>
-concept rows = contiguous_rows<T> || is_instance<std::remove_cvref_t<T>, soa>;
+concept shaped_rows = contiguous_rows<T> || is_strided<std::remove_cvref_t<T>>;
+
+template <class T>
+concept rows = shaped_rows<T> || is_instance<std::remove_cvref_t<T>, soa> ||
+    is_instance<std::remove_cvref_t<T>, basic_list>;
 
 template <class Backend>
 inline constexpr bool runs_on_host = access_of<Backend>::host_memory || access_of<Backend>::checks;
@@ -110,8 +115,15 @@ struct site {
   template <class T>
   auto look(const std::remove_const_t<T>& x) const {
     backend_finder<Backend> unused;
-    verify_layout<mapped_t<T, viewer<Backend>>>(backend);
-    if constexpr (HasImages) {
+    if constexpr (is_chosen_at_run_time<Backend>) {
+      dispatch(backend,
+               "ferry::", [](const auto& on) { verify_layout<mapped_t<T, viewer<Backend>>>(on); });
+    } else {
+      verify_layout<mapped_t<T, viewer<Backend>>>(backend);
+    }
+    if constexpr (is_instance<std::remove_const_t<T>, basic_list>) {
+      return look_at<T>(unused, x).storage.slice(0, x.size());
+    } else if constexpr (HasImages) {
       return with_rows_as_bytes(look_at<T>(unused, x));
     } else {
       return look_at<T>(unused, x);
@@ -173,7 +185,8 @@ auto site_of(const T&... x) {
   using in_place = decltype((type_list<>{} + ... + offence_if < is_sequence<as_data<T>> &&
                                  !is_view<as_data<T>> && has_any<as_data<T>, fact::imaged>,
                              nested_on_host, T > {}));
-  if constexpr (can_bind<backend, as_data<T>...>() && allowed<in_place>() && is_gpu<backend>) {
+  if constexpr (can_bind<backend, false, as_data<T>...>() && allowed<in_place>() &&
+                is_gpu<backend>) {
     const auto meet = [&]<class U>(const U& value) {
       if constexpr (std::is_same_v<U, as_data<U>>) meet_arrays(finder, value);
     };

@@ -89,8 +89,11 @@ void sort_by_key(Keys&& keys, Values&& values, const Less& less = {}) {
   const auto value_rows = site.template output<Values>(values);
   detail::check_same_shape("sort_by_key", "the key array", key_rows, "the value array", value_rows);
   // Keys that are part of the values are sorted as a copy, and then move with the values.
-  const detail::stable_input own_keys(site.backend, key_rows, value_rows,
-                                      detail::reading::anywhere);
+  constexpr bool one_is_copied =
+      detail::is_strided<decltype(key_rows)> || detail::is_strided<decltype(value_rows)>;
+  const detail::stable_input own_keys(
+      site.backend, key_rows, value_rows,
+      one_is_copied ? detail::reading::beforehand : detail::reading::anywhere);
   const detail::contiguous_copy flat_keys(site.backend, own_keys.rows);
   const detail::contiguous_copy flat_values(site.backend, value_rows);
   flat_keys.load();

@@ -1,7 +1,9 @@
 // What kernel code calls, from the back end for which the compiler is now making code. Each has
 //   raise_fault(cause, object)   ends the calling item, with no destructors run. The launch, or the
 //                                next call that waits, throws kernel_fault
+//   note_overflow(cause)         the same fault, but this item and all others go on
 //   relaxed_load, relaxed_store, relaxed_compare_swap, observe_atomic
+//   acquiring_load, releasing_store   of an unsigned that guards other memory
 //   atomic_instruction<Op>, where has_atomic_instruction<Op, T>
 #pragma once
 

@@ -21,6 +21,8 @@ struct statistics {
   index_t live_bytes = 0;
 };
 
+class any_backend;
+
 namespace detail {
 
 // The layers above the drivers do the counting; a driver only says where the totals are kept.
@@ -50,6 +52,9 @@ struct driver;
 
 template <class Backend>
 using access_of = typename driver<Backend>::access;
+
+template <class Backend>
+inline constexpr bool is_chosen_at_run_time = std::is_same_v<Backend, any_backend>;
 
 // Every call is thread-safe, and takes its place in the back end's in-order queue.
 template <class Driver>
@@ -82,7 +87,7 @@ concept meets_driver_interface = requires(const Driver& driver, void* to, const 
 
 }  // namespace detail
 
-/// Met by `cpu_backend`, `checked_backend` and `cuda_backend`.
+/// Met by `cpu_backend`, `cuda_backend` and the other back ends, and by `any_backend`.
 template <class Backend>
 concept backend_type = requires {
   typename detail::driver<Backend>::access;
@@ -92,7 +97,8 @@ concept backend_type = requires {
   { backend.name() } -> std::convertible_to<std::string>;
 };
 
-/// True for a back end with its own memory and many light threads. `checked_backend` counts as one.
+/// True for a back end with its own memory and many light threads. `checked_backend` and
+/// `any_backend` count as such.
 template <backend_type Backend>
 inline constexpr bool is_gpu = !detail::access_of<Backend>::host_memory;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <csetjmp>
+#include <ferry/core/append_buffer.hpp>
 #include <ferry/core/errors.hpp>
 #include <ferry/core/growable.hpp>
 #include <ferry/core/host_memory.hpp>
@@ -31,10 +32,22 @@ class lent_memory {
 
 using span_function = void (*)(const void* state, index_t first, index_t last);
 
+// A fault after which all the items have run.
+class FERRY_DETAIL_EXPORTED overflow_fault : public kernel_fault {
+ public:
+  using kernel_fault::kernel_fault;
+};
+
 struct fault_landing {
   std::jmp_buf point;
   const char* cause = nullptr;
+  const char* overflow = nullptr;
   lent_memory memory;
+
+  static void note_overflow(const char* cause) { this_thread().hooks.landing->overflow = cause; }
+
+  // That list's buffer, with room for an element. Null if other lists have them all.
+  append_buffer* make_room(index_t* wanted, void* elements, index_t capacity, std::size_t size);
 
   [[noreturn]] static void land(const char* cause, const void* /*object*/) {
     fault_landing& self = *this_thread().hooks.landing;
@@ -60,9 +73,40 @@ void run_kernel_code(const F& f) {
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void run_kernel_code(span_function call, const void* state,
                                                              index_t first, index_t last) {
   fault_landing landing;
-  const hooks_scope scope({fault_landing::land, nullptr, &landing, nullptr, false});
-  landing.run(call, state, first, last);
+  const hooks_scope scope(
+      {fault_landing::land, nullptr, &landing, nullptr, false, fault_landing::note_overflow});
+  const auto hand_over = [&] {
+    for (append_buffer& buffer : this_thread().hooks.appending) {
+      if (buffer.wanted == nullptr) return;
+      if (!buffer.hand_over()) landing.overflow = list_is_full;
+    }
+  };
+  try {
+    landing.run(call, state, first, last);
+  } catch (...) {
+    hand_over();
+    throw;
+  }
+  hand_over();
   if (landing.cause != nullptr) throw kernel_fault(landing.cause);
+  if (landing.overflow != nullptr) throw overflow_fault(landing.overflow);
+}
+
+[[gnu::noinline]] FERRY_DETAIL_COMPILED append_buffer* fault_landing::make_room(index_t* wanted,
+                                                                                void* elements,
+                                                                                index_t capacity,
+                                                                                std::size_t size) {
+  for (append_buffer& buffer : this_thread().hooks.appending) {
+    if (buffer.wanted == nullptr) {
+      auto* const first = static_cast<std::byte*>(memory.lend(append_buffer::bytes, cache_line));
+      std::byte* const end = first + append_buffer::bytes / size * size;
+      return &(buffer = {wanted, first, end, first, elements, capacity, size});
+    }
+    if (buffer.wanted != wanted) continue;
+    if (buffer.next == buffer.end && !buffer.hand_over()) overflow = list_is_full;
+    return &buffer;
+  }
+  return nullptr;
 }
 
 #endif  // FERRY_DETAIL_DEFINES_COMPILED

@@ -15,6 +15,8 @@
 //
 //   T reduce(count, source, T init, op)
 //       source[i] is a T, and is read exactly once, because it may run a user's kernel. Waits.
+//   void reduce_into(count, source, T init, op, T* out)
+//       The same into the back end's memory, with no wait.
 //   T exclusive_scan(count, source, T* out, T init, op)
 //       Returns init op source[0] op ... op source[count - 1]. source[i] may read out[i]. Waits.
 //   T inclusive_scan(count, source, T* out, op)

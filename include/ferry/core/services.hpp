@@ -116,12 +116,15 @@ void release_cached_memory(const Backend& backend) {
 template <backend_type Backend>
 class [[nodiscard]] profile_range {
  public:
-  profile_range(const Backend& /*backend*/, const std::string& name) {
-    detail::services<Backend>::begin_range(name.c_str());
+  profile_range(const Backend& backend, const std::string& name) : services_{backend} {
+    services_.begin_range(name.c_str());
   }
   profile_range(const profile_range&) = delete;
   profile_range& operator=(const profile_range&) = delete;
-  ~profile_range() { detail::services<Backend>::end_range(); }
+  ~profile_range() { services_.end_range(); }
+
+ private:
+  detail::services<Backend> services_;
 };
 
 }  // namespace ferry

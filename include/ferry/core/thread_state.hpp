@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <ferry/core/append_buffer.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -32,6 +33,9 @@ struct launch_hooks {
   fault_landing* landing;
   checked::runner* runner;
   bool repeating;  // the launch runs once more, to compare the results. `print` is then silent
+  // Like on_fault, but it returns and every item goes on.
+  void (*on_overflow)(const char* cause) = nullptr;
+  append_buffer appending[4] = {};  // here, where push_back reaches them with one load
 };
 
 // Where the last few views of host memory that view_of gave this thread point. A lambda's captures
@@ -63,6 +67,8 @@ class host_views {
 struct thread_state {
   launch_hooks hooks;
   host_views views;
+  unsigned counter;  // which of a hash map's it tries first
+  bool is_timed;     // by a kernel_timer
 };
 
 // Each library has its own thread-local variables, and a kernel may span libraries. The first one

@@ -59,14 +59,18 @@ void copy_bytes(void* to, const void* from, std::size_t bytes);
   const index_t chunks = ceil_div(count, chunk);
   std::atomic<index_t> next{0};
   const auto take_chunks = [&](index_t /*first*/, index_t /*last*/) {
-    try {
-      for (index_t taken = next++; taken < chunks; taken = next++) {
+    std::exception_ptr overflow;
+    for (index_t taken = next++; taken < chunks; taken = next++) {
+      try {
         work(taken * chunk, taken + 1 == chunks ? count : (taken + 1) * chunk);
+      } catch (const overflow_fault&) {
+        overflow = std::current_exception();
+      } catch (...) {
+        next = chunks;
+        throw;
       }
-    } catch (...) {
-      next = chunks;
-      throw;
     }
+    if (overflow) std::rethrow_exception(overflow);
   };
   share_equally(chunks, as_span_work(take_chunks, false));
 }

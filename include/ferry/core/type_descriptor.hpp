@@ -41,6 +41,7 @@ inline constexpr unsigned imaged = 1U << 13;         // a FERRY_CLASS that is no
 // These two only count what is held by value.
 inline constexpr unsigned class_inside = 1U << 14;  // a FERRY_CLASS
 inline constexpr unsigned class_handle = 1U << 15;  // an adapted one
+inline constexpr unsigned standing_in = 1U << 16;   // a strided part, a list or a hash map
 inline constexpr unsigned refused = unsendable | loose_pointer;
 // Two such parts may refer to the same memory.
 inline constexpr unsigned aliasing = borrowing | resident | viewing;
@@ -152,7 +153,14 @@ struct type_schema {
   bool shared = false;
   bool any_bytes = false;  // it is plain, and every pattern of bytes is a value
   bool is_empty = false;
-  bool is_class = false;           // a FERRY_CLASS that is not plain, in any form
+  sort_type underlying = opaque;  // of an enum
+  bool may_hide_fields = false;   // it is plain, and may have more than are listed
+  bool is_class = false;          // a FERRY_CLASS that is not plain, in any form
+  // What `describe` says of a container that has a stand-in, after its name.
+  std::string (*summary)(const void* object) = nullptr;
+  // Of a row of plain elements that lie together. `on_device` is that of a cursor, which a view
+  // sets.
+  std::span<const std::byte> (*row_bytes)(const void* object, bool& on_device) = nullptr;
   bool anywhere = false;           // a view whose type does not say where it points
   const void* original = nullptr;  // tells a struct from any other, in all its forms
   // These two change a view form: a sum gets a blank part or none, and a range its elements.
@@ -184,6 +192,7 @@ struct type_descriptor {
   unsigned char grain = 0;
   // For a class that `hides` and is not opened: null, or 0 for each byte of padding and else 0xff.
   const unsigned char* (*value_mask)() = nullptr;
+  bool interleaved = false;  // its view also covers elements that are not its own
 };
 
 inline std::size_t element_range::bytes() const {

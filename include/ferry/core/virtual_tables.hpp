@@ -7,9 +7,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <ferry/core/backend.hpp>
 #include <ferry/core/host_fault.hpp>
 #include <ferry/core/meta.hpp>
 #include <ferry/core/thread_state.hpp>
+#include <string_view>
 #include <typeinfo>
 
 namespace ferry::detail {
@@ -20,6 +22,28 @@ enum class virtual_table {
   trapped,  // one in which each function is a kernel fault
   tagged
 };
+
+template <class Backend>
+concept has_device_compiler = driver<Backend>::has_device_compiler;
+
+template <class Backend>
+constexpr virtual_table tables_on() {
+  if (!is_gpu<Backend>) return virtual_table::kept;
+  return has_device_compiler<Backend> ? virtual_table::tagged : virtual_table::trapped;
+}
+
+// Tells the checked back end of bytes in an image that no kernel may use, with the name of a
+// skipped field.
+using fence_function = void (*)(void* first, std::size_t bytes, std::string_view skipped);
+
+template <class Backend>
+constexpr fence_function fence_on() {
+  if constexpr (access_of<Backend>::checks) {
+    return driver<Backend>::template add_fence<>;
+  } else {
+    return nullptr;
+  }
+}
 
 FERRY_FN inline std::uintptr_t first_word(const void* object) {
   FERRY_DETAIL_ON_HOST(std::uintptr_t word = 0; std::memcpy(&word, object, sizeof(word));

@@ -31,6 +31,22 @@ struct dense {
     return at(elements, std::index_sequence_for<Index...>{}, {static_cast<index_t>(index)...});
   }
 
+  // A matrix's parts. The one that lies across its storage is strided.
+  constexpr auto row(index_t i) { return line<ColumnMajor>(elements, i); }
+  constexpr auto row(index_t i) const { return line<ColumnMajor>(elements, i); }
+  constexpr auto col(index_t j) { return line<!ColumnMajor>(elements, j); }
+  constexpr auto col(index_t j) const { return line<!ColumnMajor>(elements, j); }
+
+  template <bool Across, class Elements>
+  static constexpr auto line(Elements& elements, index_t i) {
+    static_assert(Rank == 2, "ferry: only a matrix has row and col.");
+    if constexpr (Across) {
+      return elements.column(i);
+    } else {
+      return elements.row(i);
+    }
+  }
+
   template <class Elements, std::size_t... D>
   FERRY_FN static constexpr auto& at(Elements& elements, std::index_sequence<D...>,
                                      const index_t (&index)[sizeof...(D)]) {

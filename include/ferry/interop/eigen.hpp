@@ -81,7 +81,7 @@ struct container_traits<Eigen::Quaternion<Scalar, Options>> {
 };
 
 /// A dynamic vector is a view in a kernel. A dynamic matrix, in either storage order, has `(i, j)`,
-/// `rows()`, `cols()`, `size()` and `data()`.
+/// `row(i)`, `col(j)`, `rows()`, `cols()`, `size()` and `data()`.
 template <detail::eigen_dense T>
 struct container_traits<T> {
   static auto borrow(T& x) { return detail::borrow_eigen(x); }
@@ -116,6 +116,27 @@ requires detail::eigen_dense<std::remove_const_t<Dense>>
 struct container_traits<Eigen::Map<Dense, Options>> {
   static constexpr bool is_handle = true;
   static auto borrow(Eigen::Map<Dense, Options>& x) { return detail::borrow_eigen(x); }
+};
+
+/// A `row`, `col` or `block` of a matrix on the host is treated like a `block` of a tensor. One
+/// that is a vector by its type has one dimension.
+template <class Whole, int Rows, int Columns, bool IsPanel>
+requires((Eigen::Block<Whole, Rows, Columns, IsPanel>::Flags & Eigen::DirectAccessBit) !=
+         0) struct container_traits<Eigen::Block<Whole, Rows, Columns, IsPanel>> {
+  using part = Eigen::Block<Whole, Rows, Columns, IsPanel>;
+
+  static constexpr bool is_handle = true;
+
+  static auto borrow(part& x) {
+    using elements = view<std::remove_pointer_t<decltype(x.data())>>;
+    if constexpr (part::IsVectorAtCompileTime) {
+      const detail::strided_layout<1> layout{{x.size()}, {x.innerStride()}};
+      return detail::strided<elements, 1>{{x.data(), layout.reach()}, layout};
+    } else {
+      const detail::strided_layout<2> layout{{x.rows(), x.cols()}, {x.rowStride(), x.colStride()}};
+      return detail::strided<elements, 2>{{x.data(), layout.reach()}, layout};
+    }
+  }
 };
 
 /// A sparse matrix has `values`, `indices`, `offsets`, `rows()` and `cols()` in a kernel. One that

@@ -4,7 +4,11 @@
 // memory. Each operation is indivisible, and orders no other access.
 #pragma once
 
+#include <array>
+#include <complex>
 #include <ferry/backends/kernel_support.hpp>
+#include <ferry/core/complex.hpp>
+#include <ferry/core/meta.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -13,6 +17,33 @@ namespace detail {
 template <class T>
 inline constexpr bool is_atomic_number = std::is_arithmetic_v<T> &&
                                          (sizeof(T) == 4 || sizeof(T) == 8);
+
+// The type of the numbers that make up a complex number or an array. Anything else is itself.
+template <class T>
+struct number_type : tag<T> {};
+template <class T>
+using number_in = typename number_type<T>::type;
+template <class T>
+struct number_type<complex<T>> : tag<T> {};
+template <class T>
+struct number_type<std::complex<T>> : tag<T> {};
+template <class T, std::size_t Size>
+struct number_type<std::array<T, Size>> : tag<number_in<T>> {};
+
+template <class T>
+concept has_several_numbers = !std::is_same_v<number_in<T>, T>;
+
+template <class T>
+FERRY_FN auto* numbers_of(T& x) {
+  return reinterpret_cast<const_like<T, number_in<std::remove_const_t<T>>>*>(&x);
+}
+
+template <class T>
+class summand;
+
+// What atomic_add updates in one step. The others have overloads of their own.
+template <class T>
+concept is_one_target = !has_several_numbers<T> && !is_instance<std::remove_const_t<T>, summand>;
 
 // Callers go on only if this is true, so that a misuse gives one error.
 template <class T, bool Writes = true>
@@ -38,18 +69,37 @@ FERRY_FN std::remove_const_t<T> checked_atomic_update(T& target, std::remove_con
   }
 }
 
+template <atomic_op Op, class T>
+FERRY_FN void update_each_number(T& target, const T& value) {
+  for (std::size_t i = 0; i < sizeof(T) / sizeof(number_in<T>); ++i)
+    checked_atomic_update<Op>(numbers_of(target)[i], numbers_of(value)[i]);
+}
+
 }  // namespace detail
 
 /// Adds, and returns the old value. Integers wrap around.
-template <class T>
+template <detail::is_one_target T>
 FERRY_FN std::remove_const_t<T> atomic_add(T& target, std::remove_const_t<T> value) {
   return detail::checked_atomic_update<detail::atomic_op::add>(target, value);
 }
 
 /// Subtracts, and returns the old value. Integers wrap around.
-template <class T>
+template <detail::is_one_target T>
 FERRY_FN std::remove_const_t<T> atomic_sub(T& target, std::remove_const_t<T> value) {
   return detail::checked_atomic_update<detail::atomic_op::subtract>(target, value);
+}
+
+/// For a complex number, or a `std::array` of numbers: adds to each of its numbers in a step of its
+/// own, and so returns nothing.
+template <detail::has_several_numbers T>
+FERRY_FN void atomic_add(T& target, const std::type_identity_t<T>& value) {
+  detail::update_each_number<detail::atomic_op::add>(target, value);
+}
+
+/// Subtracts likewise.
+template <detail::has_several_numbers T>
+FERRY_FN void atomic_sub(T& target, const std::type_identity_t<T>& value) {
+  detail::update_each_number<detail::atomic_op::subtract>(target, value);
 }
 
 /// Stores `value` if it is less than the target, and returns the old value.

@@ -1,12 +1,15 @@
 // Binds a launch's kernel and arguments into a job, and brings results back.
 #pragma once
 
+#include <ferry/backends/any/backend.hpp>
 #include <ferry/core/callable.hpp>
+#include <ferry/core/profile.hpp>
 #include <ferry/kernel/arguments.hpp>
 #include <ferry/kernel/inout.hpp>
 #include <ferry/kernel/launch_checks.hpp>
 #include <ferry/kernel/needs_double.hpp>
 #include <ferry/kernel/snapshots.hpp>
+#include <ferry/kernel/summed.hpp>
 #include <ferry/memory/device_layout.hpp>
 #include <string>
 #include <type_traits>
@@ -27,15 +30,18 @@ void run_bound(const backend_finder<Backend>& finder, const Run& run, KernelBind
     using job_type = job_t<decltype(as_kernel(kernel.bind(backend))), bound_by<Backend, Binder>...>;
     const job_type job{{binders.bind(backend)}..., as_kernel(kernel.bind(backend))};
     count(driver<Backend>{backend}.totals().launches, 1);
+    kernel_timer timer(backend, job_type::name());
     if constexpr (is_gpu<Backend>) {
       run(backend, job);
     } else {
       try {
         run(backend, job);
       } catch (const kernel_fault& fault) {
+        timer.stop();
         throw_in_kernel(job_type::name(), fault);
       }
     }
+    timer.stop();
     (binders.collect(), ...);
     (binders.store(), ...);
   }
@@ -60,14 +66,46 @@ struct in_order {
   }
 };
 
+// What an argument holds its arrays in.
+template <class Argument>
+const auto& holder_in(const Argument& x) {
+  if constexpr (is_instance<Argument, inout_argument> || is_instance<Argument, summed_argument>) {
+    return x.target;
+  } else {
+    return x;
+  }
+}
+
+template <class Backend, class... Holder>
+Backend backend_among(const Backend* named, const Holder&... holders) {
+  backend_finder<Backend> finder;
+  if (named != nullptr) finder.found = *named;
+  const auto meet = [&finder]<class T>([[maybe_unused]] const T& x) {
+    if constexpr (has_any<T, fact::resident>) meet_arrays(finder, x);
+  };
+  (meet(holders), ...);
+  expect_one_device(finder, 0, holders...);
+  return finder.found ? *finder.found : Backend{};
+}
+
 // Calls run(backend, job) with the kernel and its arguments bound. Position is the type of the
 // kernel's first argument. `named` is the back end that the user gave, or null; Backend is void if
 // there is neither that nor an inferred one.
-template <class Position, class Backend, class Run, class Kernel, class... Argument>
+template <class Position, bool Reached = false, class Backend, class Run, class Kernel,
+          class... Argument>
 void bind_and_run(const Backend* named, const Run& run, Kernel&& kernel, Argument&&... arguments) {
   if constexpr (std::is_function_v<std::remove_pointer_t<std::remove_cvref_t<Kernel>>>) {
     bind_and_run<Position>(named, run, as_class(+kernel), std::forward<Argument>(arguments)...);
-  } else if constexpr (can_bind<Backend, value_of<Kernel>, value_of<Argument>...>()) {
+  } else if constexpr (!can_bind<Backend, Reached, value_of<Kernel>, value_of<Argument>...>()) {
+    return;
+  } else if constexpr (is_chosen_at_run_time<Backend>) {
+    dispatch(backend_among(named, kernel, holder_in(arguments)...),
+             kernel_name<std::remove_cvref_t<Kernel>>(),
+             [&run, &kernel, &arguments...](const auto& typed) {
+               bind_and_run<Position, true>(&typed, run, static_cast<Kernel&&>(kernel),
+                                            static_cast<Argument&&>(arguments)...);
+             });
+  } else {
     if constexpr ((int{is_instance<std::remove_cvref_t<Argument>, inout_argument>} + ... + 0) > 1) {
       inout_ranges written;
       (written.add(arguments), ...);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <ferry/backends/cpu/schedule.hpp>
 #include <ferry/core/loops.hpp>
 #include <ferry/core/meta.hpp>
 #include <ferry/kernel/kernel.hpp>
@@ -68,6 +69,11 @@ struct argument {
   Bound bound;
 };
 
+template <class Bound>
+void enter_thread_of([[maybe_unused]] Bound& bound) {
+  if constexpr (enters_threads<Bound>) bound.enter_thread();
+}
+
 template <class Kernel, class Indices, class... Bound>
 struct job;
 
@@ -89,6 +95,11 @@ struct job<Kernel, std::index_sequence<I...>, Bound...> : argument<I, Bound>... 
   template <class Position>
   FERRY_DETAIL_LOOP_LINK decltype(auto) on_host(Position&& position) const {
     return scalars_are_read_only_without_inout(std::forward<Position>(position));
+  }
+
+  // On the CPU, in a thread's own copy of the job.
+  void enter_thread() requires(enters_threads<Bound> || ...) {
+    (enter_thread_of(this->argument<I, Bound>::bound), ...);
   }
 
   // Calls f(number, bound) for each argument, numbered from 1 as messages do.

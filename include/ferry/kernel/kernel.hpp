@@ -23,6 +23,27 @@
   [[maybe_unused]] constexpr ferry_kernel_##name name{};                       \
   FERRY_FN inline auto ferry_kernel_##name::operator()(__VA_ARGS__) const
 
+/// The same with template parameters, which are then given once more by name:
+/// `FERRY_KERNEL_TEMPLATE(name, (int N, class T), (N, T), parameters...) { }`. Launch `name<3,
+/// float>`.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FERRY_KERNEL_TEMPLATE(name, declarations, names, ...)                                   \
+  template <class FerryPlace, FERRY_DETAIL_BARE declarations>                                   \
+  struct ferry_kernel_of_##name {                                                               \
+    static constexpr std::string_view ferry_name() { return #name; }                            \
+    FERRY_FN inline auto operator()(__VA_ARGS__) const;                                         \
+  };                                                                                            \
+  template <FERRY_DETAIL_BARE declarations>                                                     \
+  [[maybe_unused]] static constexpr ferry_kernel_of_##name<FERRY_DETAIL_THIS_PLACE,             \
+                                                           FERRY_DETAIL_BARE names>             \
+      name{};                                                                                   \
+  template <class FerryPlace, FERRY_DETAIL_BARE declarations>                                   \
+  FERRY_FN inline auto ferry_kernel_of_##name<FerryPlace, FERRY_DETAIL_BARE names>::operator()( \
+      __VA_ARGS__) const
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define FERRY_DETAIL_BARE(...) __VA_ARGS__
+
 #define FERRY_DETAIL_THIS_PLACE \
   ::ferry::detail::place::of<__INCLUDE_LEVEL__, ::ferry::detail::place::hash(__FILE__), __LINE__>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/backends/cpu/groups.hpp>
+#include <ferry/kernel/between.hpp>
 #include <ferry/kernel/binding.hpp>
 #include <ferry/kernel/groups.hpp>
 #include <ferry/kernel/kernel.hpp>
@@ -14,8 +15,8 @@ namespace ferry {
 namespace detail {
 
 FERRY_DETAIL_REASON(not_a_range,
-                    "a launch's range is an integer, a ferry::range or ferry::groups, and comes "
-                    "right after the kernel.");
+                    "a launch's range is an integer, a ferry::range, ferry::between or "
+                    "ferry::groups, and comes right after the kernel.");
 FERRY_DETAIL_REASON(local_without_groups,
                     "local memory belongs to a group. Launch over ferry::groups(range, size).");
 
@@ -25,6 +26,9 @@ template <int N>
 coord<N> position_in(const range<N>&);
 template <int N, index_t... Fixed>
 cpu_group<N>& position_in(const groups<N, Fixed...>&);
+
+template <class Range, int N>
+auto position_in(const shifted_range<Range, N>& part) -> decltype(position_in(part.items));
 
 template <class Range>
 using position_t = decltype(position_in(checked_range("", std::declval<Range>())));
@@ -102,6 +106,26 @@ void run_job(const Backend& backend, const groups<N, Fixed...>& given, const Job
   }
 }
 
+template <class Backend, class Range, int N, class Job>
+void run_job(const Backend& backend, const shifted_range<Range, N>& part, const Job& job,
+             run_settings settings, index_t local_bytes) {
+  run_job(backend, part.items, shifted_job<Job, N>{job, part.first}, settings, local_bytes);
+}
+
+inline index_t item_count(index_t count) { return count; }
+template <int N>
+index_t item_count(const range<N>& items) {
+  return is_empty(items) ? 0 : items.size();
+}
+template <int N, index_t... Fixed>
+index_t item_count(const groups<N, Fixed...>& shape) {
+  return item_count(shape.items());
+}
+template <class Range, int N>
+index_t item_count(const shifted_range<Range, N>& part) {
+  return item_count(part.items);
+}
+
 template <class Backend, class Kernel, class Range, class... Argument>
 void launch_on(const Backend* named, Kernel&& kernel, const range_with_settings<Range>& given,
                Argument&&... arguments) {
@@ -109,12 +133,13 @@ void launch_on(const Backend* named, Kernel&& kernel, const range_with_settings<
     const std::string_view name = kernel_name<std::remove_cvref_t<Kernel>>();
     const auto items = checked_range(name, given.range);
     [[maybe_unused]] local_layout layout(name);
-    const auto run = [&](const auto& backend, const auto& job) {
+    const auto run = [&given, &name, &items, &layout](const auto& backend, const auto& job) {
       if (given.settings.group_size != 0) check_group(backend, name, given.settings.group_size, 0);
       run_job(backend, items, job, given.settings, layout.bytes());
     };
-    bind_and_run<position_t<Range>>(named, run, std::forward<Kernel>(kernel),
-                                    layout.place(std::forward<Argument>(arguments))...);
+    bind_and_run<position_t<Range>>(
+        named, run, std::forward<Kernel>(kernel),
+        layout.place(told_of(item_count(items), std::forward<Argument>(arguments)))...);
   }
 }
 

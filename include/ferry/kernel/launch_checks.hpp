@@ -45,13 +45,15 @@ using value_of = typename argument_value<Argument>::type;
 template <class... Argument>
 using inferred_backend = backend_of<value_of<Argument>...>;
 
-template <class Backend, class... Value>
+// With `Reached`, the arrays are those of an any_backend that has turned out to be a Backend.
+template <class Backend, bool Reached, class... Value>
 constexpr bool can_bind() {
   if constexpr (!allowed<refusals_in<Value...>>()) {
     return false;
   } else if constexpr (std::is_void_v<Backend>) {
     return allowed<type_list<at<no_backend, Value...>>>();
-  } else if constexpr (!allowed<out_of_reach<Backend, Value...>>()) {
+  } else if constexpr (!allowed<std::conditional_t<Reached, type_list<>,
+                                                   out_of_reach<Backend, Value...>>>()) {
     return false;
   } else if constexpr (driver<Backend>::std_complex_works) {
     return true;

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <ferry/adapt/zip.hpp>
+#include <ferry/backends/any/backend.hpp>
 #include <ferry/memory/array.hpp>
+#include <ferry/memory/device_clone.hpp>
+#include <ferry/memory/flat_copies.hpp>
 #include <ferry/memory/pack.hpp>
 #include <ferry/memory/real_object.hpp>
 #include <ferry/memory/view_of.hpp>
@@ -10,44 +13,6 @@
 
 namespace ferry {
 namespace detail {
-
-// An array of unset elements.
-template <class Array, class Backend, std::size_t N>
-Array new_array(const Backend& backend, const std::array<index_t, N>& shape) {
-  using root = typename rule<Array>::root;
-  using stored = typename root::element_type;
-  std::shared_ptr<block> owner =
-      new_block(backend, checked_bytes(shape, sizeof(stored)), alignof(stored));
-  void* const data = owner != nullptr ? owner->data() : nullptr;
-  if constexpr (!is_flat_array<Array>) {
-    if (owner != nullptr) {
-      owner = block::as_nested(std::move(owner));
-      owner->outermost = {owner->data(), owner->bytes()};
-    }
-  }
-  return rule<Array>::make(backend, std::move(owner), root(static_cast<stored*>(data), shape));
-}
-
-// Between two flat arrays of one size that do not overlap.
-template <class To, class From>
-void copy_flat_array(const To& to, const From& from) {
-  if (to.empty()) return;
-  if constexpr (!is_gpu<typename rule<From>::backend>) {
-    upload(to.backend(), address_of(to), from.data(), bytes_of(to));
-  } else if constexpr (!is_gpu<typename rule<To>::backend>) {
-    download(from.backend(), address_of(to), from.data(), bytes_of(to));
-  } else {
-    if constexpr (std::is_same_v<typename rule<To>::backend, typename rule<From>::backend>) {
-      if (to.backend() == from.backend()) {
-        return driver<decltype(to.backend())>{to.backend()}.copy(address_of(to), from.data(),
-                                                                 bytes_of(to));
-      }
-    }
-    const host_buffer staged(bytes_of(to));
-    download(from.backend(), staged.data(), from.data(), bytes_of(to));
-    upload(to.backend(), address_of(to), staged.data(), bytes_of(to));
-  }
-}
 
 // Packing is compiled only for a value that may need it.
 struct packing_check {
@@ -67,6 +32,11 @@ template <class T>
 inline constexpr bool may_be_packed =
     !is_flat_array<T> && !is_flat_on_host<T> && offences_in<packing_check, T>::size > 0;
 
+// An any_backend and a back end that it can stand for, in either order.
+template <class A, class B>
+concept may_be_one_backend = is_chosen_at_run_time<A>
+!= is_chosen_at_run_time<B> && (kind_of<A> != no_kind || kind_of<B> != no_kind);
+
 // Each container that a struct holds directly gets a block of its own.
 template <class Backend, bool Packs>
 struct uploader {
@@ -80,6 +50,16 @@ struct uploader {
   [[gnu::noinline]] mapped_t<T, uploader> replace(const T& x) const {
     if constexpr (std::is_same_v<mapped_t<T, uploader>, T>) {
       if (shares_arrays && rule_of<T>::backend_of(x) == backend) return x;
+    } else if constexpr (is_handle<T>) {
+      using its = rule_of<T>;
+      using other = rule_of<mapped_t<T, uploader>>;
+      if constexpr (may_be_one_backend<Backend, typename its::backend>) {
+        if (shares_arrays && any_backend(its::backend_of(x)) == any_backend(backend)) {
+          note_writable(x);
+          return other::make(backend, its::owner_of(x),
+                             std::bit_cast<typename other::root>(its::root_of(x)));
+        }
+      }
     }
     if constexpr (keeps_own_type<T>) {
       return image_of(x);
@@ -125,7 +105,28 @@ template <class Backend, class T>
 auto deep_copy(const Backend& backend, const T& x, bool shares_arrays) {
   if constexpr (!can_carry<T>()) {
     return after_refusal<adapted_t<T, Backend>>();
+  } else if constexpr (is_flat_strided<T>) {
+    // By itself it shares its memory with nothing, so what lies between its elements stays behind.
+    using result = adapted_t<T, Backend>;
+    if constexpr (std::is_same_v<result, T>) {
+      if (shares_arrays && x.backend() == backend) return x;
+    } else if constexpr (may_be_one_backend<Backend, decltype(backend_under(x))> &&
+                         is_handle<decltype(x.storage)>) {
+      if (shares_arrays && any_backend(x.backend()) == any_backend(backend))
+        return result{deep_copy(backend, x.storage, true), x.bookkeeping};
+    }
+    using elements = rule<typename rule<result>::storage_type>;
+    const auto dense = deep_copy(backend, compacted(x), true);
+    return result{elements::make(backend, rule_of<decltype(dense)>::owner_of(dense),
+                                 rule<typename elements::root>::make(address_of(dense), nullptr,
+                                                                     {dense.size()})),
+                  decltype(x.bookkeeping)::dense(x.bookkeeping.shape)};
   } else if constexpr (may_be_packed<T>) {
+    if constexpr (may_clone_on_device<T, Backend>) {
+      device_cloner<Backend> cloner(backend);
+      transform<T>(cloner, x);
+      if (cloner.copy(shares_arrays)) return transform<T>(cloner, x);
+    }
     pack_context context(backend, shares_arrays);
     start_packing<Backend>(context, x);
     if constexpr (becomes_real_object<T, Backend>()) {

@@ -72,6 +72,18 @@ class array {
   auto row(index_t i) requires(N > 1) { return part<T, N - 1>(i, 1); }
   auto row(index_t i) const requires(N > 1) { return part<const T, N - 1>(i, 1); }
 
+  /// What lies at `j` along the last dimension, likewise: a `strided_array`.
+  auto column(index_t j) requires(N > 1) { return whole<T>().column(j); }
+  auto column(index_t j) const requires(N > 1) { return whole<const T>().column(j); }
+
+  /// The elements from `first` on, with those extents, likewise.
+  auto block(const detail::given_extents<N>& first, const detail::given_extents<N>& extents) {
+    return whole<T>().block(first, extents);
+  }
+  auto block(const detail::given_extents<N>& first, const detail::given_extents<N>& extents) const {
+    return whole<const T>().block(first, extents);
+  }
+
  private:
   template <class, class, int>
   friend class array;
@@ -80,6 +92,17 @@ class array {
   template <class Stored, class... Index>
   constexpr Stored& at(Stored* data, Index... index) const {
     return view<Stored, N>(data, shape_)(index...);
+  }
+
+  template <class Element>
+  auto whole() const {
+    detail::strided<array<Element, Backend, 1>, N> all{{},
+                                                       detail::strided_layout<N>::dense(shape_)};
+    all.storage.owner_ = owner_;
+    all.storage.data_ = data_;
+    all.storage.shape_ = {size()};
+    all.storage.backend_ = backend_;
+    return all;
   }
 
   template <class Element, int Rank>
@@ -102,6 +125,11 @@ class array {
   detail::extents<N> shape_{};
   Backend backend_{};
 };
+
+/// A column or a block of an array: a shared handle like it, with `size`, `extent`, `stride`,
+/// `row`, `column`, `block` and `slice`, for kernels, `copy`, the algorithms and MPI.
+template <class T, class Backend, int N = 1>
+using strided_array = detail::strided<array<T, Backend, 1>, N>;
 
 namespace detail {
 

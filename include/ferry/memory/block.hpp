@@ -5,6 +5,7 @@
 #include <ferry/core/backend.hpp>
 #include <ferry/core/cold.hpp>
 #include <ferry/core/meta.hpp>
+#include <ferry/core/profile.hpp>
 #include <memory>
 #include <span>
 
@@ -144,6 +145,7 @@ template <class Backend>
 [[gnu::noinline]] std::shared_ptr<block> new_block(const Backend& backend, std::size_t bytes,
                                                    std::size_t alignment) {
   if (bytes == 0) return nullptr;
+  if (is_profiling()) add_to_profile(backend.name(), driver<Backend>{backend}.totals());
   return block::share(new owned_block<Backend>(backend, bytes, alignment));
 }
 

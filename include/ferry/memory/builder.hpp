@@ -8,6 +8,7 @@
 #include <ferry/memory/dismantle.hpp>
 #include <ferry/memory/links.hpp>
 #include <ferry/memory/members.hpp>
+#include <ferry/memory/strided_copies.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -238,6 +239,18 @@ struct builder {
     } else {
       to = make_custom<To>(from);
     }
+  }
+
+  template <class To, class From>
+  void stand_in(To& to, const From& from) {
+    builder inner = *this;
+    with_stand_in(from, inner.source, [&]<class Contents>(Contents contents) {
+      if constexpr (std::is_same_v<Contents, To>) {
+        to = std::move(contents);
+      } else {
+        inner.part({}, to, work->make<Contents>(std::move(contents)));
+      }
+    });
   }
 
   // The first `skipped` elements of a sequence stay blank.

@@ -54,6 +54,12 @@ class copy_plan : public build_context {
     transfers_.push_back(action_for(work.make<F>(std::move(f))));
   }
 
+  // f() writes bytes that are not listed, so it follows all that reads a source.
+  template <class F>
+  void transfer_last(F f) {
+    last_transfers_.push_back(action_for(work.make<F>(std::move(f))));
+  }
+
   // Its call follows all writes, and precedes those of the actions that were added earlier. So
   // elements change before their container does. It must not throw.
   template <class Action, class... Argument>
@@ -100,6 +106,7 @@ class copy_plan : public build_context {
 
   growable<change> changes_;
   growable<action> transfers_;
+  growable<action> last_transfers_;
   growable<action> actions_;
   const block* last_target_ = nullptr;
   address_set spans_;

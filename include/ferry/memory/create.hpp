@@ -28,7 +28,23 @@ template <class Array, class Stored>
 Array filled(Array x, const Stored& value) {
   using backend = decltype(x.backend());
   verify_layout<Stored>(x.backend());
-  if (!x.empty()) driver<backend>{x.backend()}.run(x.size(), fill_job<Stored>{x.data(), value}, {});
+  if (x.empty()) return x;
+  const driver<backend> device{x.backend()};
+  if constexpr (is_chosen_at_run_time<backend>) {
+    // With no kernel, so that any file can do it: each copy doubles what is filled.
+    auto* const first = static_cast<std::byte*>(address_of(x));
+    const std::size_t bytes = bytes_of(x);
+    std::size_t done = sizeof(Stored);
+    while (done < 4096 && 2 * done <= bytes) done *= 2;
+    const host_buffer start(done);
+    for (std::size_t at = 0; at < done; at += sizeof(Stored))
+      std::memcpy(start.data() + at, static_cast<const void*>(&value), sizeof(Stored));
+    device.upload(first, start.data(), done);
+    for (; done < bytes; done *= 2)
+      device.copy(first + done, first, done < bytes - done ? done : bytes - done);
+  } else {
+    device.run(x.size(), fill_job<Stored>{x.data(), value}, {});
+  }
   return x;
 }
 

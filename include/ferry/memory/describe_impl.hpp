@@ -16,7 +16,9 @@ class describer final : public part_visitor {
     start_line({label, label.empty() ? "" : ": ", name_of(its)});
     ++depth_;
     in_class_ += its.is_class ? 1 : 0;
-    if (is_container(its)) {
+    if (its.summary != nullptr) {
+      text += its.summary(object);
+    } else if (is_container(its)) {
       add_container(object, type);
       add_element(type, nullptr);
     } else if (its.sort == type_schema::refused) {

@@ -148,7 +148,7 @@ constexpr auto find_host_map() {
 
 struct host_form : form_defaults {
   template <class T>
-  static constexpr bool takes = is_handle<T> || is_view<T>;
+  static constexpr bool takes = is_handle<T> || is_view<T> || has_stand_in<T>;
 
   template <class T>
   static constexpr bool opens = has_any<T, fact::resident | fact::viewing> || requires {
@@ -160,6 +160,8 @@ struct host_form : form_defaults {
     using its = rule_of<T>;
     if constexpr (is_handle<T>) {
       return tag<form_t<host_form, typename its::contents>>{};
+    } else if constexpr (has_stand_in<T>) {
+      return tag<typename its::template on_host<host_form>>{};
     } else {
       using element = form_t<host_form, typename its::element>;
       if constexpr (is_sequence<T>) {

@@ -69,8 +69,9 @@ concept is_image_handle = is_instance<std::remove_const_t<T>, image_handle>;
 
 template <class T, class Backend>
 concept has_snapshots =
-    is_gpu<Backend> && !access_of<Backend>::checks && is_own_class<T> && !is_base_class<T> &&
-    sizeof(T) <= image_snapshot::most_bytes && !has_any<T, fact::linking | fact::recursive>;
+    is_gpu<Backend> && !access_of<Backend>::checks && !is_chosen_at_run_time<Backend> &&
+    is_own_class<T> && !is_base_class<T> && sizeof(T) <= image_snapshot::most_bytes &&
+    !has_any<T, fact::linking | fact::recursive>;
 
 // Before anything is given the means to write through a handle.
 template <class Handle>

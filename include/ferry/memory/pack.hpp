@@ -187,9 +187,6 @@ class packer {
   pack_pass& pass_;
 };
 
-template <class Backend>
-concept has_device_compiler = driver<Backend>::has_device_compiler;
-
 // Blocks with raw pointers wait until all their targets have a place.
 struct linked_blocks : link_table {
   linked_blocks() : link_table() {}
@@ -227,10 +224,14 @@ template <class Backend, class T>
 void start_packing([[maybe_unused]] pack_context& context, [[maybe_unused]] const T& x) {
   if constexpr (has_any<T, fact::imaged>) {
     context.has_images = true;
-    if constexpr (access_of<Backend>::checks) context.fence = driver<Backend>::template add_fence<>;
-    if constexpr (is_gpu<Backend>)
-      context.tables =
-          has_device_compiler<Backend> ? virtual_table::tagged : virtual_table::trapped;
+    if constexpr (is_chosen_at_run_time<Backend>) {
+      const driver<Backend> device{*static_cast<const Backend*>(context.target.backend)};
+      context.fence = device.erased().fence;
+      context.tables = device.erased().tables;
+    } else {
+      context.fence = fence_on<Backend>();
+      context.tables = tables_on<Backend>();
+    }
   }
   if constexpr (has_any<T, fact::linking>) {
     context.links = &context.work.make<linked_blocks>();

@@ -42,8 +42,7 @@ struct pack_context {
   // For images.
   bool has_images = false;
   virtual_table tables = virtual_table::kept;
-  // Tells the checked back end of bytes that no kernel may use, with the name of a skipped field.
-  void (*fence)(void* first, std::size_t bytes, std::string_view skipped) = nullptr;
+  fence_function fence = nullptr;
   link_table* links = nullptr;  // if there are raw pointers
   bool repeats = false;         // one value is copied many times, so it has no one place
   // With `links`: keeps a block until its pointers are known, and gives the bytes to write.

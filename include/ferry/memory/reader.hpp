@@ -142,7 +142,7 @@ bool same_key(const A& a, reader a_reader, const B& b, reader b_reader) {
            (count_of(a) == 0 ||
             std::memcmp(a_reader.begin(a), b_reader.begin(b), bytes_of(a)) == 0);
   } else if constexpr (!std::is_same_v<Order, by_less>) {
-    return a == b || (!by_equal::matches(a, a) && !by_equal::matches(b, b));
+    return Order::matches(a, b) || (!Order::matches(a, a) && !Order::matches(b, b));
   } else {
     return !Order::before(a, b) && !Order::before(b, a);
   }

@@ -65,6 +65,13 @@ void point_view(void* object, void* elements, void* values, const index_t* shape
 }
 
 template <class T>
+std::span<const std::byte> bytes_of_row(const void* object, [[maybe_unused]] bool& on_device) {
+  if constexpr (is_view<T>) on_device = !rule_of<T>::access::host_memory;
+  const T& row = *static_cast<const T*>(object);
+  return {static_cast<const std::byte*>(address_of(row)), bytes_of(row)};
+}
+
+template <class T>
 constexpr void add_range_schema(type_schema& type) {
   using its = rule_of<T>;
   type.sort = is_map<T>        ? type_schema::map
@@ -83,10 +90,23 @@ constexpr void add_range_schema(type_schema& type) {
   } else {
     type.shown = type.parts;
   }
+  if constexpr (is_sequence<T>) {
+    if constexpr (its::contiguous && its::rank == 1 && is_plain<element_of<T>>)
+      type.row_bytes = bytes_of_row<T>;
+  }
   if constexpr (is_view<T>) {
     type.anywhere = std::is_same_v<typename its::access, any_access>;
     type.point = point_view<T>;
   }
+}
+
+template <class T>
+std::string summary_of(const void* object) {
+  const T& x = *static_cast<const T*>(object);
+  std::string text = rule_of<T>::size_in_words(x);
+  if constexpr (is_handle<decltype(x.storage)>)
+    text = join({text, " on ", x.storage.backend().name()});
+  return text;
 }
 
 template <class T>
@@ -123,6 +143,8 @@ constexpr type_schema make_schema() {
     type.length = its::size;
   } else if constexpr (has_fields<T>) {
     type.sort = type_schema::fields;
+    type.may_hide_fields =
+        is_plain<T> && !std::is_aggregate_v<T> && !has_own_rule<T> && !has_class_list<T>;
     type.parts = schema_fields<typename opening_rule<T>::fields>;
     if (!has_own_rule<original> && origin<T>::whole) type.original = &type_key<original>;
   } else if constexpr (is_complex<T>) {
@@ -130,8 +152,18 @@ constexpr type_schema make_schema() {
     type.parts = schema_parts<type_list<typename T::value_type>>;
   } else {
     type.sort = sort_of_leaf<T>();
+    if constexpr (std::is_enum_v<T>) {
+      type.underlying = std::is_signed_v<std::underlying_type_t<T>> &&
+                                !std::is_same_v<std::underlying_type_t<T>, char>
+                            ? type_schema::signed_number
+                            : type_schema::unsigned_number;
+    }
   }
   if constexpr (requires { typename its::shown; }) type.shown = schema_parts<typename its::shown>;
+  if constexpr (requires { its::shown_name; }) {
+    type.name = its::shown_name;
+    type.summary = summary_of<T>;
+  }
   return type;
 }
 

@@ -21,13 +21,6 @@ struct stored_bool {
   bool operator==(const stored_bool&) const = default;
 };
 
-inline void check_slice(index_t first, index_t count, index_t extent) {
-  if (first < 0 || count < 0 || first > extent || count > extent - first) {
-    throw shape_mismatch("a slice of " + std::to_string(count) + " from " + std::to_string(first) +
-                         " on does not fit an extent of " + std::to_string(extent));
-  }
-}
-
 }  // namespace detail
 
 /// A host value like `std::vector`, with N dimensions in row-major order. A negative extent throws
@@ -113,11 +106,27 @@ class tensor {
   constexpr auto row(index_t i) { return all().row(i); }
   constexpr auto row(index_t i) const { return all().row(i); }
 
+  /// Likewise, but these throw `shape_mismatch` for a part that is not all there.
+  auto column(index_t j) { return all().column(checked_column(j)); }
+  auto column(index_t j) const { return all().column(checked_column(j)); }
+  auto block(const detail::given_extents<N>& first, const detail::given_extents<N>& shape) {
+    return all().block(checked_corner(first, shape), shape);
+  }
+  auto block(const detail::given_extents<N>& first, const detail::given_extents<N>& shape) const {
+    return all().block(checked_corner(first, shape), shape);
+  }
+
  private:
   friend struct detail::rule<tensor>;
 
   static std::size_t checked_size(const shape_type& shape) {
     return detail::checked_bytes(shape, sizeof(T)) / sizeof(T);
+  }
+
+  index_t checked_column(index_t j) const { return detail::check_slice(j, 1, shape_[N - 1]), j; }
+  const shape_type& checked_corner(const shape_type& first, const shape_type& shape) const {
+    for (std::size_t d = 0; d < N; ++d) detail::check_slice(first[d], shape[d], shape_[d]);
+    return first;
   }
 
   constexpr view<T, N, detail::host_access> all() { return {data(), shape_}; }
@@ -153,10 +162,6 @@ struct rule<tensor<T, N>> : range_rule<T, holding::owned, N> {
     return list_rule<tensor<T, N>, T, holding::owned>::template rebuild<Result>(x, f);
   }
 };
-
-// The host container for N dimensions.
-template <class T, int N>
-using host_sequence = std::conditional_t<N == 1, std::vector<T>, tensor<T, N>>;
 
 }  // namespace detail
 }  // namespace ferry

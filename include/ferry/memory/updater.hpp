@@ -4,6 +4,8 @@
 #include <cstring>
 #include <ferry/memory/adapt.hpp>
 #include <ferry/memory/copy_plan.hpp>
+#include <ferry/memory/device_copy.hpp>
+#include <ferry/memory/stand_in_update.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -14,6 +16,8 @@ constexpr bool is_read_only() {
     return true;
   } else if constexpr (is_handle<T>) {
     return is_read_only<typename rule_of<T>::root>();
+  } else if constexpr (has_stand_in<T>) {
+    return is_read_only<typename rule_of<T>::storage_type>();
   } else if constexpr (is_foreign<T>) {
     return !rule_of<T>::builds && is_read_only<typename rule_of<T>::storage>();
   } else if constexpr (is_range<T>) {
@@ -193,7 +197,7 @@ class updater {
     } else {
       const auto sources = builder_.source.elements(from, *steps_);
       // A span or a kernel may have made a cycle.
-      if constexpr (!is_owner<To> && has_any<To, fact::recursive>) {
+      if constexpr (!is_owner<To> && has_any<To, fact::recursive> && requires { to.empty(); }) {
         if (to.empty() || !steps_->is_first_visit({address_of(to), bytes_of(to), &sources[0]}))
           return;
       }
@@ -214,7 +218,14 @@ class updater {
     }
   }
 
+  template <class To, class From>
+  void stand_in(To& to, const From& from) {
+    stand_in_update<updater>(*this).run(to, from);
+  }
+
  private:
+  friend class stand_in_update<updater>;
+
   bool is_frozen(const void* object) const {
     return compared_ != nullptr || number_of(object) - number_of(frozen_.data()) < frozen_.size();
   }
@@ -279,6 +290,9 @@ class updater {
         plan_->transfer(target, source, bytes_of(to), [to, from] { copy_flat_array(to, from); });
       }
       return true;
+    } else if constexpr (std::is_same_v<To, From> && may_copy_on_device<To>) {
+      return !plan_->settings.saves_sources && !saves_sources_ && compared_ == nullptr &&
+             plan_->links == nullptr && plan_copy_on_device(*plan_, to, from);
     } else if constexpr (is_image_handle<To> || is_image_handle<From>) {
       return transfers_object(to, from);
     } else {

@@ -9,6 +9,7 @@
 #include <ferry/core/access.hpp>
 #include <ferry/core/index.hpp>
 #include <ferry/core/strides.hpp>
+#include <ferry/memory/strided.hpp>
 #include <ferry/memory/twins.hpp>
 #include <type_traits>
 
@@ -104,12 +105,26 @@ class view {
     return part;
   }
 
+  /// What lies at `j` along the last dimension. It is indexed like a view, and has no `data()`.
+  FERRY_FN constexpr auto column(index_t j) const requires(N > 1) { return whole().column(j); }
+
+  /// The elements from `first` on, with those extents, likewise.
+  FERRY_FN constexpr auto block(const detail::given_extents<N>& first,
+                                const detail::given_extents<N>& extents) const {
+    return whole().block(first, extents);
+  }
+
  private:
   template <class, int, class>
   friend class view;
   friend struct detail::rule<view>;
 
   [[gnu::always_inline]] FERRY_FN constexpr T* start() const { return data_; }
+  FERRY_FN constexpr auto whole() const {
+    return detail::strided<view<T, 1, Access>, N>{{start(), size()},
+                                                  detail::strided_layout<N>::dense(shape())};
+  }
+
   FERRY_FN constexpr index_t stride() const { return strides_.of(0, extents_); }
 
   FERRY_FN constexpr detail::extents<N> shape() const {

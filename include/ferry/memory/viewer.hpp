@@ -14,11 +14,19 @@ struct backend_finder {
   std::optional<Backend> found;
   bool disagree = false;
 
-  void meet(const Backend& backend) {
+  // An array with no memory may be anywhere, and so counts only until another says otherwise.
+  bool is_guess = false;
+
+  void meet(const Backend& backend, bool has_memory = true) {
     if (!found) {
       found = backend;
-    } else if (!(*found == backend)) {
-      disagree = disagree || !driver<Backend>{*found}.shares_memory_with(backend);
+      is_guess = !has_memory;
+    } else if (has_memory) {
+      if (!(*found == backend) && !driver<Backend>{*found}.shares_memory_with(backend)) {
+        if (is_guess) found = backend;
+        disagree = disagree || !is_guess;
+      }
+      is_guess = false;
     }
   }
 };
@@ -41,7 +49,7 @@ struct viewer {
       return transform<T>(unpinned, x);
     } else if constexpr (is_handle<T>) {
       if constexpr (std::is_same_v<typename its::backend, Backend>) {
-        if (its::owner_of(x) != nullptr || !finder.found) finder.meet(its::backend_of(x));
+        finder.meet(its::backend_of(x), its::owner_of(x) != nullptr);
       }
       if constexpr (!std::is_const_v<T>) note_writable(x);
       return std::bit_cast<result>(its::root_of(x));

@@ -11,5 +11,13 @@ add_test(NAME sycl_mixed_test COMMAND sycl_mixed_test)
 set_tests_properties(sycl_mixed_test PROPERTIES LABELS suite)
 add_dependencies(suite sycl_mixed_test)
 
+add_executable(sycl_any_test ../any/mixed_main.cpp ../any/mixed_kernels.cpp)
+target_include_directories(sycl_any_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(sycl_any_test PRIVATE ferry::ferry ferry_warnings)
+ferry_add_kernels(sycl_any_test SOURCES ../any/mixed_kernels.cpp)
+add_test(NAME sycl_any_test COMMAND sycl_any_test sycl)
+set_tests_properties(sycl_any_test PROPERTIES LABELS suite)
+add_dependencies(suite sycl_any_test)
+
 ferry_add_suite(sycl_backend_test backend_test.cpp)
 ferry_add_suite(sycl_float_test float_test.cpp)

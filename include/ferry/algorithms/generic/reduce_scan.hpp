@@ -52,18 +52,23 @@ struct reduce_tile {
 };
 
 template <class Backend, class T, class Source, class Op>
-T generic_reduce(const Backend& backend, index_t count, const Source& source, const maybe<T>& init,
-                 const Op& op) {
+void generic_reduce_into(const Backend& backend, index_t count, const Source& source,
+                         const maybe<T>& init, const Op& op, T* out) {
   const tiling shape(count);
+  if (shape.tiles() == 1)
+    return run_tiles_of_items(backend, 1, reduce_tile<T, Source, Op>{shape, source, init, op, out});
   const scratch<T, Backend> totals(backend, shape.tiles());
-  if (shape.tiles() == 1) {
-    run_tiles_of_items(backend, 1,
-                       reduce_tile<T, Source, Op>{shape, source, init, op, totals.data()});
-    return fetch(backend, totals.data());
-  }
   run_tiles_of_items(backend, shape.tiles(),
                      reduce_tile<T, Source, Op>{shape, source, {}, op, totals.data()});
-  return generic_reduce(backend, shape.tiles(), static_cast<const T*>(totals.data()), init, op);
+  generic_reduce_into(backend, shape.tiles(), static_cast<const T*>(totals.data()), init, op, out);
+}
+
+template <class Backend, class T, class Source, class Op>
+T generic_reduce(const Backend& backend, index_t count, const Source& source, const maybe<T>& init,
+                 const Op& op) {
+  const scratch<T, Backend> total(backend, 1);
+  generic_reduce_into(backend, count, source, init, op, total.data());
+  return fetch(backend, total.data());
 }
 
 // Calls sink(i, before, after) with the running value on either side of each element.

@@ -6,6 +6,7 @@
 #include <ferry/core/groups.hpp>
 #include <ferry/core/maybe.hpp>
 #include <ferry/core/meta.hpp>
+#include <ferry/core/profile.hpp>
 #include <ferry/core/sort_items.hpp>
 #include <ferry/kernel/kernel.hpp>
 #include <string_view>
@@ -60,8 +61,11 @@ struct job_of {
 };
 
 template <class Backend, class Body>
-void run_each(const Backend& backend, index_t count, const Body& body) {
-  if (count > 0) driver<Backend>{backend}.run(count, job_of<Body>{body}, {});
+void run_each(const Backend& backend, index_t count, const Body& body, run_settings settings = {}) {
+  if (count <= 0) return;
+  kernel_timer timer(backend, job_of<Body>::name());
+  driver<Backend>{backend}.run(count, job_of<Body>{body}, settings);
+  timer.stop();
 }
 
 // The size that works on every back end.

@@ -84,7 +84,7 @@ class atlas final : part_visitor {
         sorts->add(sort);
       }
       for (std::size_t at = 0; at < next.bytes(); at += next.element->size) {
-        next.element->open(static_cast<const byte*>(next.data) + at, *this);
+        open(static_cast<const byte*>(next.data) + at, *next.element);
       }
     }
   }
@@ -112,7 +112,13 @@ class atlas final : part_visitor {
 
  private:
   void part(step /*way*/, const void* object, const type_descriptor& type) override {
-    if (type.refers) type.open(object, *this);
+    if (type.refers) open(object, type);
+  }
+
+  void open(const void* object, const type_descriptor& type) {
+    const bool outer = std::exchange(interleaved_, interleaved_ || type.interleaved);
+    type.open(object, *this);
+    interleaved_ = outer;
   }
 
   bool wants_elements() const override { return true; }
@@ -125,6 +131,7 @@ class atlas final : part_visitor {
     else if (!regions_[parent_].holds(holder))
       parent_ = regions_.size() - 1;
     region& added = regions_.push_back({range, holder, parent_, regions_[current_].number});
+    if (interleaved_) added.read_only = false;  // another argument may write between its elements
     if (added.rank > region::most_extents) added.rank = 1;
     for (int d = 0; d < added.rank; ++d) added.extents[d] = range.shape[d];
   }
@@ -154,6 +161,7 @@ class atlas final : part_visitor {
   growable<region> regions_;
   std::size_t current_ = 0;
   std::size_t parent_ = 0;
+  bool interleaved_ = false;
 };
 
 }  // namespace ferry::detail::checked

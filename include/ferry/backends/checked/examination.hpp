@@ -45,6 +45,7 @@ class examination {
       throw;
     }
     for (footprint& place : runs_.footprints) place.commit();
+    if (verdict_.empty() && runs_.overflow != nullptr) report("", {runs_.overflow});
     return verdict_;
   }
 

@@ -75,6 +75,7 @@ class launch_of final : public launch {
     set_shape(*this, whole);
     job = &job_;
     job_bytes = sizeof(Job);
+    if constexpr (requires { job_.first_item; }) first_unit = job_.first_item.indices.data();
     if constexpr (requires { Job::name(); }) name = Job::name();
   }
 

@@ -64,11 +64,12 @@ struct argument {
 
 // Of the element with this rank in row-major order: "3", or "(1, 2)" in several dimensions.
 FERRY_DETAIL_RARE inline std::string position_text(const index_t* extents, std::size_t dimensions,
-                                                   index_t rank) {
+                                                   index_t rank, const index_t* first = nullptr) {
   std::string rest;
   for (std::size_t d = dimensions; d-- > 1; rank /= extents[d]) {
-    rest = join({", ", rank % extents[d], rest});
+    rest = join({", ", rank % extents[d] + (first != nullptr ? first[d] : 0), rest});
   }
+  if (first != nullptr) rank += first[0];
   return dimensions > 1 ? join({"(", rank, rest, ")"}) : join({rank});
 }
 
@@ -87,7 +88,7 @@ class launch {
 
   // `rank` is the item's within its group, or negative for the code between the loops over items.
   FERRY_DETAIL_RARE std::string describe(index_t unit, index_t rank) const {
-    const std::string place = position_text(shape.begin(), shape.size(), unit);
+    const std::string place = position_text(shape.begin(), shape.size(), unit, first_unit);
     if (!has_groups()) return join({"item ", place});
     if (rank < 0) return join({"group ", place});
     return join(
@@ -95,7 +96,8 @@ class launch {
   }
 
   std::string_view name = "(unnamed)";
-  growable<index_t> shape;  // of the units
+  growable<index_t> shape;              // of the units
+  const index_t* first_unit = nullptr;  // where the range does not start at zero
   growable<index_t> group_shape;
   index_t units = 0;
   index_t group_size = 1;

@@ -59,7 +59,7 @@ class runner {
     poisoned_bytes_ = 0;
     poisoned_blocks_ = 0;
     for (footprint& place : footprints) poison(place);
-    const hooks_scope hooks({on_fault, on_atomic, nullptr, this, runs_++ > 0});
+    const hooks_scope hooks({on_fault, on_atomic, nullptr, this, runs_++ > 0, on_overflow});
     try {
       return run_until_fault();
     } catch (const std::exception& thrown) {
@@ -134,6 +134,7 @@ class runner {
   lent_memory item_memory;    // for per_item values
   bool resets_stack = false;  // before each item, which is slow
   bool used_atomics = false;
+  const char* overflow = nullptr;  // the first container that was full
   index_t unit = 0;
   index_t rank = -1;  // of the running item of a group
 
@@ -158,6 +159,10 @@ class runner {
 
   static void on_fault(const char* cause, const void* object) {
     current_runner()->fail({fault::sort::stated, cause, object});
+  }
+
+  static void on_overflow(const char* cause) {
+    if (current_runner()->overflow == nullptr) current_runner()->overflow = cause;
   }
 
   static void on_atomic(const void* address, std::size_t bytes, bool writes) {

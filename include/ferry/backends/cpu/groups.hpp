@@ -144,7 +144,7 @@ concept of_fixed_size = Job::has_fixed_size;
 template <int N, class Job>
 FERRY_DETAIL_LOOP_LINK void run_each_group(const Job& shared_job, const groups<N> shape,
                                            std::byte* local, index_t first, index_t last) {
-  loop_copy<Job> job = shared_job;
+  loop_copy<Job> job = for_this_thread(shared_job);
   const range<N> grid = shape.grid();
   coord<N> place = coord_at(grid, first);
   for (index_t rank = first; rank < last; ++rank, advance(grid, place)) {

@@ -11,6 +11,16 @@ namespace ferry::detail {
   raise_host_fault(cause, object);
 }
 
+FERRY_FN inline void note_overflow(const char* cause) { note_host_overflow(cause); }
+
+FERRY_FN inline unsigned acquiring_load(const unsigned* target) {
+  return __atomic_load_n(target, __ATOMIC_ACQUIRE);
+}
+
+FERRY_FN inline void releasing_store(unsigned* target, unsigned value) {
+  __atomic_store(target, &value, __ATOMIC_RELEASE);
+}
+
 template <class T>
 FERRY_FN void observe_atomic(const T* target, bool writes) {
   if (const auto hook = this_thread().hooks.on_atomic) [[unlikely]] {

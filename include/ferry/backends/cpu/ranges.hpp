@@ -54,7 +54,7 @@ FERRY_DETAIL_LOOP_LINK void run_box(const Job& job, const coord<N>& from, const 
 template <int N, class Job>
 FERRY_DETAIL_LOOP_LINK void run_each_tile(const Job& shared_job, const groups<N>& tiles,
                                           index_t first, index_t last) {
-  loop_copy<Job> job = shared_job;
+  loop_copy<Job> job = for_this_thread(shared_job);
   const range<N> grid = tiles.grid();
   coord<N> tile = coord_at(grid, first);
   for (index_t rank = first; rank < last; ++rank, advance(grid, tile)) {

@@ -61,7 +61,7 @@ T reduce_in_lanes(const Source& source, index_t first, index_t steps, const Op& 
 template <class T, class Source, class Op>
 FERRY_DETAIL_HOT_LOOP T reduce_leaf(const Source& shared_source, index_t first, index_t last,
                                     const Op& op) {
-  loop_copy<Source> source = shared_source;
+  loop_copy<Source> source = for_this_thread(shared_source);
   index_t steps = 0;
   if constexpr (reduces_in_lanes<Source, Op, T>) steps = (last - first) / reduction_lanes<T>;
   T total = [&]() -> T {

@@ -13,6 +13,24 @@ namespace ferry::detail {
 template <class Job>
 using loop_copy = std::conditional_t<sizeof(Job) <= 1024, const Job, const Job&>;
 
+// A job may have something for each thread, which `enter_thread` puts into a copy of it.
+template <class Job>
+concept enters_threads = requires(Job& job) {
+  job.enter_thread();
+};
+
+template <class Job>
+[[gnu::always_inline]] inline const Job& for_this_thread(const Job& shared) {
+  return shared;
+}
+
+template <enters_threads Job>
+Job for_this_thread(const Job& shared) {
+  Job own = shared;
+  own.enter_thread();
+  return own;
+}
+
 // With `dynamic`, threads take `chunk` units at a time as they come free. With 0 there are enough
 // chunks to even out the load, and few enough that taking one costs nothing beside running it.
 inline void share_out(index_t count, bool dynamic, index_t chunk, span_work work) {
@@ -30,7 +48,7 @@ void share_out(index_t count, bool dynamic, index_t chunk, const F& f) {
 
 template <class Job>
 FERRY_DETAIL_HOT_LOOP void run_items(const void* shared_job, index_t first, index_t last) {
-  loop_copy<Job> job = *static_cast<const Job*>(shared_job);
+  loop_copy<Job> job = for_this_thread(*static_cast<const Job*>(shared_job));
   for (index_t i = first; i < last; ++i) job.on_host(i);
 }
 

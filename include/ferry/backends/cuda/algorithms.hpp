@@ -93,9 +93,15 @@ struct native_algorithms<cuda_backend> {
   T reduce(index_t count, const Source& source, T init, const Op& op) const {
     const gpu::active_queue on = activate();
     const gpu::scratch_array<T> total(on, 1);
-    FERRY_DETAIL_CUB(on, DeviceReduce::Reduce, gpu::iterator_for<T>(source), total.data(), count,
-                     gpu::operator_for<T>(op), init);
+    reduce_into(count, source, init, op, total.data());
     return total.read_first(on);
+  }
+
+  template <gpu::fits_a_parameter Source, class T, gpu::commutative_on<T> Op>
+  void reduce_into(index_t count, const Source& source, T init, const Op& op, T* out) const {
+    const gpu::active_queue on = activate();
+    FERRY_DETAIL_CUB(on, DeviceReduce::Reduce, gpu::iterator_for<T>(source), out, count,
+                     gpu::operator_for<T>(op), init);
   }
 
   template <gpu::fits_a_parameter Source, std::integral T, gpu::commutative_on<T> Op>

@@ -113,6 +113,11 @@ inline status copy_on_device(void* to, const void* from, std::size_t bytes, stre
                            stream);
 }
 
+inline status copy_between_devices(void* to, int to_device, const void* from, int from_device,
+                                   std::size_t bytes, stream_handle stream) {
+  return FERRY_DETAIL_CALL(MemcpyPeerAsync, to, to_device, from, from_device, bytes, stream);
+}
+
 // Kernels
 
 struct launch_shape {

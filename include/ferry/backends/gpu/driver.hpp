@@ -56,6 +56,13 @@ struct driver<gpu::backend> {
     const gpu::active_queue on = activate();
     if (bytes > 0 && to != from) gpu::copy_on_device(to, from, bytes, on.target.stream).check();
   }
+  void copy_from_peer(const gpu::backend& source, void* to, const void* from,
+                      std::size_t bytes) const {
+    const gpu::active_queue on = activate();
+    gpu::copy_between_devices(to, backend.ordinal_, from, source.ordinal_, bytes, on.target.stream)
+        .check();
+  }
+
   void wait() const {
     const gpu::active_queue on = activate();
     on.owner.wait(on.target);

@@ -12,6 +12,21 @@ namespace ferry::detail {
   raise_device_fault(cause);
 }
 
+FERRY_FN inline void note_overflow(const char* cause) {
+  if (!record_device_fault(cause)) raise_device_fault(cause);
+}
+
+FERRY_FN inline unsigned acquiring_load(const unsigned* target) {
+  const unsigned value = *static_cast<const volatile unsigned*>(target);
+  __threadfence();
+  return value;
+}
+
+FERRY_FN inline void releasing_store(unsigned* target, unsigned value) {
+  __threadfence();
+  *static_cast<volatile unsigned*>(target) = value;
+}
+
 template <class T>
 FERRY_FN void observe_atomic(const T* /*target*/, bool /*writes*/) {}
 

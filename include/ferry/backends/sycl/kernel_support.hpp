@@ -19,6 +19,21 @@ inline void raise_fault(const char* cause, [[maybe_unused]] const void* object =
   on_sycl::post_fault(cause);
 }
 
+inline void note_overflow(const char* cause) {
+  FERRY_DETAIL_OFF_SYCL_DEVICE(
+      if (on_sycl::find_mailbox() == nullptr) return note_host_overflow(cause);)
+  on_sycl::post_fault(cause);
+}
+
+inline unsigned acquiring_load(const unsigned* target) {
+  return on_sycl::atomic<unsigned>(*const_cast<unsigned*>(target))
+      .load(sycl::memory_order::acquire);
+}
+
+inline void releasing_store(unsigned* target, unsigned value) {
+  on_sycl::atomic<unsigned>(*target).store(value, sycl::memory_order::release);
+}
+
 template <class T>
 T value_after_fault(const char* cause, T stand_in) {
   raise_fault(cause);

@@ -181,10 +181,18 @@ inline packet encode_as(const std::string& type, any_value x) {
   return result;
 }
 
+// It may be a small part of its block, which the writer would download whole.
+template <class T>
+concept is_flat_array_on_gpu = is_flat_array<T> && is_gpu<typename rule_of<T>::backend>;
+
 template <class T>
 packet encode(const T& x) {
   if constexpr (!can_carry<T>()) {
     return {};
+  } else if constexpr (is_foreign<T> && has_any<T, fact::standing_in>) {
+    return encode(rule_of<T>::borrow(x));
+  } else if constexpr (has_any<T, fact::standing_in> || is_flat_array_on_gpu<T>) {
+    return encode(ferry::to_host(x));
   } else if constexpr (!has_any<T, fact::custom>) {
     return encode_as(description<T>(), {__builtin_addressof(x), &schema_of<T>()});
   } else if constexpr (is_instance<T, box>) {

@@ -70,6 +70,7 @@
 #define hipMemcpyDeviceToDevice cudaMemcpyDeviceToDevice
 #define hipMemcpyDeviceToHost cudaMemcpyDeviceToHost
 #define hipMemcpyHostToDevice cudaMemcpyHostToDevice
+#define hipMemcpyPeerAsync cudaMemcpyPeerAsync
 #define hipMemcpyToSymbolAsync cudaMemcpyToSymbolAsync
 #define hipMemoryTypeHost cudaMemoryTypeHost
 #define hipSetDevice cudaSetDevice

@@ -1,0 +1,127 @@
+// Checkpoints: any form of a value as an HDF5 file, with a group or a dataset for each field.
+#pragma once
+
+#include <ferry/ferry.hpp>
+#include <ferry/interop/hdf5/read.hpp>
+#include <ferry/interop/hdf5/write.hpp>
+#include <filesystem>
+
+namespace ferry {
+
+/// A file is missing or damaged, or does not hold the type that is asked for.
+class FERRY_DETAIL_EXPORTED bad_checkpoint : public error {
+ public:
+  using error::error;
+};
+
+namespace detail::checkpoint {
+
+FERRY_DETAIL_REASON(
+    has_no_names,
+    "a checkpoint goes by field names, which a class with ferry_adapt does not give. "
+    "Use FERRY_MEMBERS, or leave the field out with skip or ferry::select.");
+
+struct name_check {
+  template <class T>
+  static constexpr bool enters = has_any<T, fact::custom>;
+
+  template <class T, class... Path>
+  static constexpr auto offences() {
+    return offence_if<is_custom<T>, has_no_names, T, Path...>{};
+  }
+};
+
+template <class T>
+constexpr bool can_store() {
+  if constexpr (can_carry<T>()) {
+    return allowed<offences_in<name_check, host_t<T>>>();
+  } else {
+    return false;
+  }
+}
+
+// Gives use(the file's contents as a view form of T).
+template <class T, class Use>
+auto with_contents(const std::filesystem::path& path, const Use& use) {
+  using form = message::wire_form<T>;
+  const auto about = [&](std::string_view cause) {
+    if (cause.starts_with("ferry: ")) cause.remove_prefix(std::string_view("ferry: ").size());
+    return join({"cannot load ", path.string(), ": ", cause});
+  };
+  try {
+    const reading contents(path, schema_of<form>());
+    compiler_barrier();
+    return use(*static_cast<const form*>(contents.value()));
+  } catch (const failure& cause) {
+    throw bad_checkpoint(about(cause.text));
+  } catch (const copy_mismatch& cause) {
+    throw shape_mismatch(about(cause.what()));
+  } catch (const shape_mismatch& cause) {
+    throw bad_checkpoint(about(cause.what()));
+  }
+}
+
+}  // namespace detail::checkpoint
+
+namespace hdf5 {
+
+/// How `save` writes.
+struct save_settings {
+  /// It waits until the disk has the file, which then also survives a loss of power.
+  bool durable = false;
+};
+
+/// Waits, and writes `x`, in any form. The new file takes the place of an old one only once it is
+/// whole. Otherwise it throws `error`, and leaves the old one.
+template <class T>
+void save(const std::filesystem::path& path, const T& x, save_settings settings = {}) {
+  using namespace detail;
+  if constexpr (!checkpoint::can_store<T>()) {
+    return;
+  } else if constexpr (is_foreign<T> && has_any<T, fact::standing_in>) {
+    hdf5::save(path, rule_of<T>::borrow(x), settings);
+  } else if constexpr (has_any<T, fact::standing_in>) {
+    hdf5::save(path, ferry::to_host(x), settings);
+  } else {
+    checkpoint::save(path, {__builtin_addressof(x), &schema_of<T>()},
+                     schema_of<message::wire_form<T>>(), settings.durable);
+  }
+}
+
+/// Returns what `to_host` would for a T. Fields are found by name, and others in the file are
+/// passed over. A missing field, a wrong type or a damaged file throws `bad_checkpoint`, with the
+/// path.
+template <class T>
+[[nodiscard]] auto load(const std::filesystem::path& path) {
+  using namespace detail;
+  using host = host_t<T>;
+  if constexpr (!checkpoint::can_store<T>()) {
+    return after_refusal<host>();
+  } else if constexpr (!can_build<T>()) {
+    return after_refusal<host>();
+  } else {
+    return checkpoint::with_contents<host>(
+        path, [](const message::wire_form<host>& stored) { return build_on_host<host>(stored); });
+  }
+}
+
+/// The same into an existing object of any form, by the rules of `copy`. Whatever it throws, `x` is
+/// as it was.
+template <class T>
+void load_into(T&& x, const std::filesystem::path& path) {
+  using namespace detail;
+  using value = std::remove_cvref_t<T>;
+  if constexpr (!checkpoint::can_store<value>()) {
+    return;
+  } else if constexpr (!can_write<T>()) {
+    return;
+  } else if constexpr (is_foreign<value> && has_any<value, fact::standing_in>) {
+    hdf5::load_into(rule_of<value>::borrow(x), path);
+  } else {
+    checkpoint::with_contents<value>(
+        path, [&](const message::wire_form<value>& stored) { update(x, stored, false); });
+  }
+}
+
+}  // namespace hdf5
+}  // namespace ferry

@@ -1,0 +1,148 @@
+// How a type lies in a checkpoint: a tree of columns, each with all the values of one field.
+// docs/checkpoints.md states the format.
+#pragma once
+
+#include <deque>
+#include <ferry/interop/hdf5/library.hpp>
+#include <ferry/interop/message/description.hpp>
+#include <map>
+#include <vector>
+
+namespace ferry::detail::checkpoint {
+
+inline constexpr index_t format_version = 1;
+inline constexpr const char* version_attribute = "ferry_format";
+inline constexpr const char* table_attribute = "ferry_table";
+inline constexpr const char* layout_attribute = "ferry_layout";
+
+struct column {
+  enum kind_type { numbers, link, fields, array, optional, variant, range };
+
+  const type_descriptor* type;  // in the form in which it is read
+  std::size_t number;
+  kind_type kind = numbers;
+  std::vector<column*> parts{};
+  // Its elements, or a map's values, are in a table that other columns use too. That is so for
+  // shared objects, and where a type holds itself.
+  bool uses_table = false;
+
+  const type_schema& schema() const { return *type->schema; }
+  std::size_t rank() const { return schema().length; }
+  bool is_map() const { return schema().sort == type_schema::map; }
+  bool is_pointer() const { return schema().sort == type_schema::pointer; }
+  // A soa, which adds nothing to its columns.
+  bool is_unnamed() const {
+    return kind == fields && parts.size() == 1 && schema().parts[0].name.empty();
+  }
+
+  object number_type() const {
+    return type_for(schema().sort == type_schema::opaque ? schema().underlying : schema().sort,
+                    type->size);
+  }
+
+  std::string part_name(std::size_t i) const {
+    if (kind == fields) return std::string(schema().parts[i].name);
+    if (kind == variant) return join({i});
+    if (kind == optional) return "value";
+    return is_map() && i == 0 ? "keys" : "values";
+  }
+};
+
+class column_tree {
+ public:
+  explicit column_tree(const type_descriptor& type) { fill(add(type)); }
+
+  const column& root() const { return all_.front(); }
+  std::size_t size() const { return all_.size(); }
+
+  // Raw pointers are offsets in bytes, so they need the type to be the same.
+  index_t layout() const {
+    const std::string text = message::type_text::of(*root().type);
+    return checksum_of(text.data(), text.size());
+  }
+
+ private:
+  column& add(const type_descriptor& type) { return all_.emplace_back(column{&type, all_.size()}); }
+
+  static column::kind_type kind_of(const type_descriptor& type) {
+    const type_schema& its = *type.schema;
+    std::size_t listed = 0;
+    switch (its.sort) {
+      case type_schema::fields:
+        for (const auto& part : its.parts) listed += part.type().size;
+        return its.may_hide_fields && listed < type.size ? column::numbers : column::fields;
+      case type_schema::link:
+        return column::link;
+      case type_schema::fixed_array:
+        return column::array;
+      case type_schema::optional:
+        return column::optional;
+      case type_schema::variant:
+        return column::variant;
+      default:
+        return its.sort > type_schema::fields ? column::range
+               : its.is_empty                 ? column::fields
+                                              : column::numbers;
+    }
+  }
+
+  void fill(column& own) {
+    own.kind = kind_of(*own.type);
+    if (own.kind == column::numbers) return;
+    const bool may_recur = (own.type->facts & fact::recursive) != 0;
+    enclosing_.push_back(may_recur ? identities_.of(*own.type) : nullptr);
+    for (const auto& part : own.schema().parts) {
+      const type_descriptor& type = part.type();
+      const bool holds_elements = own.kind == column::range && &part == &own.schema().parts.back();
+      if (holds_elements && (own.schema().shared || (may_recur && encloses(type)))) {
+        own.uses_table = true;
+        column*& table = tables_[{identities_.of(type), own.schema().shared}];
+        if (table == nullptr) fill(*(table = &add(type)));
+        own.parts.push_back(table);
+      } else {
+        fill(*own.parts.emplace_back(&add(type)));
+      }
+    }
+    if (own.is_pointer() && !own.uses_table) own.kind = column::optional;
+    enclosing_.pop_back();
+  }
+
+  bool encloses(const type_descriptor& type) {
+    return std::find(enclosing_.begin(), enclosing_.end(), identities_.of(type)) !=
+           enclosing_.end();
+  }
+
+  std::deque<column> all_;
+  message::type_identities identities_;
+  std::vector<const void*> enclosing_;
+  std::map<std::pair<const void*, bool>, column*> tables_;
+};
+
+// Where the fields or elements of a product lie. A bit-field has no place.
+class part_places final : part_visitor {
+ public:
+  struct place {
+    std::size_t offset;
+    const type_descriptor* type;
+    bool is_bit_field;
+  };
+
+  part_places(const void* sample, const type_descriptor& type) : sample_(sample), size_(type.size) {
+    if (type.open != nullptr) type.open(sample, *this);
+  }
+
+  std::vector<place> all;
+  bool has_bit_field = false;
+
+ private:
+  void part(step /*way*/, const void* object, const type_descriptor& type) override {
+    const std::size_t offset = number_of(object) - number_of(sample_);
+    all.push_back({offset, &type, offset > size_});
+    has_bit_field = has_bit_field || offset > size_;
+  }
+
+  const void* sample_;
+  std::size_t size_;
+};
+
+}  // namespace ferry::detail::checkpoint

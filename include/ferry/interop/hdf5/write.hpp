@@ -1,0 +1,184 @@
+// Writes gathered columns to a new file, which then takes the place of any old one.
+#pragma once
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <ferry/interop/hdf5/gather.hpp>
+#include <filesystem>
+#include <random>
+#include <string>
+#include <system_error>
+
+namespace ferry::detail::checkpoint {
+
+class writer {
+ public:
+  writer(const object& file, const gathering& values)
+      : file_(file), columns_(values.columns), tables_(columns_.size()) {}
+
+  // A struct's fields lie at the top of the file.
+  void write_root(const column& own) {
+    if (own.is_unnamed()) return write_root(*own.parts[0]);
+    own.kind == column::fields ? write_members(own, file_, {})
+                               : void(write(own, file_, "value", {}));
+  }
+
+ private:
+  // `extents` are those of the values in the column, and none for a single one.
+  object write(const column& own, const object& parent, const std::string& name, shape extents) {
+    const gathered& values = columns_[own.number];
+    if (own.is_unnamed()) return write(*own.parts[0], parent, name, extents);
+    if (own.kind == column::numbers)
+      return put(parent, name, own.number_type(), extents, values.values);
+    if (own.kind == column::link) {
+      extents.push_back(4);
+      return put(parent, name, index_type(), extents, values.values);
+    }
+    if (own.kind == column::array) {
+      extents.push_back(static_cast<index_t>(own.rank()));
+      return write(*own.parts[0], parent, name, extents);
+    }
+    if (own.kind == column::range && extents.empty() && !own.uses_table && !own.is_map()) {
+      extents.assign(own.rank(), values.elements);
+      if (own.rank() > 1) std::memcpy(extents.data(), values.shapes.data(), values.shapes.size());
+      return write(*own.parts[0], parent, name, extents);
+    }
+    object group(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
+                 parent.path_of(name));
+    if (!extents.empty()) write_numbers(group, "shape", extents, true);
+    write_members(own, group, extents);
+    return group;
+  }
+
+  void write_members(const column& own, const object& group, const shape& extents) {
+    const gathered& values = columns_[own.number];
+    if (own.kind == column::optional) {
+      put(group, "present", type_for(type_schema::boolean, 1), extents, values.values);
+    } else if (own.kind == column::variant) {
+      put(group, "index", index_type(), extents, values.values);
+    } else if (own.kind == column::range) {
+      write_bounds(own, group, extents);
+    }
+    for (std::size_t i = 0; i < own.parts.size(); ++i) {
+      const column& part = *own.parts[i];
+      const index_t count = columns_[part.number].count;
+      if (own.uses_table && i + 1 == own.parts.size()) {
+        write_table(part, group, own.part_name(i));
+      } else if (own.kind == column::fields) {
+        write(part, group, own.part_name(i), extents);
+      } else if (own.kind == column::range || !extents.empty()) {
+        write(part, group, own.part_name(i), {count});
+      } else if (count > 0) {
+        write(part, group, own.part_name(i), {});
+      }
+    }
+  }
+
+  void write_bounds(const column& own, const object& group, const shape& extents) {
+    const gathered& values = columns_[own.number];
+    if (own.uses_table) put(group, "index", index_type(), extents, values.places);
+    if (own.is_pointer() || (extents.empty() && !own.uses_table)) return;
+    gathered_bytes none;
+    none.append(index_t{0});
+    put(group, "offsets", index_type(), {values.count + 1},
+        values.count > 0 ? values.values : none);
+    if (own.rank() > 1) {
+      put(group, "shapes", index_type(), {values.count, static_cast<index_t>(own.rank())},
+          values.shapes);
+    }
+  }
+
+  // Its first user holds it, and the others link to it.
+  void write_table(const column& table, const object& group, const std::string& name) {
+    std::string& path = tables_[table.number];
+    if (!path.empty()) {
+      check(H5Lcreate_hard(file_, path.c_str(), group, name.c_str(), H5P_DEFAULT, H5P_DEFAULT),
+            path);
+      return;
+    }
+    path = group.path_of(name);
+    write_numbers(write(table, group, name, {columns_[table.number].count}), table_attribute,
+                  {static_cast<index_t>(table.number)});
+  }
+
+  static object index_type() { return type_for(type_schema::signed_number, sizeof(index_t)); }
+
+  static object put(const object& parent, const std::string& name, const object& type,
+                    const shape& extents, const gathered_bytes& bytes) {
+    return write_dataset(parent, name, type, extents, bytes.data(), bytes.size());
+  }
+
+  const object& file_;
+  const std::vector<gathered>& columns_;
+  std::vector<std::string> tables_;  // where each has been written
+};
+
+inline void check_system(bool succeeded) {
+  if (!succeeded) throw failure{std::generic_category().message(errno)};
+}
+
+inline void flush_to_disk(const std::filesystem::path& path) {
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  check_system(file >= 0);
+  const int cause = ::fsync(file) == 0 ? 0 : errno;
+  ::close(file);
+  errno = cause;
+  check_system(cause == 0);
+}
+
+inline void write_file(const std::filesystem::path& path, const column_tree& tree,
+                       const gathering& values) {
+  const library_turn turn;
+  // From this version on, the library keeps checksums of its own structures.
+  const object access(H5Pcreate(H5P_FILE_ACCESS), "");
+  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18), "");
+  object created(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access), "");
+  // A file that fails to close keeps its identifier, on which the library crashes at exit. A
+  // dataset does not. So one with no name holds the file open, and is closed last.
+  object holder(
+      H5Dcreate_anon(created, H5T_NATIVE_INT8, space_for({0}, ""), H5P_DEFAULT, H5P_DEFAULT), "");
+  object file(std::move(created));
+  write_numbers(file, version_attribute, {format_version});
+  if ((tree.root().type->facts & fact::linking) != 0)
+    write_numbers(file, layout_attribute, {tree.layout()});
+  writer(file, values).write_root(tree.root());
+  file.close();
+  holder.close();
+}
+
+// `stored` is the type in the form in which it is read.
+inline void save(const std::filesystem::path& given, any_value x, const type_descriptor& stored,
+                 bool durable) {
+  namespace fs = std::filesystem;
+  const column_tree tree(stored);
+  const gathering values(tree, x);
+  fs::path partial;
+  const auto fail = [&](const std::string& cause) {
+    std::error_code ignored;
+    fs::remove(partial, ignored);
+    throw error(join({"cannot write ", given.string(), ": ", cause}));
+  };
+  try {
+    const fs::path path = fs::weakly_canonical(fs::absolute(given));  // a link stays one
+    const fs::file_status old = fs::status(path);
+    if (fs::exists(old) && !fs::is_regular_file(old)) throw failure{"it is no regular file"};
+    if (!fs::is_directory(path.parent_path())) throw failure{"its folder does not exist"};
+    partial =
+        path.parent_path() / join({"ferry-", std::random_device{}(), "-", getpid(), ".partial"});
+    write_file(partial, tree, values);
+    if (fs::exists(old)) fs::permissions(partial, old.permissions());
+    if (durable) flush_to_disk(partial);
+    fs::rename(partial, path);
+    if (durable) flush_to_disk(path.parent_path());
+  } catch (const failure& cause) {
+    fail(cause.text);
+  } catch (const fs::filesystem_error& cause) {
+    fail(cause.code().message());
+  } catch (const std::bad_alloc& cause) {
+    fail(cause.what());
+  }
+}
+
+}  // namespace ferry::detail::checkpoint
