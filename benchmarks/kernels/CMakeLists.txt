@@ -10,6 +10,18 @@ target_link_libraries(launches_benchmark PRIVATE ferry::ferry ferry_warnings ben
 target_compile_options(launches_benchmark PRIVATE
                        "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
+add_executable(applications_benchmark applications.cpp)
+target_link_libraries(applications_benchmark PRIVATE ferry::ferry ferry_warnings benchmark::benchmark_main)
+
+enable_language(C)
+find_package(HDF5 QUIET COMPONENTS C)
+if(HDF5_FOUND)
+  add_executable(checkpoints_benchmark checkpoints.cpp)
+  target_link_libraries(checkpoints_benchmark PRIVATE ferry::ferry ferry_warnings benchmark::benchmark_main HDF5::HDF5)
+else()
+  message(STATUS "checkpoints_benchmark is left out: it needs HDF5")
+endif()
+
 # Thrust is only headers here: those of the CUDA toolkit serve, with no GPU.
 find_package(TBB QUIET)
 find_package(CUDAToolkit QUIET)

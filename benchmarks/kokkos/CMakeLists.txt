@@ -5,7 +5,7 @@ if(NOT Kokkos_FOUND OR NOT "OPENMP" IN_LIST Kokkos_DEVICES)
   return()
 endif()
 
-add_executable(kokkos_benchmark kernels.cpp)
+add_executable(kokkos_benchmark kernels.cpp hash_maps.cpp)
 target_link_libraries(kokkos_benchmark PRIVATE ferry::ferry ferry_warnings Kokkos::kokkos
                                                benchmark::benchmark)
 # Where a short loop happens to lie would otherwise outweigh the differences being measured.
