@@ -143,11 +143,34 @@ function(ferry_compile_as_cuda target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${nvcc_options}>")
 endfunction()
 
+# Lets the host compiler vectorise kernels that take roots, that use many arrays, or that have long
+# bodies in short loops. No value changes, but the maths functions need no longer set errno.
+function(ferry_vectorise_kernels target)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" SOURCES)
+  set(for_gcc -fno-math-errno --param=vect-max-version-for-alias-checks=200
+              --param=max-completely-peeled-insns=600)
+  set(options "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${for_gcc}>")
+  if(NOT FERRY_WITH_HIP AND NOT FERRY_WITH_SYCL)
+    list(APPEND options "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-math-errno>")
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CUDA_HOST_COMPILER MATCHES "clang")
+    list(JOIN for_gcc "$<COMMA>" joined)
+    list(APPEND options "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${joined}>")
+  endif()
+  if(given_SOURCES)
+    set_property(SOURCE ${given_SOURCES} TARGET_DIRECTORY ${target} APPEND
+                 PROPERTY COMPILE_OPTIONS ${options})
+  else()
+    target_compile_options(${target} PRIVATE ${options})
+  endif()
+endfunction()
+
 # ferry_add_kernels(target [SOURCES file...])
 # Compiles the target's C++ files, or only those listed, for the back ends in FERRY_BACKENDS.
 macro(ferry_add_kernels target)
   ferry_enable_backends()
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ferry::ferry)
+  ferry_vectorise_kernels(${target} ${ARGN})
   if(FERRY_WITH_CUDA)
     ferry_compile_as_cuda(${target} ${ARGN})
   elseif(FERRY_WITH_HIP)

@@ -131,9 +131,16 @@ ferry_add_host_test(primitives_test algorithms/primitives_test.cpp kernel/manual
 ferry_optimise(1 primitives_test ferry_cuda_stand_in)
 ferry_add_host_test(checked_test backends/checked/faults_test.cpp backends/checked/clean_test.cpp
                     backends/checked/hidden_test.cpp)
-ferry_add_host_test(optimised_test optimised/differential_test.cpp optimised/twins_test.cpp)
+ferry_add_host_test(optimised_test optimised/differential_test.cpp optimised/twins_test.cpp
+                    optimised/width_test.cpp)
 target_compile_definitions(optimised_test PRIVATE FERRY_NO_CHECKED)
 ferry_optimise(2 optimised_test)
+foreach(set baseline avx2 avx512)
+  add_test(NAME Optimised.with_${set} COMMAND optimised_test --gtest_brief=1)
+  set_tests_properties(Optimised.with_${set} PROPERTIES LABELS optimised_test TIMEOUT 300
+                       ENVIRONMENT FERRY_INSTRUCTION_SET=${set}
+                       SKIP_REGULAR_EXPRESSION "is \"${set}\". This processor has")
+endforeach()
 if(FERRY_WITH_CUDA)
   ferry_join_tests(driver backends/cuda/driver backends/cuda/groups)
   ferry_add_suite(cuda_driver_test ${driver})

@@ -26,37 +26,15 @@
 #define FERRY_DETAIL_LOOP_LINK
 #endif
 
-// FERRY_DETAIL_HOT_LOOP for a loop that unrolls wholly. On x86 g++ leaves the items' chains of
-// dependent sums one after another unless it is asked to interleave them.
-#if defined(__clang__)
-#define FERRY_DETAIL_UNROLLED_HOT_LOOP FERRY_DETAIL_HOT_LOOP
-#else
-#define FERRY_DETAIL_UNROLLED_HOT_LOOP \
-  __attribute__((                      \
-      noinline, flatten,               \
-      optimize("tree-vectorize", "vect-cost-model=dynamic", "schedule-insns", "sched-pressure")))
-#endif
-
-// A second copy of a hot loop, for processors with AVX2 in a file that is not built for them. It
-// leaves out FMA, so both copies give the same bits.
-#if defined(__x86_64__) && !defined(__AVX2__) && defined(__OPTIMIZE__) && \
-    !defined(__OPTIMIZE_SIZE__) && !FERRY_DETAIL_DEVICE_PASS
-#define FERRY_DETAIL_HAS_WIDE_LOOPS 1
-#define FERRY_DETAIL_WIDE_HOT_LOOP FERRY_DETAIL_HOT_LOOP __attribute__((target("avx2")))
-#define FERRY_DETAIL_CAN_RUN_WIDE_LOOPS() __builtin_cpu_supports("avx2")
-#else
-#define FERRY_DETAIL_HAS_WIDE_LOOPS 0
-#endif
-
 namespace ferry::detail {
 
 // Asks for what a loop will read soon; the processor's own prefetcher stops at each page's end. The
 // address may lie past the array, so it is computed as a number.
-inline void prefetch_ahead(const void* now) {
-  constexpr std::uintptr_t distance = 2048;
+template <std::uintptr_t Bytes = 2048>
+void prefetch_ahead(const void* now) {
   __builtin_prefetch(
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(now) + distance));
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(now) + Bytes));
 }
 
 }  // namespace ferry::detail

@@ -101,16 +101,6 @@
 // For what must be one thing in all of a process's libraries, such as the type of an exception.
 #define FERRY_DETAIL_EXPORTED __attribute__((visibility("default")))
 
-// Goes on the function around a loop of items. The compiler then tests at run time whether arrays
-// overlap. `ivdep` and `omp simd` would be false promises: they also let it reorder the loads and
-// stores within one item.
-#if defined(__clang__)
-#define FERRY_DETAIL_HOT_LOOP __attribute__((noinline, flatten))
-#else
-#define FERRY_DETAIL_HOT_LOOP \
-  __attribute__((noinline, flatten, optimize("tree-vectorize", "vect-cost-model=dynamic")))
-#endif
-
 // Reflection takes the addresses of objects that are declared and never defined.
 #if defined(__clang__)
 #define FERRY_DETAIL_UNDEFINED_OBJECTS_BEGIN                               \

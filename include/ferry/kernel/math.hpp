@@ -4,6 +4,7 @@
 #include <cmath>
 #include <concepts>
 #include <ferry/core/macros.hpp>
+#include <ferry/core/vector_maths.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -25,59 +26,59 @@ inline constexpr bool compare_safely = std::is_signed_v<std::common_type_t<T, U>
 
 }  // namespace detail
 
-#define FERRY_DETAIL_UNARY(name)                          \
-  template <detail::number T>                             \
-  FERRY_FN auto name(T x) {                               \
-    return std::name(static_cast<detail::real_of<T>>(x)); \
+#define FERRY_DETAIL_UNARY(from, name)                     \
+  template <detail::number T>                              \
+  FERRY_FN auto name(T x) {                                \
+    return from::name(static_cast<detail::real_of<T>>(x)); \
   }
 
-#define FERRY_DETAIL_BINARY(name)                                 \
-  template <detail::number T, detail::number U>                   \
-  FERRY_FN auto name(T x, U y) {                                  \
-    using real = detail::real_of<T, U>;                           \
-    return std::name(static_cast<real>(x), static_cast<real>(y)); \
+#define FERRY_DETAIL_BINARY(from, name)                            \
+  template <detail::number T, detail::number U>                    \
+  FERRY_FN auto name(T x, U y) {                                   \
+    using real = detail::real_of<T, U>;                            \
+    return from::name(static_cast<real>(x), static_cast<real>(y)); \
   }
 
 /// As in `<cmath>`.
-FERRY_DETAIL_UNARY(sqrt)
-FERRY_DETAIL_UNARY(cbrt)
-FERRY_DETAIL_UNARY(exp)
-FERRY_DETAIL_UNARY(exp2)
-FERRY_DETAIL_UNARY(expm1)
-FERRY_DETAIL_UNARY(log)
-FERRY_DETAIL_UNARY(log2)
-FERRY_DETAIL_UNARY(log10)
-FERRY_DETAIL_UNARY(log1p)
-FERRY_DETAIL_UNARY(sin)
-FERRY_DETAIL_UNARY(cos)
-FERRY_DETAIL_UNARY(tan)
-FERRY_DETAIL_UNARY(asin)
-FERRY_DETAIL_UNARY(acos)
-FERRY_DETAIL_UNARY(atan)
-FERRY_DETAIL_UNARY(sinh)
-FERRY_DETAIL_UNARY(cosh)
-FERRY_DETAIL_UNARY(tanh)
-FERRY_DETAIL_UNARY(asinh)
-FERRY_DETAIL_UNARY(acosh)
-FERRY_DETAIL_UNARY(atanh)
-FERRY_DETAIL_UNARY(erf)
-FERRY_DETAIL_UNARY(erfc)
-FERRY_DETAIL_UNARY(tgamma)
-FERRY_DETAIL_UNARY(floor)
-FERRY_DETAIL_UNARY(ceil)
-FERRY_DETAIL_UNARY(trunc)
-FERRY_DETAIL_UNARY(round)
-FERRY_DETAIL_UNARY(isnan)
-FERRY_DETAIL_UNARY(isinf)
-FERRY_DETAIL_UNARY(isfinite)
-FERRY_DETAIL_UNARY(signbit)
-FERRY_DETAIL_BINARY(pow)
-FERRY_DETAIL_BINARY(atan2)
-FERRY_DETAIL_BINARY(hypot)
-FERRY_DETAIL_BINARY(fmod)
-FERRY_DETAIL_BINARY(copysign)
-FERRY_DETAIL_BINARY(fmin)
-FERRY_DETAIL_BINARY(fmax)
+FERRY_DETAIL_UNARY(detail::maths, sqrt)
+FERRY_DETAIL_UNARY(std, cbrt)
+FERRY_DETAIL_UNARY(detail::maths, exp)
+FERRY_DETAIL_UNARY(detail::maths, exp2)
+FERRY_DETAIL_UNARY(detail::maths, expm1)
+FERRY_DETAIL_UNARY(detail::maths, log)
+FERRY_DETAIL_UNARY(detail::maths, log2)
+FERRY_DETAIL_UNARY(std, log10)
+FERRY_DETAIL_UNARY(detail::maths, log1p)
+FERRY_DETAIL_UNARY(detail::maths, sin)
+FERRY_DETAIL_UNARY(detail::maths, cos)
+FERRY_DETAIL_UNARY(detail::maths, tan)
+FERRY_DETAIL_UNARY(detail::maths, asin)
+FERRY_DETAIL_UNARY(detail::maths, acos)
+FERRY_DETAIL_UNARY(detail::maths, atan)
+FERRY_DETAIL_UNARY(detail::maths, sinh)
+FERRY_DETAIL_UNARY(detail::maths, cosh)
+FERRY_DETAIL_UNARY(detail::maths, tanh)
+FERRY_DETAIL_UNARY(detail::maths, asinh)
+FERRY_DETAIL_UNARY(detail::maths, acosh)
+FERRY_DETAIL_UNARY(detail::maths, atanh)
+FERRY_DETAIL_UNARY(detail::maths, erf)
+FERRY_DETAIL_UNARY(detail::maths, erfc)
+FERRY_DETAIL_UNARY(std, tgamma)
+FERRY_DETAIL_UNARY(std, floor)
+FERRY_DETAIL_UNARY(std, ceil)
+FERRY_DETAIL_UNARY(std, trunc)
+FERRY_DETAIL_UNARY(std, round)
+FERRY_DETAIL_UNARY(std, isnan)
+FERRY_DETAIL_UNARY(std, isinf)
+FERRY_DETAIL_UNARY(std, isfinite)
+FERRY_DETAIL_UNARY(std, signbit)
+FERRY_DETAIL_BINARY(std, pow)
+FERRY_DETAIL_BINARY(detail::maths, atan2)
+FERRY_DETAIL_BINARY(detail::maths, hypot)
+FERRY_DETAIL_BINARY(std, fmod)
+FERRY_DETAIL_BINARY(std, copysign)
+FERRY_DETAIL_BINARY(std, fmin)
+FERRY_DETAIL_BINARY(std, fmax)
 
 #undef FERRY_DETAIL_UNARY
 #undef FERRY_DETAIL_BINARY

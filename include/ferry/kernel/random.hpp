@@ -86,8 +86,9 @@ class random_stream {
   template <std::floating_point T = float>
   FERRY_FN T normal() {
     constexpr auto full_turn = static_cast<T>(6.283185307179586);
-    const T radius = ferry::sqrt(-2 * ferry::log(1 - uniform<T>()));
-    return radius * ferry::cos(full_turn * uniform<T>());
+    // A loop that draws is not vectorised, and for one number the standard functions are faster.
+    const T radius = ferry::sqrt(-2 * std::log(1 - uniform<T>()));
+    return radius * std::cos(full_turn * uniform<T>());
   }
 
  private:

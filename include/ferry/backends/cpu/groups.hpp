@@ -142,8 +142,8 @@ template <class Job>
 concept of_fixed_size = Job::has_fixed_size;
 
 template <int N, class Job>
-FERRY_DETAIL_LOOP_LINK void run_each_group(const Job& shared_job, const groups<N> shape,
-                                           std::byte* local, index_t first, index_t last) {
+FERRY_DETAIL_LOOP_LINK void run_each_group(std::byte* local, const Job& shared_job,
+                                           const groups<N> shape, index_t first, index_t last) {
   loop_copy<Job> job = for_this_thread(shared_job);
   const range<N> grid = shape.grid();
   coord<N> place = coord_at(grid, first);
@@ -154,25 +154,12 @@ FERRY_DETAIL_LOOP_LINK void run_each_group(const Job& shared_job, const groups<N
 }
 
 template <int N, class Job>
-FERRY_DETAIL_HOT_LOOP void run_group_span(const Job& job, const groups<N>& shape,
-                                          std::byte* __restrict local, index_t first,
-                                          index_t last) {
-  run_each_group(job, shape, local, first, last);
-}
-
-template <int N, of_fixed_size Job>
-FERRY_DETAIL_UNROLLED_HOT_LOOP void run_group_span(const Job& job, const groups<N>& shape,
-                                                   std::byte* __restrict local, index_t first,
-                                                   index_t last) {
-  run_each_group(job, shape, local, first, last);
-}
-
-template <int N, class Job>
 void run_groups_on_cpu(const groups<N>& shape, const Job& job, run_settings settings) {
   share_out(shape.grid().size(), settings.dynamic, 0, [&](index_t first, index_t last) {
     // On the stack, because a launch allocates nothing. Only the pages in use are touched.
     alignas(cache_line) std::byte local[cpu_group_limits.local_bytes];
-    run_group_span(job, shape, local, first, last);
+    run_at_full_width<run_each_group<N, Job>>(with_own_memory<of_fixed_size<Job>>{}, +local, job,
+                                              shape, first, last);
   });
 }
 

@@ -69,31 +69,14 @@ FERRY_DETAIL_LOOP_LINK void run_each_tile(const Job& shared_job, const groups<N>
   }
 }
 
-#if FERRY_DETAIL_HAS_WIDE_LOOPS
-// The compiler tests each row for overlapping arrays. Wider vectors pay for that in short rows.
-template <int N, class Job>
-FERRY_DETAIL_WIDE_HOT_LOOP void run_tiles_wide(const Job& job, const groups<N>& tiles,
-                                               index_t first, index_t last) {
-  run_each_tile(job, tiles, first, last);
-}
-#endif
-
-template <int N, class Job>
-FERRY_DETAIL_HOT_LOOP void run_tiles(const Job& job, const groups<N>& tiles, index_t first,
-                                     index_t last) {
-#if FERRY_DETAIL_HAS_WIDE_LOOPS
-  if (FERRY_DETAIL_CAN_RUN_WIDE_LOOPS()) return run_tiles_wide(job, tiles, first, last);
-#endif
-  run_each_tile(job, tiles, first, last);
-}
-
 template <int N, class Job>
 void run_range_on_cpu(const range<N>& whole, const Job& job, run_settings settings) {
   // Threads get whole tiles, so each needs several for the shares to be nearly equal.
   const index_t tiles_per_thread = settings.dynamic ? 64 : 16;
   const groups<N> tiles = cache_tiles(whole, tiles_per_thread * thread_limit());
-  share_out(tiles.grid().size(), settings.dynamic, 1,
-            [&](index_t first, index_t last) { run_tiles(job, tiles, first, last); });
+  share_out(tiles.grid().size(), settings.dynamic, 1, [&](index_t first, index_t last) {
+    run_at_full_width<run_each_tile<N, Job>>(job, tiles, first, last);
+  });
 }
 
 }  // namespace ferry::detail

@@ -31,7 +31,8 @@ inline constexpr index_t reduction_leaf =
 // Of `steps` times the lanes. Half of the lanes read the second half of the items, because one core
 // draws more from memory with two streams than with one.
 template <class T, class Source, class Op>
-T reduce_in_lanes(const Source& source, index_t first, index_t steps, const Op& op) {
+FERRY_DETAIL_LOOP_LINK T reduce_in_lanes(const Source& source, index_t first, index_t steps,
+                                         const Op& op) {
   constexpr index_t width = reduction_lanes<T> / 2;
   const index_t half = steps * width;
   T low[width];
@@ -59,8 +60,8 @@ T reduce_in_lanes(const Source& source, index_t first, index_t steps, const Op& 
 }
 
 template <class T, class Source, class Op>
-FERRY_DETAIL_HOT_LOOP T reduce_leaf(const Source& shared_source, index_t first, index_t last,
-                                    const Op& op) {
+FERRY_DETAIL_LOOP_LINK T reduce_leaf(const Source& shared_source, index_t first, index_t last,
+                                     const Op& op) {
   loop_copy<Source> source = for_this_thread(shared_source);
   index_t steps = 0;
   if constexpr (reduces_in_lanes<Source, Op, T>) steps = (last - first) / reduction_lanes<T>;
@@ -84,7 +85,8 @@ T reduce_span(const Source& source, index_t first, index_t last, const Op& op) {
     index_t& column = place.indices.back();
     const auto next_row = [&] {
       const index_t size = at_most(last - first, source.items.extents().back() - column);
-      const T total = reduce_leaf<T>(source.row_through(place), column, column + size, op);
+      const T total = run_at_full_width<reduce_leaf<T, decltype(source.row_through(place)), Op>>(
+          source.row_through(place), column, column + size, op);
       first += size;
       column += size - 1;
       advance(source.items, place);
@@ -94,7 +96,7 @@ T reduce_span(const Source& source, index_t first, index_t last, const Op& op) {
     while (first < last) total = static_cast<T>(op(total, next_row()));
     return total;
   } else {
-    return reduce_leaf<T>(source, first, last, op);
+    return run_at_full_width<reduce_leaf<T, Source, Op>>(source, first, last, op);
   }
 }
 

@@ -54,8 +54,8 @@ FERRY_DETAIL_HOT_LOOP T scan_block(const Source& shared_source, T* out, index_t 
 }
 
 template <bool Inclusive, class Sum, class T, class Op>
-FERRY_DETAIL_HOT_LOOP void apply_carry(const Sum carry, T* out, index_t first, index_t last,
-                                       const Op& op) {
+FERRY_DETAIL_LOOP_LINK void apply_carry(const Sum carry, T* out, index_t first, index_t last,
+                                        const Op& op) {
   if constexpr (!Inclusive) out[first++] = static_cast<T>(carry);
   for (index_t i = first; i < last; ++i) out[i] = static_cast<T>(op(carry, out[i]));
 }
@@ -75,7 +75,8 @@ T scan_in_blocks(index_t count, const Source& source, T* out, maybe<Sum> carry, 
         const maybe<Sum> before = carry;
         carry = maybe<Sum>(before.present ? static_cast<Sum>(op(before.value(), own)) : own);
         order.pass(b);
-        if (before.present) apply_carry<Inclusive>(before.value(), out, first, last, op);
+        if (!before.present) return;
+        run_at_full_width<apply_carry<Inclusive, Sum, T, Op>>(before.value(), out, first, last, op);
       });
     } catch (...) {
       order.abandon();

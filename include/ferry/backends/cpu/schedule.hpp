@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/core/backend.hpp>
-#include <ferry/core/loops.hpp>
+#include <ferry/core/hot_loops.hpp>
 #include <ferry/core/threads.hpp>
 #include <type_traits>
 
@@ -47,9 +47,14 @@ void share_out(index_t count, bool dynamic, index_t chunk, const F& f) {
 }
 
 template <class Job>
-FERRY_DETAIL_HOT_LOOP void run_items(const void* shared_job, index_t first, index_t last) {
-  loop_copy<Job> job = for_this_thread(*static_cast<const Job*>(shared_job));
+FERRY_DETAIL_LOOP_LINK void run_each_item(const Job& shared_job, index_t first, index_t last) {
+  loop_copy<Job> job = for_this_thread(shared_job);
   for (index_t i = first; i < last; ++i) job.on_host(i);
+}
+
+template <class Job>
+void run_items(const void* job, index_t first, index_t last) {
+  run_at_full_width<run_each_item<Job>>(*static_cast<const Job*>(job), first, last);
 }
 
 }  // namespace ferry::detail

@@ -13,8 +13,8 @@ namespace ferry::detail {
 
 // Writes a word for each 64 items from `first`, and returns how many bits are set.
 template <class Keep>
-FERRY_DETAIL_HOT_LOOP index_t mark_kept(const Keep& shared_keep, index_t first, index_t last,
-                                        std::uint64_t* words) {
+FERRY_DETAIL_LOOP_LINK index_t mark_kept(const Keep& shared_keep, index_t first, index_t last,
+                                         std::uint64_t* words) {
   // Multiplying by these gathers, in the top byte, eight flag bytes as bits and as their sum.
   constexpr std::uint64_t as_bits =
       std::endian::native == std::endian::little ? 0x0102040810204080 : 0x8040201008040201;
@@ -69,7 +69,8 @@ void select_on_cpu(index_t count, const Source& source, const Keep& keep,
   host_scratch<index_t> starts(blocks + 1);
   share_out(blocks, false, 0, [&](index_t first, index_t last) {
     for (index_t b = first; b < last; ++b) {
-      starts[b + 1] = mark_kept(keep, b * block, end_of(b), &words[b * block / 64]);
+      starts[b + 1] =
+          run_at_full_width<mark_kept<Keep>>(keep, b * block, end_of(b), &words[b * block / 64]);
     }
   });
   starts[0] = 0;
