@@ -146,7 +146,7 @@ TEST(Primitives, AFaultInOneBlockOfAScanDoesNotLeaveTheOthersWaiting) {
 TEST(Primitives, TheRadixSortIsStableForAnySpreadOfKeys) {
   for (const int team : {1, 3}) {
     const thread_count threads(team);
-    for (const index_t count : sizes_around({2, 24, 96, 256, 32768})) {
+    for (const index_t count : sizes_around({2, 24, 128, 256, 32768})) {
       expect_stable_sort(drawn(count, [](auto& random) { return static_cast<int>(random()); }));
     }
     constexpr index_t count = 140'000;
@@ -169,6 +169,53 @@ TEST(Primitives, TheRadixSortIsStableForAnySpreadOfKeys) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   expect_stable_sort<double>({0.0, -0.0, infinity, 0.0, -infinity, -5e-324, -0.0, 5e-324},
                              std::greater<>{});
+}
+
+// Enough keys for their buckets to come from a sample.
+TEST(Primitives, TheRadixSortIsStableForSkewedKeysAndFewValues) {
+  constexpr index_t count = 270'000;
+  const auto skewed = [](auto& random) {
+    const auto shift = random.below(63);
+    return static_cast<std::int64_t>((std::uint64_t{random()} << 31 | random() >> 1) >> shift);
+  };
+  // Zeros of both signs tie, and the other keys have one sign in some buckets and both in one.
+  const auto near_zero = [](auto& random) {
+    const auto size = static_cast<double>(random.below(4)) *
+                      std::ldexp(1.0, -static_cast<int>(random.below(1075)));
+    return random() % 2 == 0 ? size : -size;
+  };
+  for (const int team : {1, 3}) {
+    const thread_count threads(team);
+    expect_stable_sort(drawn(count, skewed));
+    expect_stable_sort(drawn(count, near_zero), std::greater<>{});
+    expect_stable_sort(drawn(count, [](auto& random) { return random.normal(); }));
+    std::vector<int> outliers = numbers(count, 2);
+    outliers[12345] = std::numeric_limits<int>::min();
+    outliers[54321] = std::numeric_limits<int>::max();
+    expect_stable_sort(outliers);
+  }
+}
+
+struct wide_affine {
+  affine map;
+  std::uint32_t unused[3];
+};
+
+TEST(Primitives, TheGenericScanKeepsItsOrderInLongRunsAndForLargeElements) {
+  const std::vector<affine> in = maps(1'400'000);
+  std::vector<affine> expected(in.size());
+  std::vector<affine> found(in.size());
+  std::exclusive_scan(in.begin(), in.end(), expected.begin(), start, compose{});
+  generic_scan(cpu, length(in), in.data(), found.data(), maybe(start), compose{});
+  EXPECT_TRUE(found == expected);
+
+  std::vector<wide_affine> wide(1000);
+  for (std::size_t i = 0; i < wide.size(); ++i) wide[i].map = in[i];
+  const auto op = [](const wide_affine& a, const wide_affine& b) {
+    return wide_affine{compose{}(a.map, b.map), {}};
+  };
+  generic_scan(cpu, length(wide), wide.data(), wide.data(), maybe(wide_affine{start, {}}), op);
+  for (std::size_t i = 0; i < wide.size(); ++i) ASSERT_TRUE(wide[i].map == expected[i]) << i;
 }
 
 TEST(Primitives, TheMergeSortsAreStableAcrossEveryBoundary) {

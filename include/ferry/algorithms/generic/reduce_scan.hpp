@@ -1,24 +1,72 @@
 // Reduction, scans and compaction written on groups, for a back end that has none of its own.
 //
-// A group takes a tile of the input, and each of its items a run of neighbouring elements, so the
-// operands keep their order. No group waits for another, and the result depends on the count alone.
+// A group takes a tile of the input. Its items read that side by side into local memory, and then
+// each combines a run of neighbouring elements, so the operands keep their order. No group waits
+// for another, and the result depends on the count alone.
 #pragma once
 
 #include <ferry/algorithms/generic/tools.hpp>
+#include <ferry/core/loops.hpp>
 
 namespace ferry::detail {
 
+template <class T>
 struct tiling {
+  // An odd length spreads the runs over the banks of local memory.
+  static constexpr index_t longest_run = sizeof(T) <= 4    ? 15
+                                         : sizeof(T) <= 8  ? 7
+                                         : sizeof(T) <= 16 ? 3
+                                                           : 1;
+  static constexpr bool is_staged = longest_run > 1;
+
   index_t count;
   index_t run;  // elements for each item
 
   // Runs grow only once there are enough groups to fill a GPU.
   explicit tiling(index_t elements)
-      : count(elements), run(at_most(ceil_div(elements, 1024 * tile_items), 16)) {}
+      : count(elements),
+        run(at_most((ceil_div(elements, 1024 * tile_items) - 1) | 1, longest_run)) {}
 
   index_t tiles() const { return ceil_div(count, run * tile_items); }
+  std::size_t local_bytes() const {
+    return is_staged ? sizeof(T) * static_cast<std::size_t>(run * tile_items) : 0;
+  }
   FERRY_FN index_t first(index_t item) const { return at_most(item * run, count); }
+
+  // Calls f(i) for the tile's elements, neighbouring items for neighbouring ones.
+  template <class Group, class F>
+  FERRY_FN void side_by_side(Group& group, const F& f) const {
+    const index_t start = first(group.index() * tile_items);
+    const index_t end = first((group.index() + 1) * tile_items);
+    group.for_each_item([&](const item<1>& it) {
+      FERRY_UNROLL(4)
+      for (index_t i = start + it.rank; i < end; i += tile_items) f(i);
+    });
+  }
 };
+
+// A tile in local memory, indexed as the whole input is.
+template <class T>
+struct staged_tile {
+  T* elements;
+  index_t start;
+
+  FERRY_FN T& operator[](index_t i) const { return elements[i - start]; }
+};
+
+// What the items read their runs from.
+template <class T, class Group, class Source>
+FERRY_FN decltype(auto) read_tile([[maybe_unused]] Group& group,
+                                  [[maybe_unused]] const tiling<T>& shape, const Source& source) {
+  if constexpr (tiling<T>::is_staged) {
+    const staged_tile<T> tile{reinterpret_cast<T*>(group.local_memory()),
+                              shape.first(group.index() * tile_items)};
+    shape.side_by_side(group, [&](index_t i) { put(tile[i], source[i]); });
+    return staged_tile<T>{tile};
+  } else {
+    return source;
+  }
+}
 
 template <class T, class Source, class Op>
 FERRY_FN maybe<T> fold_run(const Source& source, index_t first, index_t last, const Op& op) {
@@ -30,7 +78,7 @@ FERRY_FN maybe<T> fold_run(const Source& source, index_t first, index_t last, co
 
 template <class T, class Source, class Op>
 struct reduce_tile {
-  tiling shape;
+  tiling<T> shape;
   Source source;
   maybe<T> init;  // goes to the first tile
   Op op;
@@ -38,9 +86,10 @@ struct reduce_tile {
 
   template <class Group>
   FERRY_FN void operator()(Group& group) const {
+    const auto& tile = read_tile(group, shape, source);
     auto own = group.per_item(maybe<T>{});
     group.for_each_item([&](const item<1>& it) {
-      own[it] = fold_run<T>(source, shape.first(it.global), shape.first(it.global + 1), op);
+      own[it] = fold_run<T>(tile, shape.first(it.global), shape.first(it.global + 1), op);
     });
     const combine_present<Op> combine{op};
     const maybe<T> total = group.reduce(own, combine);
@@ -51,15 +100,19 @@ struct reduce_tile {
   }
 };
 
+template <class Backend, class Body>
+void run_tiling(const Backend& backend, const Body& body) {
+  run_tiles_of_items(backend, body.shape.tiles(), body, body.shape.local_bytes());
+}
+
 template <class Backend, class T, class Source, class Op>
 void generic_reduce_into(const Backend& backend, index_t count, const Source& source,
                          const maybe<T>& init, const Op& op, T* out) {
-  const tiling shape(count);
+  const tiling<T> shape(count);
   if (shape.tiles() == 1)
-    return run_tiles_of_items(backend, 1, reduce_tile<T, Source, Op>{shape, source, init, op, out});
+    return run_tiling(backend, reduce_tile<T, Source, Op>{shape, source, init, op, out});
   const scratch<T, Backend> totals(backend, shape.tiles());
-  run_tiles_of_items(backend, shape.tiles(),
-                     reduce_tile<T, Source, Op>{shape, source, {}, op, totals.data()});
+  run_tiling(backend, reduce_tile<T, Source, Op>{shape, source, {}, op, totals.data()});
   generic_reduce_into(backend, shape.tiles(), static_cast<const T*>(totals.data()), init, op, out);
 }
 
@@ -74,7 +127,7 @@ T generic_reduce(const Backend& backend, index_t count, const Source& source, co
 // Calls sink(i, before, after) with the running value on either side of each element.
 template <class T, class Source, class Op, class Sink>
 struct scan_tile {
-  tiling shape;
+  tiling<T> shape;
   Source source;
   maybe<T> init;
   Op op;
@@ -83,24 +136,42 @@ struct scan_tile {
 
   template <class Group>
   FERRY_FN void operator()(Group& group) const {
+    const auto& tile = read_tile(group, shape, source);
     auto own = group.per_item(maybe<T>{});
     group.for_each_item([&](const item<1>& it) {
-      own[it] = fold_run<T>(source, shape.first(it.global), shape.first(it.global + 1), op);
+      own[it] = fold_run<T>(tile, shape.first(it.global), shape.first(it.global + 1), op);
     });
     const combine_present<Op> combine{op};
+    const auto carry = [&] {
+      return group.index() == 0 ? init : maybe<T>(tile_ends[group.index() - 1]);
+    };
     // The carry joins last, so that small terms are not added to a large sum one by one.
     group.exclusive_scan(own, maybe<T>{}, combine);
     group.for_each_item([&](const item<1>& it) {
-      const maybe<T> carry = group.index() == 0 ? init : maybe<T>(tile_ends[group.index() - 1]);
+      const maybe<T> earlier = carry();
       maybe<T> within = own[it];
-      maybe<T> before = combine(carry, within);
       for (index_t i = shape.first(it.global); i < shape.first(it.global + 1); ++i) {
-        within = combine(within, maybe<T>(source[i]));
-        const maybe<T> after = combine(carry, within);
-        sink(i, before, after.value());
-        before = after;
+        const maybe<T> last = within;
+        within = combine(within, maybe<T>(tile[i]));
+        keep(tile, i, earlier, last, combine(earlier, within).value());
       }
     });
+    if constexpr (tiling<T>::is_staged) {
+      shape.side_by_side(group, [&](index_t i) {
+        sink(i, i > tile.start ? maybe<T>(tile[i - 1]) : carry(), tile[i]);
+      });
+    }
+  }
+
+  template <class Tile>
+  FERRY_FN void keep([[maybe_unused]] const Tile& tile, index_t i,
+                     [[maybe_unused]] const maybe<T>& earlier,
+                     [[maybe_unused]] const maybe<T>& within, const T& after) const {
+    if constexpr (tiling<T>::is_staged) {
+      put(tile[i], after);
+    } else {
+      sink(i, combine_present<Op>{op}(earlier, within), after);
+    }
   }
 };
 
@@ -121,10 +192,10 @@ class tiled_scan {
   tiled_scan(const Backend& backend, index_t count, const Source& source, const maybe<T>& init,
              const Op& op)
       : backend_(backend),
-        first_half_{tiling(count), source, init, op, nullptr},
+        first_half_{tiling<T>(count), source, init, op, nullptr},
         ends_(backend, tiles()) {
     first_half_.totals = ends_.data();
-    run_tiles_of_items(backend, tiles(), first_half_);
+    run_tiling(backend, first_half_);
     if (tiles() == 1) return;
     tiled_scan<Backend, T, const T*, Op>(backend, tiles(), ends_.data(), {}, op)
         .finish(store_running_value<T>{ends_.data(), true});
@@ -135,8 +206,7 @@ class tiled_scan {
   template <class Sink>
   void finish(const Sink& sink) const {
     const auto& [shape, source, init, op, ends] = first_half_;
-    run_tiles_of_items(backend_, tiles(),
-                       scan_tile<T, Source, Op, Sink>{shape, source, init, op, ends, sink});
+    run_tiling(backend_, scan_tile<T, Source, Op, Sink>{shape, source, init, op, ends, sink});
   }
 
  private:

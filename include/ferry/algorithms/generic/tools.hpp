@@ -72,9 +72,10 @@ void run_each(const Backend& backend, index_t count, const Body& body, run_setti
 inline constexpr index_t tile_items = 256;
 
 template <class Backend, class Body>
-void run_tiles_of_items(const Backend& backend, index_t tiles, const Body& body) {
-  driver<Backend>{backend}.run_groups(groups(tiles * tile_items, tile_items), 0, job_of<Body>{body},
-                                      {});
+void run_tiles_of_items(const Backend& backend, index_t tiles, const Body& body,
+                        std::size_t local_bytes = 0) {
+  driver<Backend>{backend}.run_groups(groups(tiles * tile_items, tile_items), local_bytes,
+                                      job_of<Body>{body}, {});
 }
 
 }  // namespace ferry::detail

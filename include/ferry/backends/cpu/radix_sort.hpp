@@ -1,9 +1,12 @@
-// A stable radix sort on the CPU. Keys are split by their top digit until a bucket fits the cache,
-// where it is finished from its lowest digit up. Most inputs cross main memory in one pass only.
+// A stable radix sort on the CPU. Keys are split into buckets of about equal size until one fits
+// the cache. There it is ordered by just enough of its top bits to tell nearly all keys apart. Most
+// inputs cross main memory in one pass only.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
+#include <ferry/backends/cpu/bucket_table.hpp>
 #include <ferry/backends/cpu/schedule.hpp>
 #include <ferry/backends/cpu/scratch.hpp>
 #include <ferry/core/native_algorithms.hpp>
@@ -17,10 +20,11 @@ template <key_order Order, class Key, class Value>
 class radix_sorter {
   using items = sort_items<Key, Value>;
   using word = radix_word<Key>;
-  static constexpr int digit_bits = 8;
-  static constexpr int buckets = 1 << digit_bits;
-  static constexpr index_t fits_cache = (index_t{1} << 20) / items::item_bytes;
+  static constexpr int buckets = bucket_table::buckets;
+  static constexpr int most_digit_bits = 11;
+  static constexpr index_t fits_cache = 1 + (index_t{1} << 20) / items::item_bytes;
   static constexpr index_t worth_threads = 1 << 15;
+  static constexpr index_t few = 24;
   using histogram = std::array<index_t, buckets>;
 
  public:
@@ -36,71 +40,31 @@ class radix_sorter {
     }
   };
 
-  static void sort_with_threads(const part& all) {
-    const index_t slices = thread_limit();
-    if (slices == 1 || all.count < worth_threads) return sort_alone(all, 8 * sizeof(Key));
-    const auto for_each_slice = [&](const auto& f) {
-      const index_t size = ceil_div(all.count, slices);
-      share_out(slices, false, 0, [&](index_t first, index_t last) {
-        for (index_t s = first; s < last && s * size < all.count; ++s) {
-          f(s, s * size, all.count - s * size < size ? all.count - s * size : size);
-        }
-      });
-    };
-
-    std::atomic<word> differing{0};
-    std::atomic<bool> unsorted{false};
-    for_each_slice([&](index_t, index_t first, index_t size) {
-      const index_t overlap = first > 0 ? 1 : 0;
-      const survey found = look_over(all.here.keys + first - overlap, size + overlap);
-      differing |= found.differing;
-      if (found.unsorted) unsorted = true;
-    });
-    if (!unsorted) {
-      if (all.ends_here) return;
-      return for_each_slice([&](index_t, index_t first, index_t size) {
-        copy_items(all.there + first, all.here + first, size);
-      });
-    }
-
-    const int shift = shift_below(differing, digit_bits);
-    std::vector<histogram> places(static_cast<std::size_t>(slices));
-    for_each_slice([&](index_t s, index_t first, index_t size) {
-      places.data()[s] = count_digit(all.here.keys + first, size, shift, buckets - 1);
-    });
-    index_t starts[buckets + 1] = {};
-    for (std::size_t b = 0; b < buckets; ++b) {
-      starts[b + 1] = starts[b];
-      for (histogram& slice : places) starts[b + 1] += std::exchange(slice[b], starts[b + 1]);
-    }
-    for_each_slice([&](index_t s, index_t first, index_t size) {
-      distribute(all.there, all.here + first, size, shift, buckets - 1, places.data()[s].data());
-    });
-
-    // A bucket that would hold up the other threads is split by all of them in turn.
-    const index_t large = worth_threads + all.count / (4 * slices);
-    share_out(buckets, true, 1, [&](index_t b, index_t /*next*/) {
-      const part bucket = all.moved(starts[b], starts[b + 1]);
-      if (bucket.count < large) sort_alone(bucket, shift);
-    });
-    for (index_t b = 0; b < buckets; ++b) {
-      const part bucket = all.moved(starts[b], starts[b + 1]);
-      if (bucket.count >= large) sort_with_threads(bucket);
-    }
-  }
+  static void sort_with_threads(const part& all) { sort(all, thread_limit(), 0); }
 
  private:
   struct survey {
-    word differing;
+    word least;
+    word greatest;
     bool unsorted;
+
+    int bits() const { return static_cast<int>(std::bit_width(word{greatest - least})); }
   };
 
   static word code(Key key) { return radix_code<Order>(key); }
 
-  // Where a digit of `width` bits starts if it ends with the highest bit set in `differing`.
-  static int shift_below(word differing, int width) {
-    const auto bits = static_cast<int>(std::bit_width(differing));
-    return bits > width ? bits - width : 0;
+  // Calls f with a function that gives a key's distance from the least. For floating-point keys of
+  // one sign that is much cheaper than their code.
+  template <class F>
+  static void with_distance(const survey& found, [[maybe_unused]] Key any, const F& f) {
+    if constexpr (std::is_floating_point_v<Key>) {
+      if (found.least > code(0) || found.greatest < code(0)) {
+        const word flip = (found.least > code(0)) ? 0 : ~word{0};
+        const word base = (same_bits<word>(any) ^ flip) - (code(any) - found.least);
+        return f([flip, base](Key key) -> word { return (same_bits<word>(key) ^ flip) - base; });
+      }
+    }
+    f([least = found.least](Key key) -> word { return code(key) - least; });
   }
 
   static void copy_items(const items to, const items from, index_t count) {
@@ -111,81 +75,204 @@ class radix_sorter {
     }
   }
 
-  FERRY_DETAIL_HOT_LOOP static survey look_over(const Key* keys, index_t count) {
-    word differing = 0;
+  FERRY_DETAIL_LOOP_LINK static survey survey_loop(const Key* keys, index_t count) {
+    word least = code(keys[0]);
+    word greatest = least;
     word descents = 0;
     for (index_t i = 1; i < count; ++i) {
-      differing |= code(keys[i]) ^ code(keys[i - 1]);
-      descents |= code(keys[i]) < code(keys[i - 1]) ? 1 : 0;
+      const word own = code(keys[i]);
+      least = own < least ? own : least;
+      greatest = own > greatest ? own : greatest;
+      descents |= own < code(keys[i - 1]) ? 1 : 0;
     }
-    return {differing, descents != 0};
+    return {least, greatest, descents != 0};
   }
 
-  static histogram count_digit(const Key* keys, index_t count, int shift, word mask) {
-    histogram counts{};
-    FERRY_DETAIL_UNROLL(4)
-    for (index_t i = 0; i < count; ++i) ++counts[code(keys[i]) >> shift & mask];
-    return counts;
+  static survey look_over(const Key* keys, index_t count) {
+    return run_at_full_width<survey_loop>(keys, count);
   }
 
-  template <class Place>
-  static void distribute(const items to, const items from, index_t count, int shift, word mask,
-                         Place* places) {
-    FERRY_DETAIL_UNROLL(4)
-    for (index_t i = 0; i < count; ++i) {
-      const Key key = from.keys[i];
-      const index_t place = places[code(key) >> shift & mask]++;
+  // Calls f(i, digit) for each key. Several digits are found before the first call, as loads
+  // may wait until the addresses of earlier stores are known.
+  template <class Digit, class F>
+  [[gnu::always_inline]] static void for_each_digit(const Key* keys, index_t count,
+                                                    const Digit& digit, const F& f) {
+    constexpr int step = 4;
+    index_t i = 0;
+    for (; i + step <= count; i += step) {
+      std::uint32_t digits[step];
+      FERRY_DETAIL_UNROLL(4)
+      for (int k = 0; k < step; ++k) digits[k] = digit(keys[i + k]);
+      FERRY_DETAIL_UNROLL(4)
+      for (int k = 0; k < step; ++k) f(i + k, digits[k]);
+    }
+    for (; i < count; ++i) f(i, digit(keys[i]));
+  }
+
+  template <class Place, class Digit>
+  static void distribute(const items to, const items from, index_t count, Place* places,
+                         const Digit digit) {
+    const auto move = [&](index_t i, Key key, index_t place) {
       to.keys[place] = key;
+      // Wide places are those of a part that does not fit the cache.
+      if constexpr (sizeof(Place) == sizeof(index_t)) prefetch_ahead<64>(to.keys + place);
       if constexpr (items::has_values) put(to.values[place], from.values[i]);
+    };
+    constexpr int step = 4;
+    index_t i = 0;
+    for (; i + step <= count; i += step) {
+      Key some[step];
+      index_t at[step];
+      FERRY_DETAIL_UNROLL(4)
+      for (int k = 0; k < step; ++k) at[k] = digit(some[k] = from.keys[i + k]);
+      FERRY_DETAIL_UNROLL(4)
+      for (int k = 0; k < step; ++k) at[k] = places[at[k]]++;
+      FERRY_DETAIL_UNROLL(4)
+      for (int k = 0; k < step; ++k) move(i + k, some[k], at[k]);
+    }
+    for (; i < count; ++i) move(i, from.keys[i], places[digit(from.keys[i])]++);
+  }
+
+  // `depth` counts the splits that led to this part.
+  static void sort(const part& all, index_t threads, int depth) {
+    if (all.count < worth_threads) threads = 1;
+    if (threads == 1 && all.count <= fits_cache) return sort_in_cache(all);
+    const index_t size = ceil_div(all.count, threads);
+    const index_t slices = ceil_div(all.count, size);
+    const auto for_each_slice = [&](const auto& f) {
+      share_out(slices, false, 0, [&](index_t first, index_t last) {
+        for (index_t s = first; s < last; ++s) f(s, s * size, at_most(size, all.count - s * size));
+      });
+    };
+
+    std::vector<survey> surveys(static_cast<std::size_t>(slices));
+    for_each_slice([&](index_t s, index_t first, index_t count) {
+      const index_t overlap = first > 0 ? 1 : 0;
+      surveys.data()[s] = look_over(all.here.keys + first - overlap, count + overlap);
+    });
+    survey found = surveys[0];
+    for (const survey& each : surveys) {
+      found = {each.least < found.least ? each.least : found.least,
+               each.greatest > found.greatest ? each.greatest : found.greatest,
+               each.unsorted || found.unsorted};
+    }
+    if (!found.unsorted) {
+      if (all.ends_here) return;
+      return for_each_slice([&](index_t, index_t first, index_t count) {
+        copy_items(all.there + first, all.here + first, count);
+      });
+    }
+
+    const bucket_table table(found.greatest - found.least, all.count, depth,
+                             [&](index_t i) { return word{code(all.here.keys[i]) - found.least}; });
+    const auto bucket_of = [least = found.least, shift = table.shift(), of = table.data()](
+                               Key key) { return of[word{code(key) - least} >> shift]; };
+    std::vector<histogram> places(static_cast<std::size_t>(slices));
+    for_each_slice([&](index_t s, index_t first, index_t count) {
+      places.data()[s] = count_buckets(all.here.keys + first, count, bucket_of);
+    });
+    index_t starts[buckets + 1] = {};
+    for (std::size_t b = 0; b < buckets; ++b) {
+      starts[b + 1] = starts[b];
+      for (histogram& slice : places) starts[b + 1] += std::exchange(slice[b], starts[b + 1]);
+    }
+    for_each_slice([&](index_t s, index_t first, index_t count) {
+      histogram own = places.data()[s];
+      distribute(all.there, all.here + first, count, own.data(), bucket_of);
+    });
+
+    // A bucket that would hold up the other threads is split by all of them in turn.
+    const index_t large = threads == 1 ? 0 : worth_threads + all.count / (4 * threads);
+    if (threads > 1) {
+      share_out(buckets, true, 1, [&](index_t b, index_t /*next*/) {
+        const part bucket = all.moved(starts[b], starts[b + 1]);
+        if (bucket.count < large) sort(bucket, 1, depth + 1);
+      });
+    }
+    for (index_t b = 0; b < buckets; ++b) {
+      const part bucket = all.moved(starts[b], starts[b + 1]);
+      if (bucket.count >= large) sort(bucket, threads, depth + 1);
     }
   }
 
-  // The keys differ in their lowest `bits` bits at most.
-  static void sort_alone(const part& all, int bits) {
+  // Two sets of counters, so that a run of keys for one bucket does not wait on one of them.
+  template <class Digit>
+  static histogram count_buckets(const Key* keys, index_t count, const Digit bucket_of) {
+    histogram even{};
+    histogram odd{};
+    for_each_digit(keys, count, bucket_of,
+                   [&](index_t i, std::uint32_t b) { ++(i % 2 == 0 ? even : odd)[b]; });
+    for (std::size_t b = 0; b < buckets; ++b) even[b] += odd[b];
+    return even;
+  }
+
+  static void sort_in_cache(part all) {
     const items result = all.ends_here ? all.here : all.there;
-    if (all.count <= 24) {
+    if (all.count <= few) {
       return insertion_sort(result, all.here, all.count,
                             [](Key a, Key b) { return code(a) < code(b); });
     }
-    const bool suits_low_digits = all.count >= 256 && all.count <= fits_cache;
-    if (suits_low_digits && bits > 0 && bits <= 24) return sort_from_low_digits<3>(all);
-    const survey found = look_over(all.here.keys, all.count);
-    if (!found.unsorted) {
-      if (!all.ends_here) copy_items(all.there, all.here, all.count);
-      return;
-    }
-    if (suits_low_digits && found.differing <= UINT32_MAX) return sort_from_low_digits<4>(all);
-
-    const int width = all.count >= 256 ? digit_bits : all.count >= 96 ? 7 : 5;
-    const int shift = shift_below(found.differing, width);
-    const word mask = (word{1} << width) - 1;
-    histogram places = count_digit(all.here.keys, all.count, shift, mask);
-    index_t total = 0;
-    for (word b = 0; b <= mask; ++b) total += std::exchange(places[b], total);
-    distribute(all.there, all.here, all.count, shift, mask, places.data());
-    index_t first = 0;
-    for (word b = 0; b <= mask; first = places[b++]) {
-      if (places[b] > first) sort_alone(all.moved(first, places[b]), shift);
-    }
-  }
-
-  template <int Digits>
-  static void sort_from_low_digits(part all) {
-    std::uint32_t places[Digits][buckets] = {};
-    for (index_t i = 0; i < all.count; ++i) {
-      const word bits = code(all.here.keys[i]);
-      FERRY_DETAIL_UNROLL(4)
-      for (int d = 0; d < Digits; ++d) ++places[d][bits >> (digit_bits * d) & (buckets - 1)];
-    }
-    for (int d = 0; d < Digits; ++d) {
-      const int shift = digit_bits * d;
-      if (places[d][code(all.here.keys[0]) >> shift & (buckets - 1)] == all.count) continue;
-      std::uint32_t total = 0;
-      for (std::uint32_t& place : places[d]) total += std::exchange(place, total);
-      distribute(all.there, all.here, all.count, shift, buckets - 1, places[d]);
-      all = all.moved(0, all.count);
+    if (const survey found = look_over(all.here.keys, all.count); found.unsorted) {
+      const auto width = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(all.count)));
+      const int wanted = all.count < 128 ? width + 1 : width + 5;
+      const auto used =
+          static_cast<int>(at_most(found.bits(), at_most(wanted, 2 * most_digit_bits)));
+      const int shift = found.bits() - used;
+      with_distance(found, all.here.keys[0], [&](const auto distance) {
+        const auto top_of = [=](Key key) {
+          return static_cast<std::uint32_t>(distance(key) >> shift);
+        };
+        order_by(top_of, used, all);
+        if (shift > 0) order_ties(distance, top_of, all);
+      });
     }
     if (!all.ends_here) copy_items(all.there, all.here, all.count);
+  }
+
+  // By a number of `bits` bits, as one digit or from the lower of two.
+  template <class Top>
+  [[gnu::noinline]] static void order_by(const Top top_of, int bits, part& all) {
+    const int low_bits = bits <= 8 ? bits : bits / 2;
+    const std::uint32_t mask = (1U << low_bits) - 1;
+    const std::uint32_t high_count = 1U << (bits - low_bits);
+    std::uint32_t low[1 << most_digit_bits];
+    std::uint32_t high[1 << most_digit_bits];
+    std::memset(low, 0, (mask + 1) * sizeof(*low));
+    std::memset(high, 0, high_count * sizeof(*high));
+    for_each_digit(all.here.keys, all.count, top_of,
+                   [&, spare = all.there.keys](index_t i, std::uint32_t top) {
+                     if (i % 4 == 0) __builtin_prefetch(spare + i, 1);
+                     ++low[top & mask];
+                     ++high[top >> low_bits];
+                   });
+    for (std::uint32_t d = 0, total = 0; d <= mask; ++d) total += std::exchange(low[d], total);
+    distribute(all.there, all.here, all.count, low, [=](Key key) { return top_of(key) & mask; });
+    all = all.moved(0, all.count);
+    if (high_count == 1) return;
+    for (std::uint32_t d = 0, total = 0; d < high_count; ++d)
+      total += std::exchange(high[d], total);
+    distribute(all.there, all.here, all.count, high,
+               [=](Key key) { return top_of(key) >> low_bits; });
+    all = all.moved(0, all.count);
+  }
+
+  // Keys can be out of order only within a run that has one top.
+  template <class Distance, class Top>
+  static void order_ties(const Distance distance, const Top top_of, const part all) {
+    const Key* const keys = all.here.keys;
+    word before = distance(keys[0]);
+    for (index_t i = 1; i < all.count; ++i) {
+      word own = distance(keys[i]);
+      if (own < before) [[unlikely]] {
+        const std::uint32_t top = top_of(keys[i]);
+        index_t first = i - 1;
+        while (first > 0 && top_of(keys[first - 1]) == top) --first;
+        while (i + 1 < all.count && top_of(keys[i + 1]) == top) ++i;
+        sort_in_cache({all.here + first, all.there + first, i + 1 - first, true});
+        own = distance(keys[i]);
+      }
+      before = own;
+    }
   }
 };
 
