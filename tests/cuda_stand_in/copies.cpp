@@ -95,7 +95,7 @@ cudaError_t queue_transfer(stream& order, void* to, const void* from, std::size_
     if (locked && !within_one_range(host, bytes)) violation("a copy outlived its locked memory");
     std::memcpy(to, staged ? early.data() : from, bytes);
   });
-  if (!upload && !locked) run_until(order.end());
+  if (!upload && !locked) wait_until(order.end());
   return cudaSuccess;
 }
 

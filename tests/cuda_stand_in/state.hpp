@@ -47,6 +47,7 @@ struct device {
 
 struct machine {
   std::mutex mutex;
+  std::size_t waits = 0;  // by the host, for work that had not run
   settings current;
   resources live;
   device devices[device_count];
@@ -90,6 +91,8 @@ class call {
 stream& stream_of(cudaStream_t handle);
 void enqueue(stream& target, std::function<void()> work, std::vector<place> after = {});
 void run_until(const place& goal);
+// The same for a call that blocks the host.
+void wait_until(const place& goal);
 
 // device_memory.cpp
 inline constexpr int no_device = -1;

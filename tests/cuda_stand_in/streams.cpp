@@ -71,6 +71,11 @@ void enqueue(stream& target, std::function<void()> work, std::vector<place> afte
   }
 }
 
+void wait_until(const place& goal) {
+  if (!is_reached(goal)) ++state().waits;
+  run_until(goal);
+}
+
 void run_until(const place& goal) {
   while (!is_reached(goal)) {
     // What an operation waits for was queued before it, so this cannot come back to it.
@@ -138,7 +143,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   if (frame.refused()) return frame.result();
   stream& target = stream_of(handle);
   if (handle == nullptr) enqueue(target, nullptr);
-  run_until(target.end());
+  wait_until(target.end());
   return frame.result(crash_of(target.device));
 }
 
@@ -186,7 +191,7 @@ cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t stream_handle) {
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   const call frame(__func__);
   if (frame.refused()) return frame.result();
-  run_until(event_of(event).recorded);
+  wait_until(event_of(event).recorded);
   return frame.result(crash_of(event->device));
 }
 

@@ -31,6 +31,7 @@ class block {
   grid& whole;
   xyz position{};
   shared_memory shared;
+  warp_requests requests;
 
  private:
   struct warp {

@@ -33,6 +33,8 @@ class global_memory {
     return found.start + offset;
   }
 
+  const void* start_of(std::size_t guess) const { return known_[guess].start; }
+
   // After the kernel itself has freed memory.
   void forget(const void* start);
 

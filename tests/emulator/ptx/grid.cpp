@@ -54,6 +54,7 @@ void run_grid(const launch& shape, std::minstd_rand& random) {
     std::unique_ptr<block> current = std::move(resident.front());
     resident.pop_front();
     if (current->run()) {
+      if (shape.sectors != nullptr) current->requests.move_to(*shape.sectors);
       spare.push_back(std::move(current));
     } else {
       resident.push_back(std::move(current));

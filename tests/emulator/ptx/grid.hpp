@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "global_memory.hpp"
+#include "sectors.hpp"
 #include "thread.hpp"
 
 namespace ptx {
@@ -26,6 +27,7 @@ struct launch {
   xyz threads;
   std::size_t shared_bytes;
   std::vector<std::byte> parameters;  // as the device lays them out
+  sector_counts* sectors = nullptr;   // null unless they are wanted
 };
 
 // What all blocks of a launch share.

@@ -20,7 +20,14 @@ inline std::byte* reach(const instruction& self, thread& in, space where, u64 ad
          " past a multiple");
   }
   grid& whole = in.home->whole;
-  if (where == space::global) return whole.memory.reach(address, bytes, kind, self.last_allocation);
+  if (where == space::global) {
+    std::byte* const found = whole.memory.reach(address, bytes, kind, self.last_allocation);
+    if (whole.shape.sectors != nullptr) {
+      in.home->requests.note(self, in.rank, whole.memory.start_of(self.last_allocation), address,
+                             bytes);
+    }
+    return found;
+  }
   // The other spaces are small, and their addresses may be kept in 32 bits.
   const auto offset = static_cast<u32>(address);
   if (where == space::shared) {

@@ -6,6 +6,7 @@
 #include "../../cuda_stand_in/state.hpp"
 #include "../ptx/fault.hpp"
 #include "../ptx/grid.hpp"
+#include "../traffic.hpp"
 #include "registry.hpp"
 
 using namespace stand_in;
@@ -20,7 +21,11 @@ std::minstd_rand& thread_order() {
   return random;
 }
 
-void run(const emulator::kernel& kernel, const ptx::launch& shape) {
+std::vector<emulator::launch_traffic>* recorded = nullptr;
+
+void run(const emulator::kernel& kernel, ptx::launch shape) {
+  ptx::sector_counts sectors;
+  if (recorded != nullptr) shape.sectors = &sectors;
   cudaError_t& crash = state().devices[0].crash;
   try {
     if (crash == cudaSuccess) ptx::run_grid(shape, thread_order());
@@ -29,6 +34,10 @@ void run(const emulator::kernel& kernel, const ptx::launch& shape) {
   } catch (const ptx::trap& cause) {
     crash = cause.assertion ? cudaErrorAssert : cudaErrorLaunchFailure;
   }
+  if (recorded == nullptr) return;
+  recorded->push_back({std::string(kernel.name()), {}});
+  for (const auto& [start, count] : sectors)
+    recorded->back().allocations[start] = {count.touched, count.fewest};
 }
 
 // As the driver does, it takes each parameter's size and offset from the device code.
@@ -57,6 +66,16 @@ struct configuration {
 thread_local std::vector<configuration> configurations;
 
 }  // namespace
+
+std::size_t emulator::waits() {
+  const call frame(__func__);
+  return state().waits;
+}
+
+void emulator::record_traffic(std::vector<launch_traffic>* launches) {
+  const call frame(__func__);
+  recorded = launches;
+}
 
 ptx::device::allocation ptx::device::find(u64 address) {
   const auto* const pointer = std::bit_cast<const void*>(address);

@@ -16,6 +16,7 @@ class kernel {
  public:
   kernel(image& home, std::string_view name) : home_(&home), name_(name) {}
 
+  std::string_view name() const { return name_; }
   // Decodes it at the first call, and ends the process if it cannot.
   ptx::program& program();
   // Ends the process with the cause and the kernel's name.
