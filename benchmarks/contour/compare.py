@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).parent
-ISO = "130"
 
 
 @dataclass(frozen=True)
@@ -22,9 +21,10 @@ class Work:
     n: int
     peers: tuple[str, ...]  # of which the fastest counts
     goal: float
+    iso: float = 130
 
     def file(self, folder: Path) -> Path:
-        extension = "vti" if self.kind in ("image", "pixels", "noise") else "vtu"
+        extension = "vti" if self.kind in ("image", "bytes", "pixels", "noise") else "vtu"
         path = folder / f"{self.kind}-{self.n}.{extension}"
         if not path.exists():
             run([sys.executable, HERE / "inputs.py", self.kind, self.n, path])
@@ -35,11 +35,12 @@ LINEAR_GRID = ("vtkContour3DLinearGrid",)
 IMAGE_LINES = ("vtkFlyingEdges2D", "vtkSynchronizedTemplates2D")
 MESH_LINES = ("vtkContourGrid", "vtkContourFilter", "vtkContourFilter on PolyData")
 WORKS = {
-    "tetrahedra": Work("tetrahedra", 63, LINEAR_GRID, 4),
+    "tetrahedra": Work("tetrahedra", 63, LINEAR_GRID, 8),
     "shuffled": Work("shuffled", 63, LINEAR_GRID, 2),
-    "hexahedra": Work("hexahedra", 63, LINEAR_GRID, 2),
+    "hexahedra": Work("hexahedra", 63, LINEAR_GRID, 6),
     "viskores": Work("tetrahedra", 63, ("Viskores",), 5),
-    "image": Work("image", 256, ("vtkFlyingEdges3D",), 1),
+    "image": Work("image", 256, ("vtkFlyingEdges3D",), 3),
+    "bytes": Work("bytes", 256, ("vtkFlyingEdges3D",), 1, iso=129.5),
     "command": Work("zlib", 63, LINEAR_GRID, 2),
     "pixels": Work("pixels", 2048, IMAGE_LINES, 2),
     "noise": Work("noise", 1024, IMAGE_LINES, 2),
@@ -68,16 +69,16 @@ def run(command: list[object]) -> tuple[str, float, int]:
     return output, time.perf_counter() - start, 1024 * usage.ru_maxrss
 
 
-def ferry(args: argparse.Namespace, *arguments: object) -> Result:
-    options = ["--iso", ISO, "--json", "--backend", args.backend, "--threads", args.threads]
+def ferry(args: argparse.Namespace, iso: float, *arguments: object) -> Result:
+    options = ["--iso", iso, "--json", "--backend", args.backend, "--threads", args.threads]
     output, wall, peak = run([args.program, *arguments, *options])
     report = json.loads(output)
     seconds = wall if "-o" in arguments else report["seconds"]["contour"]
     return Result(seconds, peak, report["triangles"] + report["segments"], report["points"])
 
 
-def peer(args: argparse.Namespace, name: str, *arguments: object) -> Result:
-    options = ["--iso", ISO, "--threads", args.threads]
+def peer(args: argparse.Namespace, name: str, iso: float, *arguments: object) -> Result:
+    options = ["--iso", iso, "--threads", args.threads]
     output = run([sys.executable, HERE / "peers.py", name, *arguments, *options])[0]
     return Result(**json.loads(output), name=name)
 
@@ -93,9 +94,10 @@ def compare(args: argparse.Namespace, name: str) -> None:
     ours: list[Result] = []
     theirs: list[Result] = []
     for _ in range(args.rounds):
-        ours.append(ferry(args, path, *(("-o", output) if whole else ("--repeat", args.repeat))))
+        options = ("-o", output) if whole else ("--repeat", args.repeat)
+        ours.append(ferry(args, work.iso, path, *options))
         options = ("--output", output) if whole else ("--repeat", args.repeat)
-        theirs += [peer(args, each, path, *options) for each in work.peers]
+        theirs += [peer(args, each, work.iso, path, *options) for each in work.peers]
     own, other = best(ours), best(theirs)
     if abs(own.cells / other.cells - 1) > 0.001:
         raise SystemExit(f"{name}: {own.cells} cells, but the peer has {other.cells}")
@@ -105,16 +107,17 @@ def compare(args: argparse.Namespace, name: str) -> None:
     times = f"{1000 * own.seconds:.1f} ms | {1000 * other.seconds:.1f} ms"
     verdict = "met" if ratio >= work.goal else "MISSED"
     print(f"| {name} | {other.name} | {times} | {ratio:.1f}x | {work.goal:g}x, {verdict} |")
-    if whole:
+    if whole or name == "bytes":
+        goal = 0.6 if whole else 1
         share = own.bytes / other.bytes
         sizes = f"{own.bytes / 2**20:.0f} MiB | {other.bytes / 2**20:.0f} MiB"
-        verdict = "met" if share <= 0.6 else "MISSED"
-        print(f"| command's memory | {other.name} | {sizes} | {share:.0%} | 60%, {verdict} |")
+        verdict = "met" if share <= goal else "MISSED"
+        print(f"| {name}, memory | {other.name} | {sizes} | {share:.0%} | {goal:.0%}, {verdict} |")
 
 
 def scaling(args: argparse.Namespace) -> None:
     """N = 63 has 10.25 times the cells of N = 29, and N = 136 has 10.06 times those of N = 63."""
-    results = {n: ferry(args, "--wavelet", n, "--repeat", args.repeat) for n in (29, 63, 136)}
+    results = {n: ferry(args, 130, "--wavelet", n, "--repeat", args.repeat) for n in (29, 63, 136)}
     for n, result in results.items():
         size = (
             f"{40 * n**3:,} cells: {1000 * result.seconds:.2f} ms, {result.bytes / 2**20:.0f} MiB"

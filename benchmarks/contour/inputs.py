@@ -22,6 +22,15 @@ def image(low: int, high: int) -> Any:
     return source.GetOutput()
 
 
+def bytes_image(n: int) -> Any:
+    volume = image(-n, n - 1)
+    values = vtk_to_numpy(volume.GetPointData().GetScalars())
+    field = numpy_to_vtk(np.clip(values, 0, 255).astype(np.uint8), deep=True)
+    field.SetName("RTData")
+    volume.GetPointData().SetScalars(field)
+    return volume
+
+
 def tetrahedra(n: int) -> Any:
     split = vtkDataSetTriangleFilter()
     split.SetInputData(image(-n, n))
@@ -90,6 +99,7 @@ KINDS: dict[str, Callable[[int], Any]] = {
     "shuffled": shuffled,
     "hexahedra": hexahedra,
     "image": lambda n: image(-n, n - 1),
+    "bytes": bytes_image,
     "pixels": flat_image,
     "noise": noise,
     "triangles": triangles,

@@ -74,7 +74,8 @@ mesh assemble(const problem& input, std::vector<sheet> sheets) {
   result.points = joined(&sheet::points);
   result.lines = input.grid.planar;
   result.corners() = joined(&sheet::corners);
-  result.point_fields.push_back({input.name, 1, column(isovalues).converted(input.values.type())});
+  result.point_fields.push_back(
+      {input.name, 1, column(isovalues).converted(real_type_for(input.values.type()))});
   const column edges = joined(&sheet::edges);
   const column weights = joined(&sheet::weights);
   for (const field& each : input.grid.point_fields) {

@@ -48,11 +48,11 @@ struct request {
   const std::function<void(count_t)>& starting;
 };
 
-template <class Real, class Backend, class Grid>
+template <class Value, class Backend, class Grid>
 extraction contour_grid(const Backend& backend, const Grid& grid, const request& work,
                         const stopwatch& since_start) {
   extraction result;
-  const auto values = send<Real>(backend, work.values);
+  const auto values = send<Value>(backend, work.values);
   synchronize(backend);
   result.adapt_seconds = since_start.seconds();
   result.contour_seconds = std::numeric_limits<double>::infinity();
@@ -73,12 +73,12 @@ extraction contour_grid(const Backend& backend, const Grid& grid, const request&
         result.non_finite_cells = made.non_finite_cells;
         result.adapt_seconds += fetching.seconds();
       };
-      if (work.grid.planar) {
-        const auto made = extract_lines(grid, values, iso);
-        keep(made, made.segments, made.thin_cells);
-      } else {
+      if (!work.grid.planar) {
         const auto made = extract(grid, values, iso);
         keep(made, made.triangles, made.flat_cells);
+      } else if constexpr (std::is_floating_point_v<Value>) {
+        const auto made = extract_lines(grid, values, iso);
+        keep(made, made.segments, made.thin_cells);
       }
     }
     result.contour_seconds = std::min(result.contour_seconds, seconds);
@@ -113,8 +113,19 @@ extraction contour_dataset(const Backend& backend, const request& work) {
 
 template <class Backend>
 extraction extract_on(const Backend& backend, const request& work) {
-  return work.values.type() == number_type::float32 ? contour_dataset<float>(backend, work)
-                                                    : contour_dataset<double>(backend, work);
+  const stopwatch start;
+  switch (work.values.type()) {
+    case number_type::uint8:
+      return contour_grid<std::uint8_t>(backend, image_of<float>(work.grid), work, start);
+    case number_type::int16:
+      return contour_grid<std::int16_t>(backend, image_of<float>(work.grid), work, start);
+    case number_type::uint16:
+      return contour_grid<std::uint16_t>(backend, image_of<float>(work.grid), work, start);
+    case number_type::float32:
+      return contour_dataset<float>(backend, work);
+    default:
+      return contour_dataset<double>(backend, work);
+  }
 }
 
 }  // namespace ferry::contour::detail

@@ -93,6 +93,13 @@ void for_each_cell_point(const dataset& grid, int dimension, count_t cell, const
 
 }  // namespace
 
+bool can_stay_small(const dataset& grid, number_type type) {
+  const bool is_small =
+      type == number_type::uint8 || type == number_type::int16 || type == number_type::uint16;
+  return is_small && grid.kind == grid_kind::image && !grid.planar && grid.point_count > 0 &&
+         !grid.image_needs_double() && ghost_marks(grid.point_fields).empty();
+}
+
 std::string available_fields(const dataset& grid) {
   std::string text = grid.point_fields.empty()
                          ? "It has no point fields, but Points gives the coordinates"
@@ -124,7 +131,7 @@ scalars take_scalars(dataset& grid, const field_choice& choice) {
   } else if (on_points != nullptr) {
     const auto place = grid.point_fields.begin() + (on_points - grid.point_fields.data());
     result.values = std::move(place->values);
-    result.values.convert(type);
+    if (!can_stay_small(grid, result.values.type())) result.values.convert(type);
   } else {
     result.values = found->values.converted(type);
   }

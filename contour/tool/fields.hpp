@@ -10,9 +10,13 @@ namespace ferry::contour::detail {
 
 struct scalars {
   std::string name;  // the field's, with a suffix for a component
-  column values;     // float32 or float64
+  column values;     // float32 or float64, unless `can_stay_small`
   bool on_cells = false;
 };
+
+/// Whether values of this type are contoured as they are. Those of a scanned volume are, as floats
+/// would take several times the memory. A hidden point needs a NaN.
+bool can_stay_small(const dataset& grid, number_type type);
 
 /// Throws, with a list of what the grid has, unless `choice` names one number per point or cell. A
 /// point field of one component is moved out of the grid.

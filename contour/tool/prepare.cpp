@@ -83,12 +83,14 @@ problem prepare(dataset grid, const options& chosen) {
   if (!grid.piece_starts.empty())
     chosen_field.on_cells ? join_by_position(grid) : join_by_value(grid, values);
   if (chosen_field.on_cells) values = average_to_points(grid, values);
-  settle_precision(grid, values);
 
   problem result;
-  result.has_hidden_points = values.type() == number_type::float32
-                                 ? mask_points(grid, values.as<float>())
-                                 : mask_points(grid, values.as<double>());
+  if (is_real(values.type())) {
+    settle_precision(grid, values);
+    result.has_hidden_points = values.type() == number_type::float32
+                                   ? mask_points(grid, values.as<float>())
+                                   : mask_points(grid, values.as<double>());
+  }
   for (const std::uint8_t mark : ghost_marks(grid.cell_fields)) {
     result.dropped.push_back((mark & (duplicate_mark | hidden_cell)) != 0);
   }

@@ -1,4 +1,4 @@
-# Only extract_test.cpp holds kernels. The other tests reach every back end through the tool's.
+# Only extract_test.cpp and traffic_test.cpp hold kernels. The other tests reach every back end through the tool's.
 add_library(contour_samples STATIC hdf_samples.cpp samples.cpp)
 target_link_libraries(contour_samples
   PUBLIC ferry_contour_reading
@@ -6,15 +6,20 @@ target_link_libraries(contour_samples
 target_compile_options(contour_samples PRIVATE -O0)
 
 find_package(PNG REQUIRED)
+set(kernel_tests extract_test.cpp)
+if(FERRY_TEST_EMULATOR)
+  ferry_join_tests(kernel_tests contour/extract contour/traffic)
+endif()
 add_executable(contour_test
-  cells_test.cpp collection_test.cpp command_test.cpp extract_test.cpp lines_test.cpp
+  cells_test.cpp collection_test.cpp command_test.cpp ${kernel_tests} lines_test.cpp
   picture_test.cpp random_grids.cpp read_test.cpp surface_test.cpp)
 target_link_libraries(contour_test PRIVATE
   contour_samples ferry_contour_command ferry_warnings GTest::gtest_main PNG::PNG)
 set_target_properties(contour_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # These compile for longer than they run.
 target_compile_options(contour_test PRIVATE $<$<CONFIG:Release>:-O0>)
-ferry_add_kernels(contour_test SOURCES extract_test.cpp)
+target_include_directories(contour_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+ferry_add_kernels(contour_test SOURCES ${kernel_tests})
 ferry_run_on_emulator(contour_test)
 add_test(NAME contour_test COMMAND contour_test)
 set_tests_properties(contour_test PROPERTIES LABELS suite TIMEOUT 300)

@@ -66,6 +66,23 @@ TEST_F(contour_command, components_magnitudes_and_coordinates_can_be_contoured) 
   EXPECT_TRUE(has(out, "[0, 0.5, 0, 0.5, 0, 0.5]"));
 }
 
+TEST_F(contour_command, an_image_of_small_integers_gives_the_file_that_its_floats_give) {
+  const auto surface_of = [&](const char* type, const char* values) {
+    save("scan.vtk", join("# vtk DataFile Version 3.0\nscan\nASCII\nDATASET STRUCTURED_POINTS\n",
+                          "DIMENSIONS 3 2 2\nORIGIN 0 0 0\nSPACING 1 1 1\nPOINT_DATA 12\n",
+                          "SCALARS density ", type, "\nLOOKUP_TABLE default\n", values, "\n"));
+    EXPECT_EQ(command("scan.vtk --iso 100 --iso 126.5 -o out.vtp"), 0) << err;
+    EXPECT_EQ(err, "");
+    return load("out.vtp");
+  };
+  const char* const bytes = "0 100 255 3 120 200 7 90 127 0 130 255";
+  for (const char* type : {"unsigned_char", "short", "unsigned_short"}) {
+    EXPECT_TRUE(surface_of(type, bytes) == surface_of("float", bytes)) << type;
+  }
+  const char* const shorts = "-32768 100 32767 -3 120 200 7 90 127 0 130 -255";
+  EXPECT_TRUE(surface_of("short", shorts) == surface_of("float", shorts));
+}
+
 TEST_F(contour_command, a_cell_field_is_averaged_to_the_points) {
   ASSERT_EQ(command("pieces.vts --field layer --iso 0.25 --json"), 0) << err;
   EXPECT_TRUE(has(out, "[0, 1, 0, 1, 0.25, 0.25]"));

@@ -127,6 +127,21 @@ TEST(contour_extract, unconnected_cells_share_no_points) {
   EXPECT_EQ(on_host(apart, values, 0.5).weights.size(), 3000U);
 }
 
+// Enough cells for several tiles and batches, with many ties.
+TEST(contour_extract, bytes_give_the_surface_of_their_floats_on_every_back_end) {
+  const ferry::contour::image_grid<> image{.dimensions = {37, 13, 9}};
+  ferry::random_stream random(1, 1);
+  std::vector<std::uint8_t> bytes(std::size_t{37} * 13 * 9);
+  for (std::uint8_t& value : bytes) value = static_cast<std::uint8_t>(250 + random.below(6));
+  const auto expected = ferry::to_host(extract(image, floats(bytes.begin(), bytes.end()), 253));
+  EXPECT_GT(expected.cells.size(), 4000U);
+  ferry::for_each_backend([&](auto backend) {
+    const auto found = ferry::to_host(extract(image, ferry::adapt(backend, bytes), 253));
+    EXPECT_TRUE(found.points == expected.points && found.triangles == expected.triangles &&
+                found.cells == expected.cells);
+  });
+}
+
 TEST(contour_extract, an_empty_grid_gives_an_empty_surface) {
   EXPECT_TRUE(on_host({}, {}, 0).points.empty());
 }

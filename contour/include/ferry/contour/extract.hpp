@@ -12,72 +12,73 @@
 namespace ferry::contour {
 namespace detail {
 
-/// Makes the triangles of the picked polyhedra in scratch memory, and sets their `counts`.
-template <class Backend, class Grid, class Values, class Level>
+/// Makes the triangles of the picked polyhedra in scratch memory, and counts them among the cells'.
+template <class Backend, class Grid, class Values, class Level, class Cells>
 auto make_sections(const Backend& backend, const Grid& grid, const Values& values, const Level& iso,
-                   const array<id_type, Backend>& picked, array<index_t, Backend>& counts) {
+                   Cells& cells) {
   using node = loop_node<decltype(coordinate_of(grid))>;
-  auto starts = allocate<index_t>(backend, picked.size());
-  launch(measure_polyhedra, picked.size(), grid, values, iso, picked, std::as_const(counts),
-         starts);
+  auto starts = allocate<index_t>(backend, cells.picked.size());
+  launch(measure_polyhedra, starts.size(), grid, values, iso, std::as_const(cells), starts);
   const index_t room = exclusive_scan(starts, starts);
   section_memory<array<node, Backend>, array<polygon_slot, Backend>, array<cut, Backend>,
                  array<index_t, Backend>>
       memory{allocate<node>(backend, room), allocate<polygon_slot>(backend, room),
              allocate<cut>(backend, 3 * room), starts};
-  launch(cut_polyhedra, picked.size(), grid, values, iso, picked, memory, counts);
+  launch(cut_polyhedra, tuning_for<Backend>::tiles(starts.size()), grid, values, iso, cells,
+         memory);
   return std::pair{memory.corners, starts};
 }
 
-/// Fills in the result's cells and counts, and returns the corners of its triangles.
-template <class Backend, class Grid, class Values, class Level, class Surface>
-array<cut, Backend> make_triangles(const Backend& backend, const Grid& grid, const Values& values,
-                                   const Level& iso, Surface& result) {
+/// At least the number of triangles. A GPU rather has room to spare than a wait, within limits.
+template <class Backend>
+index_t room_for_triangles(const std::vector<id_type>& after_picking,
+                           const array<id_type, Backend>& report) {
+  const bool tetrahedra = after_picking[reported::type] == cell_type::tetrahedron;
+  const index_t most = index_t{after_picking[reported::picked]} * (tetrahedra ? 2 : max_triangles);
+  if (is_gpu<Backend> && after_picking[reported::polyhedra] == 0 && most <= 1 << 24) return most;
+  const index_t triangles = to_host(report)[reported::pieces];
+  if (3 * triangles >= largest<id_type>)
+    throw error("a surface of 2^31 / 3 triangles or more is too large");
+  return triangles;
+}
+
+template <class Backend, class Grid, class Values, class Level>
+corners_on<Backend> make_triangles(const Backend& backend, const Grid& grid, const Values& values,
+                                   const Level& iso, array<id_type, Backend>& report) {
+  using tuned = tuning_for<Backend>;
   const auto tables = adapt(backend, host_case_tables());
-  const auto picked = pick_cells(backend, grid, values, iso);
-  auto plans = allocate<std::uint16_t>(backend, picked.size());
-  auto starts = allocate<index_t>(backend, picked.size());
-  auto skips = zeros<id_type>(backend, skipped::kinds);
-  launch(count_triangles, picked.size(), tuning_for<Backend>{}, grid, values, iso, tables, picked,
-         plans, starts, skips);
-
-  const auto counts = to_host(skips);
-  if (counts[skipped::unsupported] > 0) {
-    throw error(std::to_string(counts[skipped::unsupported]) +
-                " cells have too few points, or a type that is not in ferry::contour::cell_type");
-  }
-  result.non_finite_cells = counts[skipped::non_finite];
-  result.flat_cells = counts[skipped::flat];
-  if constexpr (structured<Grid>) result.flat_cells = flat_cell_count(lattice_of(grid));
-
+  const auto picked = pick_cells(backend, grid, values, iso, report);
+  const index_t count = picked.numbers.size();
+  planned_cells<array<id_type, Backend>, array<std::uint16_t, Backend>, tally_on<Backend>> cells{
+      picked.numbers, allocate<std::uint16_t>(backend, count), make_tally(backend, count),
+      tuned::emitted(backend, count)};
+  launch(count_triangles, tuned::tiles(count), tuned{}, grid, values, iso, tables, cells, report);
   [[maybe_unused]] std::pair<array<cut, Backend>, array<index_t, Backend>> sections;
   if constexpr (unstructured<Grid>) {
-    if (counts[skipped::polyhedra] > 0) {
-      sections = make_sections(backend, grid, values, iso, picked, starts);
-    }
+    if (picked.report[reported::polyhedra] > 0)
+      sections = make_sections(backend, grid, values, iso, cells);
   }
-  const index_t triangles = exclusive_scan(starts, starts);
-  if (3 * triangles >= largest<id_type>) {
-    throw error("a surface of " + std::to_string(triangles) + " triangles is too large");
-  }
-  loose_triangles<array<cut, Backend>, array<id_type, Backend>> loose{
-      allocate<cut>(backend, 3 * triangles), allocate<id_type>(backend, triangles)};
-  launch(emit_triangles, picked.size(), tuning_for<Backend>{}, grid, values, iso, tables, picked,
-         std::as_const(plans), std::as_const(starts), loose);
+  finish_tally<Backend>(cells.triangles, report, reported::pieces);
+
+  const index_t room = room_for_triangles<Backend>(picked.report, report);
+  auto corners =
+      make_corners(backend, allocate<cut>(backend, 3 * room), allocate<id_type>(backend, room));
   if constexpr (unstructured<Grid>) {
-    launch(emit_sections, sections.second.size(), grid.types, picked, std::as_const(sections.first),
-           std::as_const(sections.second), std::as_const(starts), loose);
+    launch(emit_sections, sections.second.size(), grid.types, std::as_const(cells),
+           std::as_const(sections.first), std::as_const(sections.second), corners);
   }
-  result.cells = loose.cells;
-  return loose.corners;
+  launch(emit_triangles, divide_up(count, cells.emitted), tuned{}, grid, values, iso, tables,
+         std::as_const(cells), corners);
+  return corners;
 }
 
 }  // namespace detail
 
-/// The `surface` on which `values`, a `float` or `double` for each point of `grid`, equal `iso`. It
-/// is made where they live, and is the same for any number of threads. Ids are taken on trust.
-/// Throws `shape_mismatch` if sizes disagree, and `error` for a cell of an unsupported type, an
-/// isovalue that is not finite, or a surface of 2^31 / 3 triangles or more.
+/// The `surface` on which `values`, one for each point of `grid`, equal `iso`. They are `float`,
+/// `double`, or integers of 8 or 16 bits. It is made where they live, and is the same for any
+/// number of threads. Ids are taken on trust. Throws `shape_mismatch` if sizes disagree, and
+/// `error` for a cell of an unsupported type, an isovalue that is not finite, or a surface of 2^31
+/// / 3 triangles or more.
 template <class Grid, class Values>
 requires detail::unstructured<Grid> || detail::structured<Grid>
 auto extract(const Grid& grid, const Values& values, double iso) {
@@ -87,9 +88,21 @@ auto extract(const Grid& grid, const Values& values, double iso) {
   using real = decltype(detail::coordinate_of(grid));
 
   surface<array<real, backend_type>, array<std::int32_t, backend_type>> result{};
-  const auto corners = detail::make_triangles(backend, grid, values, level, result);
-  const auto firsts = detail::merge_corners(backend, corners, result.triangles);
-  detail::make_points(backend, grid, values, level, corners, firsts, result);
+  auto report = detail::make_report(backend);
+  auto corners = detail::make_triangles(backend, grid, values, level, report);
+  const auto seen = detail::make_points(backend, grid, values, level, corners, 3, report, result,
+                                        result.triangles);
+  using detail::reported;
+  if (const index_t count = seen[reported::unsupported]; count > 0) {
+    throw error(std::to_string(count) +
+                " cells have too few points, or a type that is not in ferry::contour::cell_type");
+  }
+
+  result.non_finite_cells = seen[reported::non_finite];
+  result.flat_cells = seen[reported::flat];
+  if constexpr (detail::structured<Grid>)
+    result.flat_cells = detail::flat_cell_count(detail::lattice_of(grid));
+
   return result;
 }
 

@@ -39,9 +39,9 @@ auto extract_lines(const Grid& grid, const Values& values, double iso) {
   if constexpr (detail::structured<Grid>) {
     detail::make_plane_lines(backend, grid, values, level, result);
   } else {
-    const auto ends = detail::make_segments(backend, grid, values, level, result);
-    const auto firsts = detail::merge_corners(backend, ends, result.segments);
-    detail::make_points(backend, grid, values, level, ends, firsts, result);
+    auto ends = detail::make_segments(backend, grid, values, level, result);
+    auto report = detail::make_report(backend, ends.cells.size());
+    detail::make_points(backend, grid, values, level, ends, 2, report, result, result.segments);
   }
   return result;
 }

@@ -13,6 +13,7 @@ namespace ferry::contour::detail {
 
 inline constexpr int max_corners = 8;
 inline constexpr int max_edges = 12;
+inline constexpr int max_triangles = 5;
 
 FERRY_FN inline bool has_table(int type) {
   return type >= cell_type::tetrahedron && type <= cell_type::pyramid;
@@ -28,7 +29,8 @@ FERRY_FN inline int first_case(int type) { return (type - cell_type::tetrahedron
 
 struct cell_case {
   std::uint8_t triangles;
-  std::uint8_t edges[15];  // three to a triangle: 16 * the corner above + the corner below
+  std::uint8_t
+      edges[3 * max_triangles];  // three to a triangle: 16 * the corner above + the corner below
 };
 
 template <class Cases, class Arms>

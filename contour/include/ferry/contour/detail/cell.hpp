@@ -23,6 +23,18 @@ FERRY_FN bool is_mirrored(const Reals& points, int type, const id_type (&ids)[Sl
   if constexpr (Slots == 4) {
     return is_left_handed(from_origin(1), from_origin(2), from_origin(3));
   } else {
+    if (type == cell_type::hexahedron || type == cell_type::voxel) {
+      // The sums below come to a constant times the volume between three of these.
+      const bool turns = type == cell_type::hexahedron;
+      const auto diagonal = [&](id_type from, id_type to) {
+        return load3(points, to) - load3(points, from);
+      };
+      const vector3<real> a = diagonal(ids[0], turns ? ids[6] : ids[7]);
+      const vector3<real> b = diagonal(ids[1], turns ? ids[7] : ids[6]);
+      const vector3<real> c = diagonal(turns ? ids[3] : ids[2], ids[5]);
+      const vector3<real> d = diagonal(turns ? ids[2] : ids[3], ids[4]);
+      return is_left_handed(a - d, b + d, c + d);
+    }
     vector3<real> r{};
     vector3<real> s{};
     vector3<real> t{};

@@ -23,12 +23,21 @@ FERRY_FN inline bool is_collapsed(const cut& a, const cut& b, const cut& c) {
   return a == b || b == c || c == a;
 }
 
+// A value that is not finite counts as both, so that its cells are picked and can be counted.
+inline constexpr unsigned below_flag = 1;
+inline constexpr unsigned above_flag = 2;
+inline constexpr unsigned both_flags = below_flag | above_flag;
+
 template <class Value>
 struct level {
   Value threshold;  // the least `Value` that is not below the isovalue
   Value gap;        // from the isovalue up to the threshold
 
   FERRY_FN bool is_above(Value value) const { return value >= threshold; }
+  template <class Stored>
+  FERRY_FN unsigned flags_of(Stored value) const {
+    return (is_above(value) ? above_flag : below_flag) | (is_finite(value) ? 0 : both_flags);
+  }
   FERRY_FN bool is_tie(Value value) const {
     // Unlike ==, these two compile without a branch.
     return (int{value >= threshold} & int{value <= threshold} & int{gap == 0}) != 0;

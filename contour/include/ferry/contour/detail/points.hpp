@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <ferry/contour/detail/merge.hpp>
 #include <ferry/contour/detail/structured.hpp>
 #include <ferry/contour/detail/unstructured.hpp>
 #include <string>
@@ -11,8 +12,8 @@ namespace ferry::contour::detail {
 
 template <class Tuning, class Grid, class Values>
 FERRY_FN void prefetch_point(const Grid& grid, const Values& values, index_t point) {
-  Tuning::prefetch(values, point);
-  if constexpr (!image<Grid> && !rectilinear<Grid>) Tuning::prefetch(grid.points, 3 * point);
+  Tuning::prefetch_valid(values, point);
+  if constexpr (!image<Grid> && !rectilinear<Grid>) Tuning::prefetch_valid(grid.points, 3 * point);
 }
 
 /// A zero of the type that a grid's coordinates have.
@@ -38,20 +39,32 @@ FERRY_FN void store_point(Result& result, index_t point, const cut& edge, const 
   result.weights[point] = weight;
 }
 
-FERRY_KERNEL(place_points, index_t point, auto tune, auto& grid, auto& values, auto& iso,
-             auto& corners, auto& firsts, auto& result) {
+// A point's edge is known first, so that the memory around both its ends can be asked for early.
+FERRY_KERNEL(place_points, index_t batch, auto tune, auto& grid, auto& values, auto& iso,
+             auto& owners, auto& corners, auto& result) {
   using tuned = decltype(tune);
-  if (tuned::ahead > 0 && point + 2 * tuned::ahead < firsts.size()) {
-    tuned::prefetch(corners, firsts[point + 2 * tuned::ahead]);
-    const cut later = corners[firsts[point + tuned::ahead]];
-    prefetch_point<tuned>(grid, values, later.above);
-    prefetch_point<tuned>(grid, values, later.below);
+  const index_t first_word = batch * tuned::listed;
+  const index_t last_word = ferry::min(first_word + tuned::listed, owners.words.size());
+  const index_t first = owners.counts.before(first_word);
+  index_t last = first;
+  for (index_t word = first_word; word < last_word; ++word) {
+    for (std::uint32_t bits = owners.words[word]; bits != 0; bits &= bits - 1, ++last) {
+      const index_t corner = word * tuned::picked + lowest_one(bits);
+      const cut edge = corners.cuts[corner];
+      corners.links[corner] = ~static_cast<id_type>(last);
+      result.edges[2 * last] = edge.above;
+      result.edges[2 * last + 1] = edge.below;
+      prefetch_point<tuned>(grid, values, edge.above);
+      prefetch_point<tuned>(grid, values, edge.below);
+    }
   }
-  const cut edge = corners[firsts[point]];
-  const auto from = position(grid, edge.above);
-  using real = decltype(from.x);
-  const auto weight = static_cast<real>(iso.weight(values[edge.above], values[edge.below]));
-  store_point(result, point, edge, from + (position(grid, edge.below) - from) * weight, weight);
+  for (index_t point = first; point < last; ++point) {
+    const cut edge{result.edges[2 * point], result.edges[2 * point + 1]};
+    const auto from = position(grid, edge.above);
+    using real = decltype(from.x);
+    const auto weight = static_cast<real>(iso.weight(values[edge.above], values[edge.below]));
+    store_point(result, point, edge, from + (position(grid, edge.below) - from) * weight, weight);
+  }
 }
 
 template <class Reals, class Ids>
@@ -72,28 +85,40 @@ auto add_points(const Backend& backend, index_t count, Result& result) {
                                                                       result.weights};
 }
 
-/// Fills in the result's points, edges and weights.
+/// Merges the corners, and fills in the result's points, edges, weights and cells, and each
+/// corner's point id in `numbers`. It waits, and returns the report.
 template <class Backend, class Grid, class Values, class Level, class Result>
-void make_points(const Backend& backend, const Grid& grid, const Values& values, const Level& iso,
-                 const array<cut, Backend>& corners, const array<id_type, Backend>& firsts,
-                 Result& result) {
-  auto placed = add_points(backend, firsts.size(), result);
-  launch(place_points, firsts.size(), tuning_for<Backend>{}, grid, values, iso, corners, firsts,
-         placed);
+std::vector<id_type> make_points(const Backend& backend, const Grid& grid, const Values& values,
+                                 const Level& iso, corners_on<Backend>& corners, int to_a_piece,
+                                 array<id_type, Backend>& report, Result& result,
+                                 array<id_type, Backend>& numbers) {
+  using tuned = tuning_for<Backend>;
+  const auto owners = find_owners(backend, corners, to_a_piece, std::ssize(values), report);
+  std::vector<id_type> seen = to_host(report);
+  auto placed = add_points(backend, seen[reported::points], result);
+  launch(place_points, divide_up(owners.words.size(), tuned::listed), tuned{}, grid, values, iso,
+         owners, corners, placed);
+  result.cells = corners.cells.slice(0, seen[reported::pieces]);
+  numbers = corners.table.slice(
+      0, to_a_piece * result.cells.size());  // fresh memory would cost page faults
+  launch(number_corners, numbers.size(), std::as_const(corners.links), numbers);
+  return seen;
 }
 
 template <class Grid, class Values>
 auto checked_level(const Grid& grid, const Values& values, double iso) {
-  using value = element_t<Values>;
-  static_assert(
-      std::is_floating_point_v<value> && std::is_floating_point_v<decltype(coordinate_of(grid))>,
-      "ferry: extract takes float or double. Convert the values and points first");
+  using stored = element_t<Values>;
+  using real = decltype(coordinate_of(grid));
+  constexpr bool is_small = std::is_integral_v<stored> && sizeof(stored) <= 2;  // a float holds it
+  static_assert((is_small || std::is_floating_point_v<stored>)&&std::is_floating_point_v<real>,
+                "ferry: extract takes float or double, and as values also integers of 8 or 16 "
+                "bits. Convert the values and points first");
   if (const index_t points = point_count(grid); points != std::ssize(values)) {
     throw shape_mismatch("the grid has " + std::to_string(points) + " points, but there are " +
                          std::to_string(values.size()) + " values");
   }
   if (!std::isfinite(iso)) throw error("an isovalue must be finite");
-  return make_level<value>(iso);
+  return make_level<std::conditional_t<is_small, real, stored>>(iso);
 }
 
 }  // namespace ferry::contour::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ferry/contour/detail/merge.hpp>
 #include <ferry/contour/detail/polygon.hpp>
 #include <ferry/contour/detail/unstructured.hpp>
 #include <string>
@@ -61,51 +62,52 @@ FERRY_FN void for_each_outline(const Grid& grid, const flat_cell& c, const Visit
   }
 }
 
-FERRY_KERNEL(pick_alike_polygons, index_t word, auto tune, auto& ids, int corners, index_t cells,
-             auto& flags, auto& picked) {
-  const index_t first = word * picked.width;
-  const index_t last = ferry::min(first + picked.width, cells);
-  for (index_t at = first * corners; at < last * corners; at += 16) tune.prefetch(ids, at + 1024);
-  picked.store(word, corners == 3 ? straddling<3>(ids, flags, first, last)
-                                  : straddling<4>(ids, flags, first, last));
+FERRY_KERNEL(pick_alike_polygons, auto&& tile, auto tune, auto& ids, int corners, auto& flags,
+             auto& stage, auto& picked) {
+  if (corners == 3) return pick_alike<3, decltype(tune)>(tile, stage, ids, flags, picked);
+  pick_alike<4, decltype(tune)>(tile, stage, ids, flags, picked);
 }
 
-FERRY_KERNEL(pick_mixed_polygons, index_t word, auto& ids, auto& offsets, auto& types, auto& flags,
+FERRY_KERNEL(pick_mixed_polygons, auto&& tile, auto& ids, auto& offsets, auto& types, auto& flags,
              auto& picked) {
-  const index_t first = word * picked.width;
-  const index_t last = ferry::min(first + picked.width, static_cast<index_t>(types.size()));
-  std::uint32_t bits = 0;
-  for (index_t number = first; number < last; ++number) {
-    const int type = types[number];
-    const index_t start = offsets[number];
-    const index_t end = offsets[number + 1];
-    unsigned seen = both_flags;  // anything unusual gets a closer look later
-    if (is_polygonal(type) && (fixed_size(type) == 0 || fixed_size(type) == end - start)) {
-      seen = 0;
-      for (index_t at = start; at < end; ++at) seen |= flags[ids[at]];
+  pick_tile(tile, picked, [&](index_t word) {
+    const index_t first = word * picked.width;
+    const index_t last = ferry::min(first + picked.width, static_cast<index_t>(types.size()));
+    std::uint32_t bits = 0;
+    for (index_t number = first; number < last; ++number) {
+      const int type = types[number];
+      const index_t start = offsets[number];
+      const index_t end = offsets[number + 1];
+      unsigned seen = both_flags;  // anything unusual gets a closer look later
+      if (is_polygonal(type) && (fixed_size(type) == 0 || fixed_size(type) == end - start)) {
+        seen = 0;
+        for (index_t at = start; at < end; ++at) seen |= flags[ids[at]];
+      }
+      bits |= (seen + 1) >> 2 << (number - first);
     }
-    bits |= (seen + 1) >> 2 << (number - first);
-  }
-  picked.store(word, bits);
+    return bits;
+  });
 }
 
 template <class Backend, unstructured Grid, class Values, class Level>
 array<id_type, Backend> pick_flat_cells(const Backend& backend, const Grid& grid,
                                         const Values& values, const Level& iso) {
-  const auto [cells, corners] =
-      count_cells(backend, grid, "triangles, pixels or quadrilaterals",
-                  [](int type) { return is_polygonal(type) ? fixed_size(type) : 0; });
+  const int type = has_alike_cells(grid) ? to_host(adapt(backend, grid.types))[0] : 0;
+  const int corners = is_polygonal(type) ? fixed_size(type) : 0;
+  const index_t cells = count_cells(grid, corners, "triangles, pixels or quadrilaterals");
   auto flags = allocate<std::uint8_t>(backend, point_count(grid));
   launch(flag_points, flags.size(), values, iso, flags);
   auto picked = make_selection(backend, cells, tuning_for<Backend>::picked);
   if (corners > 0) {
-    launch(pick_alike_polygons, picked.words.size(), tuning_for<Backend>{}, grid.connectivity,
-           corners, cells, std::as_const(flags), picked);
+    launch(pick_alike_polygons, tuning_for<Backend>::tiles(picked.words.size()),
+           tuning_for<Backend>{}, grid.connectivity, corners, std::as_const(flags),
+           stage_for_cells<tuning_for<Backend>>(), picked);
   } else {
-    launch(pick_mixed_polygons, picked.words.size(), grid.connectivity, grid.offsets, grid.types,
-           std::as_const(flags), picked);
+    launch(pick_mixed_polygons, tuning_for<Backend>::tiles(picked.words.size()), grid.connectivity,
+           grid.offsets, grid.types, std::as_const(flags), picked);
   }
-  return list_picked(backend, picked);
+  auto report = make_report(backend);
+  return list_picked(backend, picked, report).numbers;
 }
 
 /// Where the counts that the host needs are kept.
@@ -181,15 +183,17 @@ FERRY_KERNEL(emit_segments, index_t i, auto& grid, auto& values, auto& iso, auto
   });
 }
 
-FERRY_KERNEL(pick_long_segments, index_t word, auto& ends, auto& picked) {
-  const index_t first = word * picked.width;
-  const index_t last = ferry::min(first + picked.width, ends.size() / 2);
-  std::uint32_t bits = 0;
-  for (index_t segment = first; segment < last; ++segment) {
-    const cut from = ends[2 * segment];
-    bits |= static_cast<std::uint32_t>(!(from == ends[2 * segment + 1])) << (segment - first);
-  }
-  picked.store(word, bits);
+FERRY_KERNEL(pick_long_segments, auto&& tile, auto& ends, auto& picked) {
+  pick_tile(tile, picked, [&](index_t word) {
+    const index_t first = word * picked.width;
+    const index_t last = ferry::min(first + picked.width, ends.size() / 2);
+    std::uint32_t bits = 0;
+    for (index_t segment = first; segment < last; ++segment) {
+      const cut from = ends[2 * segment];
+      bits |= static_cast<std::uint32_t>(!(from == ends[2 * segment + 1])) << (segment - first);
+    }
+    return bits;
+  });
 }
 
 FERRY_KERNEL(gather_segments, index_t i, auto& kept, auto& all, auto& out) {
@@ -200,8 +204,12 @@ FERRY_KERNEL(gather_segments, index_t i, auto& kept, auto& all, auto& out) {
 }
 
 /// Fills in the result's cells and counts, and returns the ends of its segments.
+FERRY_KERNEL(link_nearby_ends, index_t batch, auto tune, index_t size, auto& ends) {
+  link_nearby<decltype(tune)>(ends, batch * size, ferry::min((batch + 1) * size, ends.cuts.size()));
+}
+
 template <class Backend, class Grid, class Values, class Level, class Lines>
-array<cut, Backend> make_segments(const Backend& backend, const Grid& grid, const Values& values,
+corners_on<Backend> make_segments(const Backend& backend, const Grid& grid, const Values& values,
                                   const Level& iso, Lines& result) {
   const auto picked = pick_flat_cells(backend, grid, values, iso);
   auto starts = allocate<index_t>(backend, picked.size());
@@ -232,14 +240,19 @@ array<cut, Backend> make_segments(const Backend& backend, const Grid& grid, cons
          tally, loose);
   if (to_host(tally)[segment_tally::collapsed] > 0) {
     auto long_ones = make_selection(backend, segments, tuning_for<Backend>::picked);
-    launch(pick_long_segments, long_ones.words.size(), std::as_const(loose.ends), long_ones);
-    const auto kept = list_picked(backend, long_ones);
+    launch(pick_long_segments, tuning_for<Backend>::tiles(long_ones.words.size()),
+           std::as_const(loose.ends), long_ones);
+    auto report = make_report(backend);
+    const auto kept = list_picked(backend, long_ones, report).numbers;
     auto fewer = room_for(kept.size());
     launch(gather_segments, kept.size(), kept, std::as_const(loose), fewer);
     loose = fewer;
   }
-  result.cells = loose.cells;
-  return loose.ends;
+
+  auto ends = make_corners(backend, loose.ends, loose.cells);
+  const index_t batch = 2 * tuning_for<Backend>::emitted(backend, ends.cells.size());
+  launch(link_nearby_ends, divide_up(ends.cuts.size(), batch), tuning_for<Backend>{}, batch, ends);
+  return ends;
 }
 
 }  // namespace ferry::contour::detail

@@ -92,10 +92,20 @@ requires image<Grid> || rectilinear<Grid> FERRY_FN auto position(const Grid& gri
   return position_at(grid, lattice_of(grid).index_of(point));
 }
 
+/// What `is_inverted` takes. An image's cells all turn one way, so for that it is the answer.
+template <class Grid, class Arms>
+FERRY_FN auto arms_for([[maybe_unused]] const Grid& grid, [[maybe_unused]] const Arms& arms) {
+  if constexpr (image<Grid>) {
+    return is_left_handed(axis_step(grid, 0), axis_step(grid, 1), axis_step(grid, 2));
+  } else {
+    return arms;
+  }
+}
+
 template <structured Grid, class Arms>
 FERRY_FN bool is_inverted(const Grid& grid, int type, const id_type (&ids)[8], const Arms& arms) {
   if constexpr (image<Grid>) {
-    return is_left_handed(axis_step(grid, 0), axis_step(grid, 1), axis_step(grid, 2));
+    return arms;
   } else if constexpr (rectilinear<Grid>) {
     const auto diagonal = position(grid, ids[7]) - position(grid, ids[0]);
     return ((diagonal.x < 0) != (diagonal.y < 0)) != (diagonal.z < 0);
@@ -105,7 +115,7 @@ FERRY_FN bool is_inverted(const Grid& grid, int type, const id_type (&ids)[8], c
 }
 
 /// A bit for each of 32 points. A value that is not finite sets both.
-struct side_bits {
+struct alignas(8) side_bits {
   std::uint32_t above;
   std::uint32_t below;
 };
@@ -121,26 +131,62 @@ inline bit_values make_bit_values() {
   return bit;
 }
 
-FERRY_KERNEL(pack_sides, index_t word, auto tune, auto& values, auto& iso, auto& bit, auto& sides) {
-  for (int k = 0; k < 32; k += 16) tune.prefetch(values, 32 * word + k + 1024);
-  side_bits bits{0, 0};
-  const auto add = [&](int k) {
-    const auto value = values[32 * word + k];
-    const std::uint32_t above = iso.is_above(value) ? ~0U : 0U;
-    const std::uint32_t unusable = is_finite(value) ? 0U : ~0U;
-    bits.above |= (above | unusable) & bit.of[k];
-    bits.below |= (~above | unusable) & bit.of[k];
-  };
-  const index_t left = static_cast<index_t>(values.size()) - 32 * word;
-  if (left >= 32) {
-    for (int k = 0; k < 32; ++k) add(k);
+/// A function that gives the flags of a tile's points. A group finds them beforehand, neighbouring
+/// items those of neighbouring points.
+template <class Tile, class Stage, class Values, class Level>
+FERRY_FN auto flags_of_points([[maybe_unused]] Tile& tile, [[maybe_unused]] Stage& stage,
+                              const Values& values, const Level& iso) {
+  if constexpr (numbered_tile<Tile>) {
+    return [&](index_t point) { return iso.flags_of(values[point]); };
   } else {
-    for (int k = 0; k < left; ++k) add(k);
+    const index_t first = tile.index() * tile_size * 32;
+    const auto place_of = [first](index_t point) {
+      return 4 * spread((point - first) >> 2) + (point & 3);
+    };
+    for_each_item(tile, [&](const item<1>& it) {
+      const index_t last = ferry::min(first + tile_size * 32, static_cast<index_t>(values.size()));
+      FERRY_UNROLL(4)
+      for (index_t point = first + it.rank; point < last; point += tile_size) {
+        stage[place_of(point)] = static_cast<std::uint8_t>(iso.flags_of(values[point]));
+      }
+    });
+    return [stage, place_of](index_t point) -> unsigned { return stage[place_of(point)]; };
   }
-  sides[word] = bits;
 }
 
-FERRY_KERNEL(pick_voxels, index_t word, auto& size, auto& sides, auto& picked) {
+FERRY_KERNEL(pack_sides, auto&& tile, auto tune, auto& values, auto& iso, auto& bit, auto& stage,
+             auto& sides) {
+  const auto size = static_cast<index_t>(values.size());
+  const auto flags_at = flags_of_points(tile, stage, values, iso);
+  for_each_in_tile(tile, sides.size(), [&](index_t word) {
+    constexpr int to_a_line = 64 / sizeof(values[0]);
+    for (int k = 0; k < 32; k += to_a_line) tune.prefetch(values, 32 * word + k + 64 * to_a_line);
+    side_bits bits{0, 0};
+    const auto add = [&](int k) {
+      const unsigned flags = flags_at(32 * word + k);
+      bits.above |= (0U - flags / above_flag) & bit.of[k];
+      bits.below |= (0U - (flags & below_flag)) & bit.of[k];
+    };
+    if (const index_t left = size - 32 * word; left >= 32) {
+      for (int k = 0; k < 32; ++k) add(k);
+    } else {
+      for (int k = 0; k < left; ++k) add(k);
+    }
+    sides[word] = bits;
+  });
+}
+
+template <class Sides>
+FERRY_FN std::uint32_t straddling_voxels(index_t word, const lattice& size, const Sides& sides) {
+  // Most words are far from the surface, which shows without shifting them into place.
+  std::uint64_t around = 0;
+  for (int row = 0; row < 4; ++row) {
+    for (int k = 0; k < 2; ++k) {
+      const side_bits some = sides[word + (size.step(2 * row) >> 5) + k];
+      around |= std::uint64_t{some.below} << 32 | some.above;
+    }
+  }
+  if (around >> 32 == 0 || around << 32 == 0) return 0;
   side_bits seen{0, 0};
   for (int row = 0; row < 4; ++row) {
     const index_t first = 32 * word + size.step(2 * row);
@@ -166,7 +212,11 @@ FERRY_KERNEL(pick_voxels, index_t word, auto& size, auto& sides, auto& picked) {
       if (++index.y == size.y) index = {index.x, 0, index.z + 1};
     }
   }
-  picked.store(word, bits);
+  return bits;
+}
+
+FERRY_KERNEL(pick_voxels, auto&& tile, auto& size, auto& sides, auto& picked) {
+  pick_tile(tile, picked, [&](index_t word) { return straddling_voxels(word, size, sides); });
 }
 
 template <structured Grid>
@@ -194,16 +244,18 @@ inline index_t flat_cell_count(const lattice& size) {
 }
 
 template <class Backend, structured Grid, class Values, class Level>
-array<id_type, Backend> pick_cells(const Backend& backend, const Grid& grid, const Values& values,
-                                   const Level& iso) {
+auto pick_cells(const Backend& backend, const Grid& grid, const Values& values, const Level& iso,
+                array<id_type, Backend>& report) {
+  using tuned = tuning_for<Backend>;
   const lattice size = lattice_of(grid);
-  if (size.x < 2 || size.y < 2 || size.z < 2) return allocate<id_type>(backend, 0);
+  const bool is_thin = size.x < 2 || size.y < 2 || size.z < 2;
   const index_t points = point_count(grid);
-  auto sides = allocate<side_bits>(backend, divide_up(points, 32) + 2);
-  launch(pack_sides, sides.size(), tuning_for<Backend>{}, values, iso, make_bit_values(), sides);
-  auto picked = make_selection(backend, points - size.step(7), 32);
-  launch(pick_voxels, picked.words.size(), size, std::as_const(sides), picked);
-  return list_picked(backend, picked);
+  auto sides = allocate<side_bits>(backend, is_thin ? 0 : divide_up(points, 32) + 2);
+  launch(pack_sides, tuned::tiles(sides.size()), tuned{}, values, iso, make_bit_values(),
+         tuned::template stage<std::uint8_t>(spread(32 * tile_size)), sides);
+  auto picked = make_selection(backend, is_thin ? 0 : points - size.step(7), 32);
+  launch(pick_voxels, tuned::tiles(picked.words.size()), size, std::as_const(sides), picked);
+  return list_picked(backend, picked, report);
 }
 
 }  // namespace ferry::contour::detail

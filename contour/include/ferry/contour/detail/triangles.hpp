@@ -2,33 +2,37 @@
 #pragma once
 
 #include <cstdint>
+#include <ferry/contour/detail/merge.hpp>
 #include <ferry/contour/detail/points.hpp>
 #include <ferry/contour/detail/section.hpp>
 
 namespace ferry::contour::detail {
 
-/// Where the counts of cells that were passed over are kept.
-struct skipped {
-  static constexpr int flat = 0;
-  static constexpr int non_finite = 1;
-  static constexpr int unsupported = 2;
-  static constexpr int polyhedra = 3;  // not 0 if any are left for later
-  static constexpr int kinds = 4;
-};
-
-// A cell's plan is the number of its case, and these flags.
+// A cell's plan is the number of its case, the number of its triangles, and two flags.
+inline constexpr int count_shift = 11;
+inline constexpr int case_bits = (1 << count_shift) - 1;
 inline constexpr int may_collapse = 1 << 14;  // it has a tie or a repeated point
 inline constexpr int inverted = 1 << 15;
-inline constexpr int case_bits = may_collapse - 1;
+
+FERRY_FN inline int planned_count(int plan) { return plan >> count_shift & 7; }
 
 /// Calls `visit` with each triangle of a cell that has a case table.
 template <class Grid, class Values, class Level, class Visit>
 FERRY_FN void for_each_triangle(const Grid& grid, const cell& c, const cell_case& entry,
                                 bool careful, const Values& values, const Level& iso,
                                 const Visit& visit) {
+  [[maybe_unused]] id_type ids[max_corners];
+  if constexpr (structured<Grid>) {
+    for (int k = 0; k < max_corners; ++k) ids[k] = corner(grid, c, k);
+  }
   const auto cut_at = [&](int at) {
-    const int edge = entry.edges[at];
-    return cut{corner(grid, c, edge >> 4), corner(grid, c, edge & 15)};
+    const unsigned edge = entry.edges[at];
+    if constexpr (structured<Grid>) {
+      return cut{ids[edge >> 4], ids[edge & 15]};
+    } else {
+      return cut{corner(grid, c, static_cast<int>(edge >> 4)),
+                 corner(grid, c, static_cast<int>(edge & 15))};
+    }
   };
   for (int first = 0, end = 3 * entry.triangles; first < end; first += 3) {
     cut a = cut_at(first);
@@ -45,146 +49,193 @@ FERRY_FN void for_each_triangle(const Grid& grid, const cell& c, const cell_case
 }
 
 /// 1 for a polyhedron that may have triangles, or else 0.
-template <class Grid, class Values, class Skips>
+template <class Grid, class Values, class Report>
 FERRY_FN int count_without_table(const Grid& grid, const cell& c, const Values& values,
-                                 Skips& skips) {
+                                 Report& report) {
   if (c.type != cell_type::polyhedron) {
-    atomic_add(skips[is_flat(c.type) ? skipped::flat : skipped::unsupported], 1);
+    atomic_add(report[is_flat(c.type) ? reported::flat : reported::unsupported], 1);
     return 0;
   }
   const auto faces = faces_of(grid, c.number);
   for (auto s = faces.begin(); faces.holds(s); s = faces.following(s)) {
     if (is_finite(values[faces.from(s)])) continue;
-    atomic_add(skips[skipped::non_finite], 1);
+    atomic_add(report[reported::non_finite], 1);
     return 0;
   }
-  raise_flag(skips, skipped::polyhedra);
+
   return 1;
 }
 
 /// Loops of a fixed length with no branch in them let the processor wait for the memory of several
 /// cells at once. So a wedge or a pyramid takes 8 slots too, and fills them up with its first
 /// point.
-template <int Slots, class Grid, class Values, class Level, class Arms, class Skips>
+template <int Slots, class Grid, class Values, class Level, class Arms, class Report>
 FERRY_FN int plan_cell(const Grid& grid, const cell& c, const Values& values, const Level& iso,
-                       const Arms& arms, Skips& skips) {
+                       const Arms& arms, Report& report) {
   const int corners = Slots == 4 ? 4 : corner_count(c.type);
   id_type ids[Slots];
   for (int k = 0; k < Slots; ++k) ids[k] = corner(grid, c, k < corners ? k : 0);
+  using real = decltype(iso.threshold);
   int pattern = 0;
-  int doubtful = 0;            // a bit for each corner that is a tie or a repeat
-  element_t<Values> zero = 0;  // which a NaN or an infinity turns into NaN
-  for (int k = 0; k < Slots; ++k) {
-    const auto value = values[ids[k]];
-    pattern |= static_cast<int>(iso.is_above(value)) << k;
-    doubtful |= static_cast<int>(iso.is_tie(value)) << k;
-    zero *= value;
+  real nearest = largest<real>;  // to the threshold
+  real zero = 0;                 // which a NaN or an infinity turns into NaN
+  for (int k = Slots - 1; k >= 0; --k) {
+    const real value = values[ids[k]];
+    pattern = 2 * pattern + static_cast<int>(iso.is_above(value));
+    nearest = ferry::min(ferry::abs(value - iso.threshold), nearest);
+    if constexpr (std::is_floating_point_v<element_t<Values>>) zero *= value;
   }
+  bool doubtful = nearest == 0 && iso.gap == 0;
   if constexpr (unstructured<Grid>) {
+    auto closest = ~std::uint32_t{0};  // 0 if two ids are the same
     for (int k = 1; k < Slots; ++k) {
+      if (k >= corners) break;
       for (int earlier = 0; earlier < k; ++earlier) {
-        doubtful |= static_cast<int>(ids[k] == ids[earlier]) << k;
+        closest = ferry::min(closest, static_cast<std::uint32_t>(ids[k] ^ ids[earlier]));
       }
     }
+    doubtful = doubtful || closest == 0;
   }
   if (zero != 0) {
-    atomic_add(skips[skipped::non_finite], 1);
+    atomic_add(report[reported::non_finite], 1);
     return 0;
   }
   const int real_corners = (1 << corners) - 1;
-  return first_case(c.type) | (pattern & real_corners) |
-         ((doubtful & real_corners) != 0 ? may_collapse : 0) |
+  return first_case(c.type) | (pattern & real_corners) | (doubtful ? may_collapse : 0) |
          (is_inverted(grid, c.type, ids, arms) ? inverted : 0);
+}
+
+/// Calls `work(find)`, where find(number) is a `cell`. For the CPU, the usual grids of one type get
+/// a copy of the work in which that type is a constant.
+template <class Tuning, class Grid, class Work>
+FERRY_FN void with_cells_of(const Grid& grid, const Work& work) {
+  if constexpr (unstructured<Grid> && Tuning::ahead > 0) {
+    const int type = grid.offsets.size() == 0 ? grid.types[0] : 0;
+    if (type == cell_type::tetrahedron) {
+      return work([](id_type number) {
+        return cell{number, cell_type::tetrahedron, index_t{4} * number};
+      });
+    }
+    if (type == cell_type::hexahedron) {
+      return work([](id_type number) {
+        return cell{number, cell_type::hexahedron, index_t{8} * number};
+      });
+    }
+  }
+  work([&grid](id_type number) { return cell_at(grid, number); });
 }
 
 /// Picked cells lie far apart. This asks for the ids of one that is two steps ahead, and
 /// `with_points` for the points of one that is one step ahead.
-template <class Tuning, class Grid, class Values, class Ids>
-FERRY_FN void prefetch_cells(const Grid& grid, const Values& values, const Ids& picked, index_t i,
-                             bool with_points) {
+template <class Tuning, class Grid, class Find, class Values, class Ids>
+FERRY_FN void prefetch_cells(const Grid& grid, const Find& find, const Values& values,
+                             const Ids& picked, index_t i, bool with_points) {
   if (Tuning::ahead == 0 || i + 2 * Tuning::ahead >= picked.size()) return;
   if constexpr (unstructured<Grid>) {
-    Tuning::prefetch(grid.connectivity, cell_at(grid, picked[i + 2 * Tuning::ahead]).first);
+    Tuning::prefetch(grid.connectivity, find(picked[i + 2 * Tuning::ahead]).first);
   }
   if (!with_points) return;
-  const cell c = cell_at(grid, picked[i + Tuning::ahead]);
+  const cell c = find(picked[i + Tuning::ahead]);
   const int corners = has_table(c.type) ? corner_count(c.type) : 0;
-  for (int k = 0; k < corners; k += structured<Grid> ? 2 : 1) {
+  for (int k = 0; k < corners; k += structured<Grid> || corners == 8 ? 2 : 1) {
     prefetch_point<Tuning>(grid, values, corner(grid, c, k));
   }
 }
 
-FERRY_KERNEL(count_triangles, index_t i, auto tune, auto& grid, auto& values, auto& iso,
-             auto& tables, auto& picked, auto& plans, auto& counts, auto& skips) {
-  prefetch_cells<decltype(tune)>(grid, values, picked, i, true);
-  const cell c = cell_at(grid, picked[i]);
+template <class Grid, class Values, class Level, class Tables, class Arms, class Report>
+FERRY_FN int plan_triangles(const Grid& grid, const cell& c, const Values& values, const Level& iso,
+                            const Tables& tables, const Arms& arms, Report& report) {
   int plan = 0;
-  int count = 0;
-  if constexpr (unstructured<std::remove_cvref_t<decltype(grid)>>) {
-    if (c.type == cell_type::tetrahedron)
-      plan = plan_cell<4>(grid, c, values, iso, tables.arms, skips);
-    if (!has_table(c.type)) count = count_without_table(grid, c, values, skips);
+  if constexpr (unstructured<Grid>) {
+    if (!has_table(c.type)) return count_without_table(grid, c, values, report) << count_shift;
+    if (c.type == cell_type::tetrahedron) plan = plan_cell<4>(grid, c, values, iso, arms, report);
   }
-  if (has_table(c.type) && c.type != cell_type::tetrahedron) {
-    plan = plan_cell<8>(grid, c, values, iso, tables.arms, skips);
-  }
+  if (c.type != cell_type::tetrahedron) plan = plan_cell<8>(grid, c, values, iso, arms, report);
   const cell_case& entry = tables.cases[plan & case_bits];
-  if ((plan & may_collapse) == 0) {
-    count += entry.triangles;
-  } else {
-    for_each_triangle(grid, c, entry, true, values, iso, [&](cut, cut, cut) { ++count; });
-  }
-  plans[i] = static_cast<std::uint16_t>(plan);
-  counts[i] = count;
+  if ((plan & may_collapse) == 0) return plan | entry.triangles << count_shift;
+  for_each_triangle(grid, c, entry, true, values, iso,
+                    [&](cut, cut, cut) { plan += 1 << count_shift; });
+  return plan;
 }
 
-/// One argument for two arrays, as nvcc 13 crashes on a function with ten `auto` parameters.
-template <class Cuts, class Ids>
-struct loose_triangles {
-  Cuts corners;
-  Ids cells;
+template <class Ids, class Plans, class Tally>
+struct planned_cells {
+  Ids picked;
+  Plans plans;
+  Tally triangles;
+  index_t emitted;  // by one item
 };
 
-FERRY_KERNEL(emit_triangles, index_t i, auto tune, auto& grid, auto& values, auto& iso,
-             auto& tables, auto& picked, auto& plans, auto& starts, auto& out) {
-  prefetch_cells<decltype(tune)>(grid, values, picked, i, false);
-  const int plan = plans[i];
-  const cell c = cell_at(grid, picked[i]);
-  index_t triangle = starts[i];
-  const int turn = (plan & inverted) != 0 ? 1 : 0;
-  const auto emit = [&](const cut& a, const cut& b, const cut& d) {
-    out.corners[3 * triangle] = a;
-    out.corners[3 * triangle + 1 + turn] = b;
-    out.corners[3 * triangle + 2 - turn] = d;
-    out.cells[triangle++] = c.number;
-  };
-  for_each_triangle(grid, c, tables.cases[plan & case_bits], (plan & may_collapse) != 0, values,
-                    iso, emit);
+FERRY_KERNEL(count_triangles, auto&& tile, auto tune, auto& grid, auto& values, auto& iso,
+             auto& tables, auto& cells, auto& report) {
+  using tuned = decltype(tune);
+  const auto arms = arms_for(grid, tables.arms);
+  with_cells_of<tuned>(grid, [&](const auto& find) {
+    count_tile(tile, cells.triangles, [&](index_t i) {
+      prefetch_cells<tuned>(grid, find, values, cells.picked, i, true);
+      const int plan =
+          plan_triangles(grid, find(cells.picked[i]), values, iso, tables, arms, report);
+      cells.plans[i] = static_cast<std::uint16_t>(plan);
+      return planned_count(plan);
+    });
+  });
 }
 
-FERRY_KERNEL(measure_polyhedra, index_t i, auto& grid, auto& values, auto& iso, auto& picked,
-             auto& counts, auto& rooms) {
-  const bool wanted = grid.types[picked[i]] == cell_type::polyhedron && counts[i] > 0;
-  rooms[i] = wanted ? section_room(faces_of(grid, picked[i]), values, iso) : 0;
+FERRY_KERNEL(emit_triangles, index_t batch, auto tune, auto& grid, auto& values, auto& iso,
+             auto& tables, auto& cells, auto& out) {
+  using tuned = decltype(tune);
+  const index_t first = batch * cells.emitted;
+  const index_t last = ferry::min(first + cells.emitted, cells.picked.size());
+  with_cells_of<tuned>(grid, [&](const auto& find) {
+    for (index_t i = first; i < last; ++i) {
+      prefetch_cells<tuned>(grid, find, values, cells.picked, i, false);
+      const int plan = cells.plans[i];
+      const cell c = find(cells.picked[i]);
+      index_t triangle = cells.triangles.before(i);
+      const int turn = (plan & inverted) != 0 ? 1 : 0;
+      const auto emit = [&](const cut& a, const cut& b, const cut& d) {
+        out.cuts[3 * triangle] = a;
+        out.cuts[3 * triangle + 1 + turn] = b;
+        out.cuts[3 * triangle + 2 - turn] = d;
+        out.cells[triangle++] = c.number;
+      };
+      for_each_triangle(grid, c, tables.cases[plan & case_bits], (plan & may_collapse) != 0, values,
+                        iso, emit);
+    }
+  });
+  link_nearby<tuned>(out, 3 * cells.triangles.before(first), 3 * cells.triangles.up_to(last));
 }
 
-FERRY_KERNEL(cut_polyhedra, index_t i, auto& grid, auto& values, auto& iso, auto& picked,
-             auto& memory, auto& counts) {
-  if (grid.types[picked[i]] != cell_type::polyhedron) return;
-  const index_t base = memory.starts[i];
-  const index_t end = i + 1 < picked.size() ? memory.starts[i + 1] : memory.nodes.size();
-  counts[i] = base == end ? 0
-                          : cut_polyhedron(faces_of(grid, picked[i]), grid.points, values, iso,
-                                           memory, base);
+FERRY_KERNEL(measure_polyhedra, index_t i, auto& grid, auto& values, auto& iso, auto& cells,
+             auto& rooms) {
+  const id_type number = cells.picked[i];
+  const bool wanted =
+      grid.types[number] == cell_type::polyhedron && planned_count(cells.plans[i]) > 0;
+  rooms[i] = wanted ? section_room(faces_of(grid, number), values, iso) : 0;
 }
 
-FERRY_KERNEL(emit_sections, index_t i, auto& types, auto& picked, auto& corners, auto& bases,
-             auto& starts, auto& out) {
-  if (types[picked[i]] != cell_type::polyhedron) return;
-  const index_t end = i + 1 < starts.size() ? starts[i + 1] : out.cells.size();
-  for (index_t triangle = starts[i], from = bases[i]; triangle < end; ++triangle, ++from) {
-    for (int k = 0; k < 3; ++k) out.corners[3 * triangle + k] = corners[3 * from + k];
-    out.cells[triangle] = picked[i];
+// It counts the triangles of all cells anew.
+FERRY_KERNEL(cut_polyhedra, auto&& tile, auto& grid, auto& values, auto& iso, auto& cells,
+             auto& memory) {
+  count_tile(tile, cells.triangles, [&](index_t i) -> id_type {
+    const id_type number = cells.picked[i];
+    if (grid.types[number] != cell_type::polyhedron) return planned_count(cells.plans[i]);
+    const index_t base = memory.starts[i];
+    const index_t end = i + 1 < cells.picked.size() ? memory.starts[i + 1] : memory.nodes.size();
+    if (base == end) return 0;
+    return static_cast<id_type>(
+        cut_polyhedron(faces_of(grid, number), grid.points, values, iso, memory, base));
+  });
+}
+
+FERRY_KERNEL(emit_sections, index_t i, auto& types, auto& cells, auto& corners, auto& bases,
+             auto& out) {
+  if (types[cells.picked[i]] != cell_type::polyhedron) return;
+  const index_t end = cells.triangles.up_to(i + 1);
+  for (index_t triangle = cells.triangles.before(i), from = bases[i]; triangle < end;
+       ++triangle, ++from) {
+    for (int k = 0; k < 3; ++k) out.cuts[3 * triangle + k] = corners[3 * from + k];
+    out.cells[triangle] = cells.picked[i];
   }
 }
 

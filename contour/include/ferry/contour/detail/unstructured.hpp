@@ -59,26 +59,57 @@ FERRY_FN auto faces_of(const Grid& grid, id_type number) {
 }
 
 // A byte for each point, a quarter or less of the values, keeps the cells' look-ups in the cache.
-// A value that is not finite counts as both, so that its cells are picked and can be counted.
-inline constexpr unsigned below_flag = 1;
-inline constexpr unsigned above_flag = 2;
-inline constexpr unsigned both_flags = below_flag | above_flag;
-
 FERRY_KERNEL(flag_points, index_t point, auto& values, auto& iso, auto& flags) {
-  const auto value = values[point];
-  const unsigned side = iso.is_above(value) ? above_flag : below_flag;
-  flags[point] = static_cast<std::uint8_t>(side | (is_finite(value) ? 0 : both_flags));
+  flags[point] = static_cast<std::uint8_t>(iso.flags_of(values[point]));
 }
 
 template <int Corners, class Ids, class Flags>
-FERRY_FN std::uint32_t straddling(const Ids& ids, const Flags& flags, index_t first, index_t last) {
+FERRY_FN std::uint8_t flags_of_cell(const Ids& id_at, const Flags& flags, index_t number) {
+  std::uint8_t seen = 0;
+  for (int k = 0; k < Corners; ++k) seen |= flags[id_at(number * Corners + k)];
+  return seen;
+}
+
+/// A function that gives `flags_of_cell` for the cells of a tile. A group finds them beforehand.
+/// Its items read neighbouring ids, and then the flags at one corner of neighbouring cells.
+template <int Corners, class Tile, class Stage, class Ids, class Flags>
+FERRY_FN auto flags_in_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] Stage& stage,
+                            [[maybe_unused]] int width, const Ids& ids, const Flags& flags) {
+  if constexpr (numbered_tile<Tile>) {
+    return [&](index_t number) {
+      return flags_of_cell<Corners>([&](index_t i) { return ids[i]; }, flags, number);
+    };
+  } else {
+    const index_t cells = static_cast<index_t>(ids.size()) / Corners;
+    const index_t first = tile.index() * tile_size * width;
+    const index_t results = spread(tile_size * max_corners) - first;
+    for (index_t some = first; some < ferry::min(first + tile_size * width, cells);
+         some += tile_size) {
+      for_each_item(tile, [&](const item<1>& it) {
+        for (int k = 0; k < Corners; ++k) {
+          const index_t i = k * tile_size + it.rank;
+          if (some * Corners + i < cells * Corners)
+            stage[spread(i)] = static_cast<id_type>(ids[some * Corners + i]);
+        }
+      });
+      for_each_item(tile, [&](const item<1>& it) {
+        if (some + it.rank >= cells) return;
+        stage[results + some + it.rank] =
+            flags_of_cell<Corners>([&](index_t i) { return stage[spread(i)]; }, flags, it.rank);
+      });
+    }
+    return [stage, results](index_t number) {
+      return static_cast<std::uint8_t>(stage[results + number]);
+    };
+  }
+}
+
+/// A bit for each cell that has both flags.
+template <class Flags>
+FERRY_FN std::uint32_t straddling(const Flags& flags_of, index_t first, index_t last) {
   std::uint64_t pairs = 0;  // each cell's two flags, the last cell's lowest
   FERRY_UNROLL(4)
-  for (index_t number = first; number < last; ++number) {
-    std::uint8_t seen = 0;
-    for (int k = 0; k < Corners; ++k) seen |= flags[ids[number * Corners + k]];
-    pairs = 4 * pairs + seen;
-  }
+  for (index_t number = first; number < last; ++number) pairs = 4 * pairs + flags_of(number);
   pairs &= pairs >> 1 & 0x5555555555555555U;
   if (pairs == 0) return 0;
   std::uint32_t bits = 0;
@@ -88,35 +119,73 @@ FERRY_FN std::uint32_t straddling(const Ids& ids, const Flags& flags, index_t fi
   return bits;
 }
 
-FERRY_KERNEL(pick_alike_cells, index_t word, auto tune, auto& ids, int corners, index_t cells,
-             auto& flags, auto& picked) {
-  const index_t first = word * picked.width;
-  const index_t last = ferry::min(first + picked.width, cells);
-  for (index_t at = first * corners; at < last * corners; at += 16) tune.prefetch(ids, at + 1024);
-  picked.store(word, corners == 4   ? straddling<4>(ids, flags, first, last)
-                     : corners == 8 ? straddling<8>(ids, flags, first, last)
-                     : corners == 6 ? straddling<6>(ids, flags, first, last)
-                                    : straddling<5>(ids, flags, first, last));
+template <int Corners, class Tuning, class Tile, class Stage, class Ids, class Flags,
+          class Selection>
+FERRY_FN void pick_alike(Tile& tile, Stage& stage, const Ids& ids, const Flags& flags,
+                         Selection& picked) {
+  const auto size = static_cast<index_t>(ids.size());
+  const auto flags_of = flags_in_tile<Corners>(tile, stage, Tuning::picked, ids, flags);
+  pick_tile(tile, picked, [&](index_t word) {
+    const index_t first = word * Tuning::picked;
+    const index_t last = ferry::min(first + Tuning::picked, size / Corners);
+    if (last * Corners + 1024 < size) {
+      for (index_t at = first * Corners; at < last * Corners; at += 16)
+        Tuning::prefetch_valid(ids, at + 1024);
+    }
+    return straddling(flags_of, first, last);
+  });
 }
 
-FERRY_KERNEL(pick_mixed_cells, index_t word, auto& ids, auto& offsets, auto& types, auto& flags,
-             auto& picked) {
-  const index_t first = word * picked.width;
-  const index_t last = ferry::min(first + picked.width, static_cast<index_t>(types.size()));
-  std::uint32_t bits = 0;
-  for (index_t number = first; number < last; ++number) {
-    const int type = types[number];
-    const index_t start = offsets[number];
-    const index_t end = offsets[number + 1];
-    unsigned seen = both_flags;  // anything unusual gets a closer look later
-    if (has_table(type) && end - start == corner_count(type)) {
-      seen = 0;
-      for (int k = 0; k < 4; ++k) seen |= flags[ids[start + k]];
-      for (index_t at = start + 4; at < end; ++at) seen |= flags[ids[at]];
-    }
-    bits |= (seen + 1) >> 2 << (number - first);
+template <class Tuning>
+auto stage_for_cells() {
+  return Tuning::template stage<id_type>(spread(tile_size * max_corners) +
+                                         tile_size * Tuning::picked);
+}
+
+// The kernel reads the type, which the host would have to wait for.
+FERRY_KERNEL(pick_alike_cells, auto&& tile, auto tune, auto& ids, auto& types, auto& flags,
+             auto& stage, auto& picked, auto& report) {
+  using tuned = decltype(tune);
+  const int type = types[0];
+  for_each_in_tile(tile, 1, [&](index_t word) {
+    if (word == 0) report[reported::type] = type;
+  });
+  switch (has_table(type) ? corner_count(type) : 0) {
+    case 4:
+      return pick_alike<4, tuned>(tile, stage, ids, flags, picked);
+    case 5:
+      return pick_alike<5, tuned>(tile, stage, ids, flags, picked);
+    case 6:
+      return pick_alike<6, tuned>(tile, stage, ids, flags, picked);
+    case 8:
+      return pick_alike<8, tuned>(tile, stage, ids, flags, picked);
+    default:
+      return pick_tile(tile, picked, [](index_t /*word*/) { return 0U; });
   }
-  picked.store(word, bits);
+}
+
+FERRY_KERNEL(pick_mixed_cells, auto&& tile, auto& ids, auto& offsets, auto& types, auto& flags,
+             auto& picked, auto& report) {
+  pick_tile(tile, picked, [&](index_t word) {
+    const index_t first = word * picked.width;
+    const index_t last = ferry::min(first + picked.width, static_cast<index_t>(types.size()));
+    std::uint32_t bits = 0;
+    for (index_t number = first; number < last; ++number) {
+      const int type = types[number];
+      const index_t start = offsets[number];
+      const index_t end = offsets[number + 1];
+      unsigned seen = both_flags;  // anything unusual gets a closer look later
+      if (has_table(type) && end - start == corner_count(type)) {
+        seen = 0;
+        for (int k = 0; k < 4; ++k) seen |= flags[ids[start + k]];
+        for (index_t at = start + 4; at < end; ++at) seen |= flags[ids[at]];
+      } else if (type == cell_type::polyhedron) {
+        raise_flag(report, reported::polyhedra);
+      }
+      bits |= (seen + 1) >> 2 << (number - first);
+    }
+    return bits;
+  });
 }
 
 template <unstructured Grid>
@@ -128,20 +197,20 @@ index_t point_count(const Grid& grid) {
   return static_cast<index_t>(grid.points.size()) / 3;
 }
 
-/// The number of cells, and that of each one's points if there are no offsets. `size_of` gives that
-/// for the `kinds` of cell that can do without them, and 0 for other types.
-template <class Backend, unstructured Grid, class SizeOf>
-std::pair<index_t, int> count_cells(const Backend& backend, const Grid& grid, const char* kinds,
-                                    const SizeOf& size_of) {
+template <unstructured Grid>
+bool has_alike_cells(const Grid& grid) {
+  return grid.offsets.size() == 0 && grid.types.size() == 1;
+}
+
+/// The number of cells. Alike ones have `corners` points each, which is 0 for a type that is not
+/// one of the `kinds` that can do without offsets.
+template <unstructured Grid>
+index_t count_cells(const Grid& grid, int corners, const char* kinds) {
   using id = element_t<decltype(grid.connectivity)>;
   static_assert(std::is_integral_v<id> && std::is_signed_v<id> && sizeof(id) >= sizeof(id_type),
                 "ferry: a grid's connectivity and offsets must hold std::int32_t or std::int64_t");
-  const bool alike = grid.offsets.size() == 0 && grid.types.size() == 1;
   auto cells = static_cast<index_t>(grid.types.size());
-  int corners = 0;
-  if (alike) {
-    const int type = to_host(adapt(backend, grid.types))[0];
-    corners = size_of(type);
+  if (has_alike_cells(grid)) {
     if (corners == 0 || grid.connectivity.size() % corners != 0) {
       throw shape_mismatch(std::string("a grid without offsets must be a whole number of ") +
                            kinds);
@@ -155,26 +224,32 @@ std::pair<index_t, int> count_cells(const Backend& backend, const Grid& grid, co
   if (cells > largest<id_type> || point_count(grid) > largest<id_type>) {
     throw shape_mismatch("a grid must have fewer than 2^31 cells and points");
   }
-  return {cells, corners};
+  return cells;
 }
 
 template <class Backend, unstructured Grid, class Values, class Level>
-array<id_type, Backend> pick_cells(const Backend& backend, const Grid& grid, const Values& values,
-                                   const Level& iso) {
-  const auto [cells, corners] =
-      count_cells(backend, grid, "tetrahedra, voxels, hexahedra, wedges or pyramids",
-                  [](int type) { return has_table(type) ? corner_count(type) : 0; });
+auto pick_cells(const Backend& backend, const Grid& grid, const Values& values, const Level& iso,
+                array<id_type, Backend>& report) {
+  using tuned = tuning_for<Backend>;
+  constexpr const char* kinds = "tetrahedra, voxels, hexahedra, wedges or pyramids";
+  const bool alike = has_alike_cells(grid);
+  const index_t most_cells =
+      alike ? 1 + std::ssize(grid.connectivity) / 4 : count_cells(grid, 0, kinds);
   auto flags = allocate<std::uint8_t>(backend, point_count(grid));
   launch(flag_points, flags.size(), values, iso, flags);
-  auto picked = make_selection(backend, cells, tuning_for<Backend>::picked);
-  if (corners > 0) {
-    launch(pick_alike_cells, picked.words.size(), tuning_for<Backend>{}, grid.connectivity, corners,
-           cells, std::as_const(flags), picked);
+  auto picked = make_selection(backend, most_cells, tuned::picked);
+  if (alike) {
+    launch(pick_alike_cells, tuned::tiles(picked.words.size()), tuned{}, grid.connectivity,
+           grid.types, std::as_const(flags), stage_for_cells<tuned>(), picked, report);
   } else {
-    launch(pick_mixed_cells, picked.words.size(), grid.connectivity, grid.offsets, grid.types,
-           std::as_const(flags), picked);
+    launch(pick_mixed_cells, tuned::tiles(picked.words.size()), grid.connectivity, grid.offsets,
+           grid.types, std::as_const(flags), picked, report);
   }
-  return list_picked(backend, picked);
+  auto list = list_picked(backend, picked, report);
+  if (const int type = list.report[reported::type]; alike) {
+    count_cells(grid, has_table(type) ? corner_count(type) : 0, kinds);
+  }
+  return list;
 }
 
 }  // namespace ferry::contour::detail

@@ -1,0 +1,114 @@
+// Launches, waits and sectors on the emulator, which stand in for a GPU's times.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <cstdio>
+#include <ferry/contour.hpp>
+#include <vector>
+
+#include "emulator/traffic.hpp"
+
+namespace traffic_test {
+
+using ferry::contour::cell_type;
+
+struct traffic {
+  template <class Work>
+  explicit traffic(const ferry::cuda_backend& backend, const Work& work) {
+    ferry::synchronize(backend);
+    emulator::record_traffic(&launches);
+    const std::size_t before = emulator::waits();
+    work();
+    waits = emulator::waits() - before;
+    ferry::synchronize(backend);
+    emulator::record_traffic(nullptr);
+  }
+
+  // The sectors touched over the fewest, in one allocation or in all.
+  double excess(const std::string& kernel, const void* only = nullptr) const {
+    emulator::sectors sum;
+    for (const auto& launch : launches) {
+      if (launch.kernel.find(kernel) == std::string::npos) continue;
+      for (const auto& [start, count] : launch.allocations) {
+        if (only == nullptr || only == start)
+          sum = {sum.touched + count.touched, sum.fewest + count.fewest};
+      }
+    }
+    EXPECT_GT(sum.fewest, 0U) << kernel;
+    const double ratio = static_cast<double>(sum.touched) / static_cast<double>(sum.fewest);
+    std::printf("%s, %s: %.2f\n", kernel.c_str(), only != nullptr ? "its input" : "all", ratio);
+    return ratio;
+  }
+
+  std::vector<emulator::launch_traffic> launches;
+  std::size_t waits = 0;
+};
+
+constexpr int side = 33;
+
+std::vector<float> distances() {
+  std::vector<float> values;
+  for (int i = 0; i < side * side * side; ++i) {
+    values.push_back(std::hypot(float(i % side), float(i / side % side), float(i / side / side)));
+  }
+  return values;
+}
+
+// One cell in each cube of the lattice, from those of its corners.
+ferry::contour::unstructured_grid<> lattice_of(std::uint8_t type, const std::vector<int>& corners) {
+  ferry::contour::unstructured_grid<> grid{{}, {}, {}, {type}};
+  for (int i = 0; i < side * side * side; ++i) {
+    const int at[] = {i % side, i / side % side, i / side / side};
+    grid.points.insert(grid.points.end(), at, at + 3);
+    if (std::max({at[0], at[1], at[2]}) == side - 1) continue;
+    for (const int k : corners)
+      grid.connectivity.push_back(i + k % 2 + side * (k / 2 % 2 + side * (k / 4)));
+  }
+  return grid;
+}
+
+TEST(Traffic, AMeshTakesTwelveLaunchesAndTwoWaitsAndItsIdsAreReadSideBySide) {
+  const ferry::cuda_backend backend;
+  const auto values = ferry::adapt(backend, distances());
+  for (const auto& host : {lattice_of(cell_type::tetrahedron, {0, 1, 2, 4}),
+                           lattice_of(cell_type::hexahedron, {0, 1, 3, 2, 4, 5, 7, 6})}) {
+    const auto grid = ferry::adapt(backend, host);
+    const traffic seen(
+        backend, [&] { EXPECT_GT(ferry::contour::extract(grid, values, 9.5).cells.size(), 100); });
+    EXPECT_LE(seen.launches.size(), 12U);
+    EXPECT_EQ(seen.waits, 2U);
+    EXPECT_LE(seen.excess("pick_alike_cells", grid.connectivity.data()), 1.01);
+    EXPECT_LE(seen.excess("pick_alike_cells"), 1.25);
+  }
+}
+
+TEST(Traffic, SoDoesAnImage) {
+  const ferry::cuda_backend backend;
+  const auto values = ferry::adapt(backend, distances());
+  const ferry::contour::image_grid<> image{.dimensions = {side, side, side}};
+  const traffic seen(
+      backend, [&] { EXPECT_GT(ferry::contour::extract(image, values, 9.5).cells.size(), 100); });
+  EXPECT_LE(seen.launches.size(), 12U);
+  EXPECT_EQ(seen.waits, 2U);
+  EXPECT_LE(seen.excess("pack_sides"), 1.25);
+}
+
+struct add_in_order {
+  FERRY_FN float operator()(float a, float b) const { return a + b; }
+};
+
+// CUB takes neither, and there are enough elements for each item to have several.
+TEST(Traffic, TheGenericReduceAndScanReadAndWriteSideBySide) {
+  const ferry::cuda_backend backend;
+  constexpr int count = 550'000;
+  auto ones = ferry::full(backend, 1.0F, count);
+  const traffic seen(backend, [&] {
+    EXPECT_EQ(ferry::reduce(ones, 0.0F, add_in_order{}), count);
+    EXPECT_EQ(ferry::exclusive_scan(ones, ones), count);
+  });
+  EXPECT_EQ(ferry::to_host(ones).back(), count - 1);
+  EXPECT_LE(seen.excess("reduce_tile"), 1.25);
+  EXPECT_LE(seen.excess("scan_tile"), 1.25);
+}
+
+}  // namespace traffic_test
