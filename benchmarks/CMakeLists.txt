@@ -1,5 +1,6 @@
 find_package(benchmark REQUIRED)
 
+add_subdirectory(everyday)
 add_subdirectory(kernels)
 add_subdirectory(structs)
 add_subdirectory(kokkos)

@@ -1,0 +1,62 @@
+// Short formulas over 40,000 floats, which stay in the cache.
+#include "contest.hpp"
+
+namespace ferry_benchmark {
+namespace {
+
+constexpr index_t items = 40'000;
+
+template <class Kernel, class Peer>
+void formula(benchmark::State& state, Kernel kernel, Peer by_hand) {
+  const floats x = uniform_floats(items, 0.1F, 10);
+  floats y(items);
+  contest(
+      state, y, 201, [&] { ferry::launch(kernel, items, y, x); },
+      [&] { by_hand(items, y.data(), x.data()); });
+}
+
+FERRY_KERNEL(take_exp, index_t i, auto& y, const auto& x) { y[i] = ferry::exp(x[i]); }
+void exponential(benchmark::State& state) { formula(state, take_exp, peer::exponential); }
+FERRY_RACE(15, exponential);
+
+FERRY_KERNEL(take_sin, index_t i, auto& y, const auto& x) { y[i] = ferry::sin(x[i]); }
+void sine(benchmark::State& state) { formula(state, take_sin, peer::sine); }
+FERRY_RACE(15, sine);
+
+FERRY_KERNEL(take_log, index_t i, auto& y, const auto& x) { y[i] = ferry::log(x[i]); }
+void logarithm(benchmark::State& state) { formula(state, take_log, peer::logarithm); }
+FERRY_RACE(15, logarithm);
+
+FERRY_KERNEL(horner, index_t i, auto& y, const auto& x) {
+  const float t = x[i];
+  y[i] =
+      ((((((0.1F * t + 0.2F) * t + 0.3F) * t + 0.4F) * t + 0.5F) * t + 0.6F) * t + 0.7F) * t + 0.8F;
+}
+void polynomial(benchmark::State& state) { formula(state, horner, peer::polynomial); }
+FERRY_RACE(15, polynomial);
+
+FERRY_KERNEL(horner_with_fma, index_t i, auto& y, const auto& x) {
+  const float t = x[i];
+  const float high = ferry::fma(ferry::fma(ferry::fma(0.1F, t, 0.2F), t, 0.3F), t, 0.4F);
+  y[i] = ferry::fma(ferry::fma(ferry::fma(ferry::fma(high, t, 0.5F), t, 0.6F), t, 0.7F), t, 0.8F);
+}
+void polynomial_with_fma(benchmark::State& state) {
+  formula(state, horner_with_fma, peer::polynomial);
+}
+FERRY_RACE(15, polynomial_with_fma);
+
+FERRY_KERNEL(invert_length, index_t i, auto& z, const auto& x, const auto& y) {
+  z[i] = 1 / ferry::sqrt(x[i] * x[i] + y[i] * y[i] + 1);
+}
+void inverse_length(benchmark::State& state) {
+  const floats x = uniform_floats(items, -10, 10);
+  const floats y = uniform_floats(items, -10, 10);
+  floats z(items);
+  contest(
+      state, z, 201, [&] { ferry::launch(invert_length, items, z, x, y); },
+      [&] { peer::inverse_length(items, z.data(), x.data(), y.data()); });
+}
+FERRY_RACE(15, inverse_length);
+
+}  // namespace
+}  // namespace ferry_benchmark
