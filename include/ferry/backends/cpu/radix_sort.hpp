@@ -110,8 +110,8 @@ class radix_sorter {
   }
 
   template <class Place, class Digit>
-  static void distribute(const items to, const items from, index_t count, Place* places,
-                         const Digit digit) {
+  [[gnu::always_inline]] static void distribute(const items to, const items from, index_t count,
+                                                Place* places, const Digit digit) {
     const auto move = [&](index_t i, Key key, index_t place) {
       to.keys[place] = key;
       // Wide places are those of a part that does not fit the cache.
@@ -213,8 +213,10 @@ class radix_sorter {
                             [](Key a, Key b) { return code(a) < code(b); });
     }
     if (const survey found = look_over(all.here.keys, all.count); found.unsorted) {
+      if (all.count >= 1024 && found.bits() > 16 && found.bits() <= 24)
+        return sort_by_three_bytes(all, found.least);
       const auto width = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(all.count)));
-      const int wanted = all.count < 128 ? width + 1 : width + 5;
+      const int wanted = width + (all.count < 128 ? 1 : 5);
       const auto used =
           static_cast<int>(at_most(found.bits(), at_most(wanted, 2 * most_digit_bits)));
       const int shift = found.bits() - used;
@@ -225,6 +227,30 @@ class radix_sorter {
         order_by(top_of, used, all);
         if (shift > 0) order_ties(distance, top_of, all);
       });
+    }
+    if (!all.ends_here) copy_items(all.there, all.here, all.count);
+  }
+
+  // For what is left of 32-bit keys. Digits at fixed places cost fewer instructions.
+  [[gnu::noinline]] static void sort_by_three_bytes(part all, word least) {
+    const auto distance = [least](Key key) {
+      return static_cast<std::uint32_t>(code(key) - least);
+    };
+    std::uint32_t places[3][256] = {};
+    for_each_digit(all.here.keys, all.count, distance,
+                   [&, spare = all.there.keys](index_t i, std::uint32_t bits) {
+                     if (i % 4 == 0) __builtin_prefetch(spare + i, 1);
+                     ++places[0][bits & 255];
+                     ++places[1][bits >> 8 & 255];
+                     ++places[2][bits >> 16];
+                   });
+    FERRY_DETAIL_UNROLL(3)
+    for (int d = 0; d < 3; ++d) {
+      std::uint32_t total = 0;
+      for (std::uint32_t& place : places[d]) total += std::exchange(place, total);
+      distribute(all.there, all.here, all.count, places[d],
+                 [=](Key key) { return distance(key) >> 8 * d & 255; });
+      all = all.moved(0, all.count);
     }
     if (!all.ends_here) copy_items(all.there, all.here, all.count);
   }
