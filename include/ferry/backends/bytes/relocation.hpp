@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <ferry/backends/kernel_support.hpp>
 #include <ferry/core/backend.hpp>
+#include <ferry/core/thread_state.hpp>
 #include <string_view>
 
 namespace ferry::detail {
@@ -150,7 +151,13 @@ struct relocation {
   FERRY_FN void write_piece(std::uint64_t piece) const {
     std::byte* const from = segments[0].to + piece / longest_piece;
     std::byte* const to = twin_of(from);
-    for (std::uint64_t i = 0; i <= piece % longest_piece; ++i) to[i] = from[i];
+    for (std::uint64_t i = 0; i <= piece % longest_piece; ++i) {
+      // Shared elements are in several pieces. For host threads, equal stores would still be a
+      // race.
+      bool stored = false;
+      FERRY_DETAIL_ON_HOST(__atomic_store(to + i, from + i, __ATOMIC_RELAXED); stored = true;)
+      if (!stored) to[i] = from[i];
+    }
   }
 
   FERRY_FN void put_off(std::byte* first, std::uint64_t count, std::uint32_t element) const {

@@ -4,6 +4,7 @@
 
 #include <ferry/containers/hash_map/keys.hpp>
 #include <ferry/core/sort_items.hpp>
+#include <ferry/core/thread_state.hpp>
 #include <ferry/memory/view.hpp>
 #include <new>
 
@@ -56,6 +57,13 @@ inline index_t slots_for(index_t capacity) {
   index_t slots = 2;
   while (2 * slots < 3 * capacity) slots *= 2;
   return slots + spare_slots;
+}
+
+// On the host, threads that wrote to one spare value would be in a data race.
+template <class Value>
+Value* spare_of_this_thread() {
+  alignas(Value) static thread_local unsigned char bytes[sizeof(Value)];
+  return reinterpret_cast<Value*>(bytes);
 }
 
 // Slots and Numbers are views.
@@ -134,7 +142,13 @@ class hash_table {
   FERRY_FN static auto& value_in(slot& place) { return access::element(&place.second, 0); }
 
   FERRY_FN auto& spare_value() const {
-    if (slots_ != nullptr) return slots_[mask_ + 1].second;
+    if (slots_ != nullptr) {
+      auto* spare = &slots_[mask_ + 1].second;
+      if constexpr (!access::checks) {
+        FERRY_DETAIL_ON_HOST(spare = spare_of_this_thread<typename slot::mapped_type>();)
+      }
+      return *spare;
+    }
     return element_after_fault<typename slot::mapped_type>(
         "a hash map has no table. Make it with ferry::make_hash_map", nullptr, nullptr, true);
   }
