@@ -56,6 +56,7 @@ def main() -> None:
         written = {
             "through CMake": AS_CMAKE + '#include "grid.cpp"\n',
             "and FERRY_NO_CHECKED": AS_CMAKE + '#define FERRY_NO_CHECKED\n#include "grid.cpp"\n',
+            "and no wide loops": AS_CMAKE + '#define FERRY_NO_WIDE_LOOPS\n#include "grid.cpp"\n',
             "ferry.hpp alone": AS_CMAKE + "#include <ferry/ferry.hpp>\n",
             "4 fields": struct_program(4),
             "100 fields": struct_program(100),

@@ -67,6 +67,8 @@ extraction contour_grid(const Backend& backend, const Grid& grid, const request&
         seconds += contouring.seconds();
         if (run < work.repeat) return;
         const stopwatch fetching;
+        // The filter's scratch memory makes way for the copy of a large result.
+        if (made.cells.size() > 1'000'000) release_cached_memory(cpu_backend{});
         result.sheets.push_back({iso, fetch(made.points), fetch(corners), fetch(made.edges),
                                  fetch(made.weights), fetch(made.cells)});
         result.flat_cells = skipped;
