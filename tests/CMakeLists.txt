@@ -135,6 +135,12 @@ ferry_add_host_test(optimised_test optimised/differential_test.cpp optimised/twi
                     optimised/width_test.cpp)
 target_compile_definitions(optimised_test PRIVATE FERRY_NO_CHECKED)
 ferry_optimise(2 optimised_test)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang") # which may have no wide loops otherwise
+  ferry_vectorise_kernels(optimised_test)
+endif()
+add_test(NAME Optimised.calls_vector_maths COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/optimised/calls-vector-maths
+         $<TARGET_FILE:optimised_test> "${CMAKE_CXX_COMPILER_ID}-$<CONFIG>")
+set_tests_properties(Optimised.calls_vector_maths PROPERTIES SKIP_RETURN_CODE 77)
 foreach(set baseline avx2 avx512)
   add_test(NAME Optimised.with_${set} COMMAND optimised_test --gtest_brief=1)
   set_tests_properties(Optimised.with_${set} PROPERTIES LABELS optimised_test TIMEOUT 300
