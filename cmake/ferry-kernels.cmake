@@ -149,7 +149,8 @@ function(ferry_vectorise_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" SOURCES)
   set(for_gcc -fno-math-errno --param=vect-max-version-for-alias-checks=200
               --param=max-completely-peeled-insns=600)
-  set(options "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${for_gcc}>")
+  # clang-tidy and clangd read g++'s command lines, and would warn of those two.
+  set(options "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${for_gcc};-Wno-unused-command-line-argument>")
   if(NOT FERRY_WITH_HIP AND NOT FERRY_WITH_SYCL)
     set(for_clang -mllvm -runtime-memory-check-threshold=200)
     if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 18) # see ferry/core/hot_loops.hpp

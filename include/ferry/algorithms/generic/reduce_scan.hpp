@@ -142,35 +142,26 @@ struct scan_tile {
       own[it] = fold_run<T>(tile, shape.first(it.global), shape.first(it.global + 1), op);
     });
     const combine_present<Op> combine{op};
-    const auto carry = [&] {
-      return group.index() == 0 ? init : maybe<T>(tile_ends[group.index() - 1]);
-    };
     // The carry joins last, so that small terms are not added to a large sum one by one.
     group.exclusive_scan(own, maybe<T>{}, combine);
     group.for_each_item([&](const item<1>& it) {
-      const maybe<T> earlier = carry();
+      const maybe<T> earlier = group.index() == 0 ? init : maybe<T>(tile_ends[group.index() - 1]);
       maybe<T> within = own[it];
       for (index_t i = shape.first(it.global); i < shape.first(it.global + 1); ++i) {
-        const maybe<T> last = within;
+        const maybe<T> before = combine(earlier, within);
         within = combine(within, maybe<T>(tile[i]));
-        keep(tile, i, earlier, last, combine(earlier, within).value());
+        const maybe<T> after = combine(earlier, within);
+        if constexpr (tiling<T>::is_staged) put(tile[i], after.value());
+        // What is before the tile's other elements is in local memory, from where they go out
+        // together.
+        if (!tiling<T>::is_staged || i == shape.first(group.index() * tile_items))
+          sink(i, before, after.value());
       }
     });
     if constexpr (tiling<T>::is_staged) {
       shape.side_by_side(group, [&](index_t i) {
-        sink(i, i > tile.start ? maybe<T>(tile[i - 1]) : carry(), tile[i]);
+        if (i > tile.start) sink(i, maybe<T>(tile[i - 1]), tile[i]);
       });
-    }
-  }
-
-  template <class Tile>
-  FERRY_FN void keep([[maybe_unused]] const Tile& tile, index_t i,
-                     [[maybe_unused]] const maybe<T>& earlier,
-                     [[maybe_unused]] const maybe<T>& within, const T& after) const {
-    if constexpr (tiling<T>::is_staged) {
-      put(tile[i], after);
-    } else {
-      sink(i, combine_present<Op>{op}(earlier, within), after);
     }
   }
 };
