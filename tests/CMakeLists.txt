@@ -123,7 +123,8 @@ ferry_join_tests(algorithms algorithms/numbers algorithms/structs)
 ferry_add_suite(algorithms_test ${algorithms})
 ferry_also_without_cub(algorithms_test ${algorithms})
 
-ferry_join_tests(applications backends/any/any memory/parts containers/growing algorithms/results)
+ferry_join_tests(applications backends/any/any memory/on_device memory/parts containers/growing
+                 algorithms/results)
 ferry_add_suite(applications_test ${applications})
 target_compile_definitions(applications_test PRIVATE FERRY_NO_CUB)
 ferry_add_host_test(primitives_test algorithms/primitives_test.cpp kernel/manual_test.cpp

@@ -32,6 +32,12 @@ void on_each_backend(const F& f) {
   });
 }
 
+// The same, with one instantiation of f for all.
+template <class F>
+void on_each_choice(const F& f) {
+  on_each_backend([&](const auto& backend) { f(ferry::any_backend(backend)); });
+}
+
 // The message of the Error that f throws, or a text that says it threw none.
 template <class Error, class F>
 std::string message_of(const F& f) {

@@ -123,9 +123,9 @@ auto deep_copy(const Backend& backend, const T& x, bool shares_arrays) {
                   decltype(x.bookkeeping)::dense(x.bookkeeping.shape)};
   } else if constexpr (may_be_packed<T>) {
     if constexpr (may_clone_on_device<T, Backend>) {
-      device_cloner<Backend> cloner(backend);
+      device_cloner<Backend> cloner(backend, shares_arrays);
       transform<T>(cloner, x);
-      if (cloner.copy(shares_arrays)) return transform<T>(cloner, x);
+      if (cloner.copy()) return transform<T>(cloner, x);
     }
     pack_context context(backend, shares_arrays);
     start_packing<Backend>(context, x);

@@ -1,10 +1,12 @@
 // Goes through the addresses that lie in an object's own bytes.
 //
 // A Visitor has
-//   range(x, header)        for a container. `header` is the standard one in it: see
-//   library_layout.hpp link(pointer) counted<Field>(object), skipped<Field>(object)
+//   range(x, header)        for a container, and the standard one in it
+//   link(pointer)
+//   counted<Field>(object), skipped<Field>(object)
 //   first_word_of(object)   if it has virtual functions
 //   in_sum                  a counter of the optionals and variants around the present part
+// One that lists a type's addresses has sum(x) and proxy() in place of the last.
 #pragma once
 
 #include <bit>
@@ -47,6 +49,10 @@ void for_each_address([[maybe_unused]] Visitor& visitor, [[maybe_unused]] const 
     visitor.range(x, rule_of<T>::storage_of(x));
   } else if constexpr (is_range<T>) {
     visitor.range(x, x);
+  } else if constexpr (is_proxy<T>) {
+    visitor.proxy();
+  } else if constexpr (is_sum<T> && !requires { visitor.in_sum; }) {
+    visitor.sum(x);
   } else if constexpr (is_sum<T>) {
     const counted_scope scope(visitor.in_sum);
     with_part<T>(index_of(x),

@@ -45,7 +45,8 @@ class copy_plan : public build_context {
   }
   const block* block_around(const void* address, std::size_t bytes);
 
-  // f() copies those bytes in or from a back end's memory.
+  // f() copies those bytes in or from a back end's memory. With a null `from` it writes some of
+  // them, from memory of its own.
   template <class F>
   void transfer(void* to, const void* from, std::size_t bytes, F f) {
     if (bytes > 0)

@@ -78,7 +78,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED const void* copy_plan::find_dispute() {
     const std::size_t offset = widest != nullptr ? number_of(next.to) - number_of(widest->to) : 0;
     const std::size_t rest =
         widest != nullptr && offset < widest->bytes ? widest->bytes - offset : 0;
-    if (rest > 0 && widest->from + offset != next.from) {
+    if (rest > 0 && (widest->from == nullptr || widest->from + offset != next.from)) {
       if (widest->is_transfer || next.is_transfer) return next.to;
       for (std::size_t i = 0; i < rest && i < next.bytes; ++i) {
         if (widest->from[offset + i] != next.from[i]) return next.to + i;
@@ -94,11 +94,14 @@ FERRY_DETAIL_COMPILED bool copy_plan::overwrites_a_source() const {
   for (const bool of_sources : {true, false}) {
     address_set side;
     const change* next = changes_.begin();
-    for (; next != changes_.end() && (!of_sources || side.size() < 64); ++next)
-      side.add(of_sources ? next->from : next->to, next->bytes);
+    for (; next != changes_.end() && (!of_sources || side.size() < 64); ++next) {
+      if (!of_sources || next->from != nullptr)
+        side.add(of_sources ? next->from : next->to, next->bytes);
+    }
     if (next != changes_.end()) continue;
     for (const change& each : changes_) {
-      if (side.meets(of_sources ? each.to : each.from, each.bytes)) return true;
+      const std::byte* const other = of_sources ? each.to : each.from;
+      if (other != nullptr && side.meets(other, each.bytes)) return true;
     }
     break;
   }

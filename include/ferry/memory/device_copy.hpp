@@ -1,4 +1,4 @@
-// Copies one nested array into another on a device, where the two lie alike in their blocks.
+// Copies nested data into other data of its type on a device, with no help from the host.
 #pragma once
 
 #include <ferry/memory/copy_plan.hpp>
@@ -6,53 +6,43 @@
 
 namespace ferry::detail {
 
+// A walk writes all but addresses, and does not know what else it would have to leave alone.
 template <class T>
-inline constexpr bool may_copy_on_device = false;
-template <class T, class Backend, int N>
-inline constexpr bool may_copy_on_device<array<T, Backend, N>> =
-    !is_plain<T> && may_clone_on_device<array<T, Backend, N>, Backend> &&
-    !has_any<T, fact::private_state | fact::read_only | fact::custom | fact::imaged>;
+concept may_copy_on_device = is_handle<T> && may_clone_on_device<T, typename rule_of<T>::backend> &&
+    !has_any<host_view_t<range_t<T>>, fact::private_state | fact::standing_in | fact::linking>;
 
-// The source's block is copied to the target's device, and checked there against the target. False
-// if they differ in more than their values; the host then has to do it, or to say what differs.
-template <class T, class Backend, int N>
-bool plan_copy_on_device(copy_plan& plan, const array<T, Backend, N>& to,
-                         const array<T, Backend, N>& from) {
-  using its = rule<array<T, Backend, N>>;
-  const std::shared_ptr<block>& source = its::owner_of(from);
-  const std::shared_ptr<block>& target = its::owner_of(to);
-  if (source == nullptr || target == nullptr || source == target || to.empty() ||
-      shape_of(to) != shape_of(from) || to.size() > UINT32_MAX ||
-      2 * bytes_of(from) < source->outermost.size())
-    return false;
+template <class Backend>
+struct device_copy {
+  calls_on<Backend> target;
+  calls_on<Backend> source;
+  device_survey to{target};
+  device_survey from{source};
+};
 
-  relocator<Backend> turner;
-  turner.finder.add(layout_of<host_view_t<typename its::root>>());
-  if (!turner.finder.is_complete || turner.finder.meets_read_only) return false;
-  const std::size_t lead = number_of(source->data()) % turner.finder.alignment;
-  std::shared_ptr<block> staged;
-  std::byte* outermost = nullptr;
-  try {
-    // The plan takes it to be as long as the target.
-    const std::size_t bytes = source->bytes() > target->bytes() ? source->bytes() : target->bytes();
-    staged = new_block(to.backend(), lead + bytes, turner.finder.alignment);
-    std::byte* const first = staged->data() + lead;
-    outermost = first + (number_of(address_of(from)) - number_of(source->data()));
-    turner.segments.push_back({number_of(source->data()), first, source->bytes()});
-    const relocation::task all{outermost, static_cast<std::uint32_t>(to.size()),
-                               turner.finder.steps[0].element};
-    if (!copy_on_devices(to.backend(), first, from.backend(), source->data(), source->bytes()) ||
-        !turner.turn_elements(to.backend(), {all},
-                              number_of(address_of(to)) - number_of(outermost)))
-      return false;
-  } catch (const out_of_memory&) {
-    return false;
+// The source is cloned to the target's device, and checked there against the target. False if they
+// differ in more than their values; the host then has to do it, or to say what differs.
+template <class T>
+bool plan_copy_on_device(copy_plan& plan, const T& to, const T& from) {
+  using its = rule_of<T>;
+  using backend = typename its::backend;
+  if (count_of(to) == 0 || shape_of(to) != shape_of(from)) return false;
+  auto& both = plan.work.make<device_copy<backend>>(calls_on<backend>(its::backend_of(to)),
+                                                    calls_on<backend>(its::backend_of(from)));
+  both.from.add(from);
+  if (!both.from.clone_to(both.target)) return false;
+  if constexpr (holds_flat_range<T>) {
+    plan.transfer(address_of(to), nullptr, bytes_of(to), [&both, to] {
+      both.target.copy_from(both.target, address_of(to), both.from.handles[0].owner->data(),
+                            bytes_of(to));
+    });
+  } else {
+    both.to.add(to);
+    if (!both.to.can_take(both.from)) return false;
+    for (const reach_map::segment& each : both.to.segments)
+      plan.transfer(reach_map::at(each.first), nullptr, each.bytes, [] {});
+    plan.transfer(nullptr, nullptr, 0, [&both] { both.to.take_values(); });
   }
-  plan.transfer(target->data(), staged->data(), target->bytes(),
-                [to, staged, outermost, ready = std::move(turner)] {
-                  ready.write_to_twin(to.backend());
-                  driver<Backend>{to.backend()}.copy(address_of(to), outermost, bytes_of(to));
-                });
+  note_writable(to);
   return true;
 }
 

@@ -5,9 +5,11 @@
 // a size and a capacity in some order, which a real one shows. Anything else is refused.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <ferry/adapt/classes.hpp>
+#include <ferry/core/host_memory.hpp>
 #include <memory>
 #include <new>
 #include <string>
@@ -127,6 +129,58 @@ void write_container(void* place, void* data, std::size_t count,
   } else {
     ::new (place) T(static_cast<element_of<T>*>(data), count);
   }
+}
+
+// Where a container's image, or a view, has its address and the counts that multiply to its size.
+struct container_words {
+  std::uint32_t address = 0;
+  std::uint32_t counts = 0;
+  std::uint32_t rank = 0;
+  std::uint64_t fixed_count = 1;
+  bool has_ends = false;  // in place of counts: two addresses, after the first
+  bool has_terminator = false;
+};
+
+template <class T>
+container_words words_of() {
+  constexpr std::uint32_t rank = rule_of<T>::rank;
+  if constexpr (is_view<T>) {
+    constexpr std::uint32_t strides = rank > 2 ? 8 * (rank - 2) : 0;
+    return {strides, strides + 8, rank};
+  } else if constexpr (is_instance<T, std::vector>) {
+    return {.has_ends = true};
+  } else if constexpr (rank == 0) {
+    return {};
+  } else if constexpr (sizeof(T) == sizeof(void*)) {
+    return {.fixed_count = T::extent};
+  } else {
+    alignas(T) std::uintptr_t words[sizeof(T) / 8] = {};
+    void* const data = std::bit_cast<void*>(std::uintptr_t{1} << 20);  // never read
+    write_container<T>(words, data, 1, 0);
+    container_words found{.rank = 1, .has_terminator = is_instance<T, std::basic_string>};
+    for (std::uint32_t i = sizeof(T) / 8; i-- > 0;) {
+      const std::uintptr_t word = first_word(words + i);
+      if (word == number_of(data)) found.address = 8 * i;
+      if (word == 1) found.counts = 8 * i;
+    }
+    return found;
+  }
+}
+
+// The byte that is 1 if an optional has a value, or is a variant's index.
+template <class T>
+std::uint32_t choice_offset() {
+  const host_buffer probe(sizeof(T), alignof(T));
+  std::memset(probe.data(), 0, sizeof(T));
+  for (std::uint32_t offset = sizeof(T); offset-- > 0;) {
+    probe.data()[offset] = std::byte{1};
+    compiler_barrier();
+    if (rule_of<T>::index(*reinterpret_cast<const T*>(probe.data())) ==
+        (rule_of<T>::may_be_empty ? 0 : 1))
+      return offset;
+    probe.data()[offset] = std::byte{0};
+  }
+  refuse_library<T>();
 }
 
 // What a smart pointer's get() gives, which nvcc has no device code for.

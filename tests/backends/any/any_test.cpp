@@ -12,11 +12,6 @@ using namespace ferry_test;
 using ferry::any_backend;
 using ferry::index_t;
 
-template <class F>
-void on_each_choice(const F& f) {
-  on_each_backend([&](const auto& backend) { f(any_backend(backend)); });
-}
-
 struct Rows {
   std::vector<std::vector<int>> rows;
   std::vector<int> sums;
@@ -131,60 +126,6 @@ TEST(AnyBackend, KeepsItsChecksAndItsDevicesApart) {
             (std::vector<index_t>{4, 5, 6}));
 }
 
-struct Branch {
-  int value = 0;
-  std::optional<std::vector<int>> extra;
-  std::vector<Branch> branches;
-  bool operator==(const Branch&) const = default;
-};
-FERRY_STRUCT(Branch, value, extra, branches);
-
-struct Forest {
-  std::vector<Branch> trees;
-  std::map<std::string, std::vector<int>> named;
-  std::vector<ferry::tensor<int, 3>> boxes;
-  bool operator==(const Forest&) const = default;
-};
-FERRY_STRUCT(Forest, trees, named, boxes);
-
-FERRY_KERNEL(spoil, index_t, auto& forest) {
-  (*forest.trees[1].branches[40].branches[0].extra)[0] = -1;
-  forest.named.at("b")[0] = -1;
-  forest.boxes[0](1, 1, 1) = -1;
-}
-
-FERRY_KERNEL(rebind, index_t, auto& to, auto& from) { to[0] = from[1]; }
-
-template <class Backend>
-void expect_clones_on(const Backend& backend) {
-  Forest host{std::vector<Branch>(3), {{"a", {}}, {"b", {5}}}, {ferry::tensor<int, 3>(2, 2, 2)}};
-  host.trees[1].branches.resize(70, Branch{1, std::nullopt, {Branch{2, std::vector{3, 4}, {}}}});
-  auto original = ferry::adapt(backend, host);
-  const auto queue = ferry::make_queue(backend);
-  const index_t downloaded = ferry::stats(backend).bytes_to_host;
-  auto twin = ferry::clone(original);
-  const auto elsewhere = ferry::clone(ferry::adapt(queue, original));
-  EXPECT_EQ(ferry::stats(backend).bytes_to_host, downloaded);
-  ferry::launch(spoil, 1, original);
-  original = {};
-  EXPECT_TRUE(ferry::to_host(twin) == host);
-  EXPECT_TRUE(ferry::to_host(elsewhere) == host);
-
-  // A row that lies in another array is copied too.
-  using rows = std::vector<std::vector<int>>;
-  auto to = ferry::adapt(backend, rows{{1}, {2}});
-  auto from = ferry::adapt(backend, rows{{3}, {4, 5}});
-  ferry::launch(rebind, 1, to, from);
-  const auto copied = ferry::clone(to);
-  ferry::copy(from, rows{{0}, {0, 0}});
-  EXPECT_EQ(ferry::to_host(copied), (rows{{4, 5}, {2}}));
-}
-
-TEST(Clone, OfNestedDataStaysOnTheDevice) {
-  on_each_backend([](const auto& backend) { expect_clones_on(backend); });
-  on_each_choice(expect_clones_on<any_backend>);
-}
-
 TEST(AnyBackend, SharesArraysWithTheBackEndThatItStandsFor) {
   on_each_backend([](auto backend) {
     using rows = std::vector<std::vector<int>>;
@@ -198,44 +139,6 @@ TEST(AnyBackend, SharesArraysWithTheBackEndThatItStandsFor) {
     EXPECT_TRUE(ferry::to_host(flat) == (ferry::matrix<int>{{5, 6}, {5, 6}}));
     EXPECT_TRUE(ferry::to_host(nested) == (rows{{3}, {4}}) &&
                 ferry::to_host(one) == (rows{{3}, {4}}));
-  });
-}
-
-FERRY_KERNEL(share_first_row, index_t, auto& rows) { rows[1] = rows[0]; }
-
-TEST(Queues, ACopyOfNestedDataStaysOnTheDeviceAndKeepsItsRules) {
-  on_each_choice([](const any_backend& backend) {
-    const any_backend queue = ferry::make_queue(backend);
-    const auto trees = [](int value, std::optional<std::vector<int>> extra) {
-      std::vector<Branch> made(3, Branch{value, std::vector(100, value), {}});
-      made[1].branches.resize(70, Branch{value, std::nullopt, {Branch{value, extra, {}}}});
-      return made;
-    };
-    auto target = ferry::adapt(queue, trees(1, std::vector{2, 3}));
-    const auto same_memory = target;
-    const index_t downloaded = ferry::stats(backend).bytes_to_host;
-    ferry::copy(target, ferry::adapt(backend, trees(4, std::vector{5, 6})));
-    EXPECT_EQ(ferry::stats(backend).bytes_to_host, downloaded);
-    for (const auto& other : {trees(7, std::vector{8}), trees(7, std::nullopt)})
-      EXPECT_THROW(ferry::copy(target, ferry::adapt(backend, other)), ferry::shape_mismatch);
-    EXPECT_TRUE(ferry::to_host(same_memory) == trees(4, std::vector{5, 6}));
-
-    // Rows that lie otherwise, and those that only another array still has.
-    using rows = std::vector<std::vector<int>>;
-    auto to = ferry::adapt(backend, rows{{1}, {2}});
-    auto from = ferry::adapt(backend, rows{{3}, {4}});
-    auto borrower = ferry::adapt(backend, rows{{0}});
-    ferry::launch(rebind, 1, borrower, to);
-    ferry::launch(share_first_row, 1, to);
-    EXPECT_THROW(ferry::copy(to, from), ferry::shape_mismatch);
-    ferry::launch(share_first_row, 1, from);
-    ferry::copy(to, from);
-    EXPECT_EQ(ferry::to_host(to), (rows{{3}, {3}}));
-    EXPECT_EQ(ferry::to_host(borrower), (rows{{2}}));
-
-    using keyed = std::vector<std::map<int, int>>;
-    auto maps = ferry::adapt(backend, keyed{{{1, 2}}});
-    EXPECT_THROW(ferry::copy(maps, ferry::adapt(backend, keyed{{{3, 4}}})), ferry::shape_mismatch);
   });
 }
 

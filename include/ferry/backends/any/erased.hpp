@@ -1,9 +1,10 @@
 // A back end behind virtual functions: all that needs no code for a user's types.
 #pragma once
 
+#include <ferry/backends/bytes/address_walk.hpp>
+#include <ferry/backends/bytes/compaction.hpp>
 #include <ferry/backends/bytes/moves.hpp>
 #include <ferry/backends/bytes/peers.hpp>
-#include <ferry/backends/bytes/relocation.hpp>
 #include <ferry/backends/choose.hpp>
 #include <ferry/core/services.hpp>
 #include <ferry/core/virtual_tables.hpp>
@@ -64,7 +65,8 @@ class erased_backend {
                          std::size_t bytes) const = 0;
   virtual void move_bytes(const strided_move& job) const = 0;
   virtual void move_bytes(const scatter_job& job) const = 0;
-  virtual void move_bytes(const relocation& job) const = 0;
+  virtual void move_bytes(const address_walk& job) const = 0;
+  virtual void move_bytes(const compaction& job) const = 0;
 
   virtual void wait() const = 0;
   virtual pointer make_queue(priority level) const = 0;
@@ -141,7 +143,8 @@ class erased final : public erased_backend {
   }
   void move_bytes(const strided_move& job) const override { detail::move_bytes(backend, job); }
   void move_bytes(const scatter_job& job) const override { detail::move_bytes(backend, job); }
-  void move_bytes(const relocation& job) const override { detail::move_bytes(backend, job); }
+  void move_bytes(const address_walk& job) const override { detail::move_bytes(backend, job); }
+  void move_bytes(const compaction& job) const override { detail::move_bytes(backend, job); }
 
   void wait() const override { device().wait(); }
   pointer make_queue(priority level) const override { return of(extras().make_queue(level)); }

@@ -48,6 +48,7 @@ struct driver<checked_backend> {
   static void add_fence(void* first, std::size_t bytes, std::string_view skipped) {
     checked::add_fence(first, bytes, skipped);
   }
+  static auto fences_in(const void* first) { return checked::fences_in(first); }
   static void forget_freed() { checked::forget_freed(); }
   bool shares_memory_with(checked_backend /*other*/) const { return true; }
 

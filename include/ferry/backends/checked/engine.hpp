@@ -17,8 +17,9 @@ void download(void* to, const void* from, std::size_t bytes);
 void copy(void* to, const void* from, std::size_t bytes);
 void wait();
 void forget_freed();
-// Bytes in an image that no kernel may use: after an array, or for a skipped field.
 void add_fence(void* first, std::size_t bytes, std::string_view skipped);
+// Those of the block that starts there, if one does.
+const growable<fence>* fences_in(const void* first);
 image_watch* watch_images(runner& runs, const growable<argument>& arguments, heap& memory);
 bool are_of_host(const capture_list& captures);
 // A kernel that calls it is at fault.

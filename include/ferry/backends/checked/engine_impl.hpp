@@ -33,6 +33,9 @@ namespace ferry::detail::checked {
 FERRY_DETAIL_COMPILED void add_fence(void* first, std::size_t bytes, std::string_view skipped) {
   queue::instance().add_fence(first, bytes, skipped);
 }
+FERRY_DETAIL_COMPILED const growable<fence>* fences_in(const void* first) {
+  return queue::instance().fences_in(first);
+}
 FERRY_DETAIL_COMPILED image_watch* watch_images(runner& runs, const growable<argument>& arguments,
                                                 heap& memory) {
   return new image_checks(runs, arguments, memory);

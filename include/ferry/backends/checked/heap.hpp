@@ -54,12 +54,6 @@ struct allocation {
   growable<byte> unset;  // 0xff for each byte that was never set, else 0; empty if there is none
   std::size_t unset_count;
   bool freed = false;
-
-  struct fence {
-    std::size_t offset;
-    std::size_t bytes;
-    std::string_view skipped;  // the field that it stands for, if any
-  };
   growable<fence> fences;
 };
 

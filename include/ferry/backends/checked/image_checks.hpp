@@ -70,7 +70,7 @@ class image_checks final : public image_watch {
 
   FERRY_DETAIL_RARE std::string name_use(const void* address) const {
     const allocation* const block = memory_.around(address);
-    for (const allocation::fence& fence : block->fences) {
+    for (const checked::fence& fence : block->fences) {
       if (block->offset_of(address) - fence.offset >= fence.bytes) continue;
       return fence.skipped.empty()
                  ? name_beyond(*block, address)
@@ -88,7 +88,7 @@ class image_checks final : public image_watch {
 
   FERRY_DETAIL_RARE void start_watching(footprint& place) {
     allocation& block = place.block;
-    for (const allocation::fence& fence : block.fences) {
+    for (const checked::fence& fence : block.fences) {
       std::memset(block.data + fence.offset, unset_poison, fence.bytes);
       block.assign_unset(fence.offset, fence.bytes < read_reach ? fence.bytes : read_reach,
                          block.data + fence.offset);
@@ -118,7 +118,7 @@ class image_checks final : public image_watch {
   // The first byte that was written among the first `most` of each fence, or null.
   const byte* broken_fence(std::size_t most) const {
     for (const footprint* place : blocks_) {
-      for (const allocation::fence& fence : place->block.fences) {
+      for (const checked::fence& fence : place->block.fences) {
         const byte* const first = place->block.data + fence.offset;
         const std::size_t end = fence.bytes < most ? fence.bytes : most;
         const std::size_t unset = end < read_reach ? end : read_reach;

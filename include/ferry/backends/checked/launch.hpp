@@ -34,6 +34,13 @@ inline constexpr const char* captures_host_memory =
     "it captures a view, pointer or reference to host memory, which a GPU cannot reach. Capture by "
     "value, and move arrays with ferry::adapt";
 
+// Bytes in an image that no kernel may use: after an array, or for a skipped field.
+struct fence {
+  std::size_t offset;  // in its block
+  std::size_t bytes;
+  std::string_view skipped;
+};
+
 class heap;
 class runner;
 struct argument;

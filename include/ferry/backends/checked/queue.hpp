@@ -88,6 +88,12 @@ class queue {
     block.fences.push_back({block.offset_of(first), bytes, skipped});
   }
 
+  const growable<fence>* fences_in(const void* first) {
+    const std::lock_guard lock(mutex_);
+    const allocation* const block = memory_.around(first);
+    return block != nullptr && block->data == first ? &block->fences : nullptr;
+  }
+
   FERRY_DETAIL_RARE void forget_freed() {
     const std::lock_guard lock(mutex_);
     drain();
