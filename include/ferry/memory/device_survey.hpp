@@ -52,6 +52,8 @@ class device_survey {
            std::uint32_t type, bool is_flat);
   template <class F>
   void for_each_range(const handle& x, const F& f) const;
+  // The host's threads want long runs, where a GPU's neighbours want neighbouring words.
+  bool has_few_threads() const { return device_.tables() != virtual_table::tagged; }
   void add_block(std::shared_ptr<block> first, bool is_own);
   void list_segments();
   bool mark();

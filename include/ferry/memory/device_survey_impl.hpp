@@ -110,11 +110,11 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void device_survey::prepare_scratch(std:
     std::memcpy(tables.extend(bytes), table.begin(), bytes);
   };
   append(table_.steps), append(table_.types), append(segments);
-  const std::size_t chunk_bytes = reach_map::chunk_cells * sizeof(reach_map::cell) +
+  const std::size_t for_a_chunk = reach_map::chunk_cells * sizeof(reach_map::cell) +
                                   sizeof(std::uint64_t) + sizeof(compaction::kept_chunk);
   scratch_ = nullptr;
   scratch_ = device_.allocate(tables.size() + sizeof(found_) + 8 * roots_.size() +
-                              chunks_.size() * chunk_bytes + 2 * room * sizeof(walk_task));
+                              chunks_.size() * for_a_chunk + 2 * room * sizeof(walk_task));
   device_.upload(scratch_->data(), tables.begin(), tables.size());
 
   std::byte* next = scratch_->data();
@@ -148,7 +148,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED bool device_survey::walk(address_walk::p
   for (const walk_task& root : roots_) {
     const stepped_type& element = table_.types[root.element];
     job.whole = root;
-    job.length = element.is_plain() ? element.task_length() : 1;
+    job.length = element.is_plain() || has_few_threads() ? element.task_length() : 1;
     job.items = static_cast<index_t>((root.count - 1) / job.length + 1);
     device_.run(job);
   }
@@ -224,7 +224,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void device_survey::rank(growable<destin
       const std::uint64_t cells = std::exchange(chunks_[c], to.bytes);
       if (cells > 0) kept_.push_back({first, s});
       to.bytes += cells * reach_map::cell_bytes;
-      first += 8 * compaction::chunk_words;
+      first += compaction::chunk_bytes;
     }
   }
 }
@@ -256,10 +256,12 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED bool device_survey::write_copies() {
   words.extend(head);
   for (const walk_task& root : roots_) words.push_back(root.first);
   device_.upload(job_.map.found, words.begin(), 8 * words.size());
+  const std::uint64_t item_bytes = has_few_threads() ? compaction::chunk_bytes : 8;
   const auto run = [&](compaction::pass_type pass, std::size_t items) {
-    device_.run(compaction{pass, job_.map, static_cast<index_t>(items), kept_there_, roots_there_});
+    device_.run(compaction{pass, job_.map, static_cast<index_t>(items), kept_there_, roots_there_,
+                           item_bytes});
   };
-  run(compaction::copy, kept_.size() * compaction::chunk_words);
+  run(compaction::copy, kept_.size() * compaction::chunk_bytes / item_bytes);
   run(compaction::turn, kept_.size() * reach_map::chunk_cells);
   run(compaction::turn_roots, roots_.size());
   device_.download(words.begin(), job_.map.found, 8 * words.size());

@@ -12,7 +12,7 @@ struct compaction {
   // In order. The marking follows the first, and the host says where each chunk goes after the
   // second.
   enum pass_type { clear, rank, copy, turn, turn_roots };
-  static constexpr std::uint64_t chunk_words = reach_map::chunk_cells * reach_map::cell_bytes / 8;
+  static constexpr std::uint64_t chunk_bytes = reach_map::chunk_cells * reach_map::cell_bytes;
 
   struct kept_chunk {
     std::uint64_t first;  // byte of its first cell
@@ -21,9 +21,10 @@ struct compaction {
 
   pass_type pass;
   reach_map map;
-  index_t items;  // cells, chunks, the kept chunks' words, their cells, or roots
+  index_t items;  // cells, chunks, pieces of the kept chunks, their cells, or roots
   const kept_chunk* kept = nullptr;
   std::uint64_t* roots = nullptr;  // addresses that the host holds
+  std::uint64_t item_bytes = 8;    // that an item copies
 
   static std::string_view name() { return "clone"; }
   FERRY_FN void operator()(index_t i) const { run(i, item_copy{false}); }
@@ -37,8 +38,9 @@ struct compaction {
     } else if (pass == rank) {
       rank_chunk(i);
     } else if (pass == copy) {
-      const kept_chunk chunk = kept[i / chunk_words];
-      copy_word(map.segments[chunk.segment], chunk.first + i % chunk_words * 8, copy_bytes);
+      const kept_chunk chunk = kept[i * item_bytes / chunk_bytes];
+      copy_runs(map.segments[chunk.segment], chunk.first + i * item_bytes % chunk_bytes,
+                copy_bytes);
     } else if (pass == turn) {
       const kept_chunk chunk = kept[i / reach_map::chunk_cells];
       turn_cell(map.segments[chunk.segment],
@@ -60,17 +62,27 @@ struct compaction {
     map.chunks[chunk] = count;
   }
 
-  // The other bytes of the word may be another thread's.
+  // Only the bytes that are reached: others may be another thread's.
   template <class Copy>
-  FERRY_FN void copy_word(const reach_map::segment& in, std::uint64_t word,
+  FERRY_FN void copy_runs(const reach_map::segment& in, std::uint64_t first,
                           const Copy& copy_bytes) const {
-    const unsigned reached = map.reached_from(in, word);
-    if (reached == 0) return;
-    const std::uint64_t to = map.moved(in, word) + in.to_stage;
-    for (unsigned start = 0, end = 0; start < 8; start = ++end) {
-      while ((reached >> end & 1U) != 0) ++end;
-      if (end > start) copy_bytes(to + start, word + start, end - start);
+    std::uint64_t start = first;
+    const auto end_run = [&](std::uint64_t end) {
+      if (end > start) copy_bytes(map.moved(in, start) + in.to_stage, start, end - start);
+    };
+    const std::uint64_t width = item_bytes < 64 ? item_bytes : 64;
+    const std::uint64_t all = ~std::uint64_t{0} >> (64 - width);
+    for (std::uint64_t at = first; at < first + item_bytes; at += width) {
+      std::uint64_t bits = map.reached_from(in, at) & all;
+      if (bits == all) continue;
+      for (std::uint64_t k = 0; k < width; ++k, bits >>= 1) {
+        if (bits % 2 == 1) continue;
+        end_run(at + k);
+        if (bits == 0) k = width - 1;
+        start = at + k + 1;
+      }
     }
+    end_run(first + item_bytes);
   }
 
   FERRY_FN void turn_cell(const reach_map::segment& in, std::uint64_t word) const {

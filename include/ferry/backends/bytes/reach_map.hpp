@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <ferry/backends/kernel_support.hpp>
 #include <ferry/core/backend.hpp>
+#include <ferry/core/threads.hpp>
 
 namespace ferry::detail {
 
@@ -115,10 +116,9 @@ struct reach_map {
     return (cell_at(in, word).words >> (word % cell_bytes / 4)) & 3U;
   }
 
-  // A bit for this byte, and one for each later byte of its word.
-  FERRY_FN unsigned reached_from(const segment& in, std::uint64_t address) const {
-    const std::uint64_t half = cell_at(in, address).reached[address / 64 % 2];
-    return static_cast<unsigned>(half >> (address % 64)) & (0xffU >> (address % 8));
+  // A bit for this byte, and one for each later byte before the next multiple of 64.
+  FERRY_FN std::uint64_t reached_from(const segment& in, std::uint64_t address) const {
+    return cell_at(in, address).reached[address / 64 % 2] >> (address % 64);
   }
 
   FERRY_FN std::uint64_t moved(const segment& in, std::uint64_t address) const {
@@ -180,6 +180,12 @@ void run_table_job(const Backend& backend, const Job& job) {
     };
     for (index_t i = 0; i < job.items; ++i) job.run(i, copy);
     copy(0, 0, 0);
+  } else if constexpr (!is_gpu<Backend>) {
+    const auto run_items = [&](index_t first, index_t last) {
+      for (index_t i = first; i < last; ++i) job(i);
+    };
+    job.items < 64 ? run_items(0, job.items)
+                   : share_equally(job.items, as_span_work(run_items, false));
   } else if (job.items > 0) {
     device.run(job.items, job, {});
   }
