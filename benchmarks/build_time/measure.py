@@ -4,6 +4,7 @@ The files take turns, and each figure is the least CPU time that the compiler ne
 """
 
 import argparse
+import re
 import resource
 import subprocess
 import tempfile
@@ -29,6 +30,21 @@ Wide scaled(const Wide& host) {{
   return ferry::to_host(wide);
 }}
 """
+
+
+def standard_includes(compiler: str) -> str:
+    """A file that includes what ferry.hpp does from outside Ferry, and nothing else."""
+    command = [compiler, "-std=c++20", "-fopenmp", f"-I{ROOT / 'include'}"]
+    command += ["-H", "-M", "-xc++", "-"]
+    source = AS_CMAKE + "#include <ferry/ferry.hpp>\n"
+    tree = subprocess.run(command, input=source, capture_output=True, text=True, check=True).stderr
+    is_ferrys: list[bool] = []  # for each file on the way to the present one
+    text = ""
+    for dots, path in re.findall(r"^(\.+) (.+)$", tree, re.MULTILINE):
+        is_ferrys[len(dots) - 1 :] = [Path(path).is_relative_to(ROOT)]
+        if is_ferrys[-2:] == [True, False]:
+            text += f'#include "{path}"\n'
+    return text
 
 
 def cpu_seconds(command: list[str]) -> float:
@@ -58,30 +74,44 @@ def main() -> None:
             "and FERRY_NO_CHECKED": AS_CMAKE + '#define FERRY_NO_CHECKED\n#include "grid.cpp"\n',
             "and no wide loops": AS_CMAKE + '#define FERRY_NO_WIDE_LOOPS\n#include "grid.cpp"\n',
             "ferry.hpp alone": AS_CMAKE + "#include <ferry/ferry.hpp>\n",
+            "its standard headers": standard_includes(options.compiler),
             "4 fields": struct_program(4),
             "100 fields": struct_program(100),
         }
+        # As CMake's target_precompile_headers does it: a header of each, and the file that uses it.
+        precompiled = {"precompiled": (written["ferry.hpp alone"], sources["grid.cpp"])}
         if options.kokkos_include:
             sources["grid.cpp in Kokkos"] = HERE / "grid_kokkos.cpp"
+            precompiled["Kokkos precompiled"] = (
+                "#include <Kokkos_Core.hpp>\n",
+                HERE / "grid_kokkos.cpp",
+            )
         else:
             print("Kokkos is skipped: there is no --kokkos-include.")
         for number, (name, text) in enumerate(written.items()):
             sources[name] = scratch / f"{number}.cpp"
             sources[name].write_text(text)
         includes = [ROOT / "include", ROOT / "tests/scenarios", *options.kokkos_include]
-        command = [options.compiler, "-std=c++20", "-fopenmp", *(f"-I{x}" for x in includes)]
-        command += ["-o", str(scratch / "out.o"), "-c"]
+        flags = [options.compiler, "-std=c++20", "-fopenmp", *(f"-I{x}" for x in includes)]
+        command = [*flags, "-o", str(scratch / "out.o"), "-c"]
 
         for level in options.levels:
-            times: dict[str, list[float]] = {name: [] for name in sources}
+            arguments = {name: [str(source)] for name, source in sources.items()}
+            for number, (name, (text, source)) in enumerate(precompiled.items()):
+                header = scratch / f"{number}.hpp"
+                header.write_text(text)
+                output = ["-o", f"{header}.gch", f"-O{level}"]
+                subprocess.run([*flags, "-xc++-header", str(header), *output], check=True)
+                arguments[name] = ["-Werror=invalid-pch", "-include", str(header), str(source)]
+            times: dict[str, list[float]] = {name: [] for name in arguments}
             other: list[float] = []
             for _ in range(options.rounds):
                 if options.other_include:
                     nested = [str(sources["nested.cpp"]), f"-O{level}"]
                     first = [options.compiler, f"-I{options.other_include}"]
                     other.append(cpu_seconds([*first, *command[1:], *nested]))
-                for name, source in sources.items():
-                    times[name].append(cpu_seconds([*command, str(source), f"-O{level}"]))
+                for name, given in arguments.items():
+                    times[name].append(cpu_seconds([*command, *given, f"-O{level}"]))
             best = {name: min(seconds) for name, seconds in times.items()}
             print(f"-O{level}", flush=True)
             for name, seconds in best.items():
@@ -91,7 +121,7 @@ def main() -> None:
                 ratio = best["nested.cpp"] / min(other)
                 print(f"  {'nested.cpp':<22}{ratio:6.2f} times the other version's")
             if options.kokkos_include:
-                for name in ("grid.cpp", "through CMake", "and FERRY_NO_CHECKED"):
+                for name in ("grid.cpp", "through CMake", "and FERRY_NO_CHECKED", "precompiled"):
                     ratio = best[name] / best["grid.cpp in Kokkos"]
                     print(f"  {name:<22}{ratio:6.2f} times Kokkos's")
 

@@ -13,5 +13,9 @@ endif()
 add_executable(user main.cpp)
 ferry_add_kernels(user)
 
+add_executable(precompiled EXCLUDE_FROM_ALL main.cpp)
+ferry_add_kernels(precompiled)
+target_precompile_headers(precompiled PRIVATE <ferry/ferry.hpp>)
+
 add_library(surfaces OBJECT EXCLUDE_FROM_ALL surfaces.cpp)
 target_link_libraries(surfaces PRIVATE ferry::contour)

@@ -80,8 +80,9 @@ constexpr void add_range_schema(type_schema& type) {
   type.length = its::rank;
   type.shared = its::shared;
   if constexpr (is_map<T>) {
-    type.parts = schema_parts<type_list<typename its::key, typename its::element>>;
-    if (its::is_set) type.parts = type.parts.first(1);
+    using key = typename its::key;
+    type.parts = schema_parts<
+        std::conditional_t<its::is_set, type_list<key>, type_list<key, typename its::element>>>;
   }
   if constexpr (is_instance<T, owned_elements> || is_instance<T, jagged_rows>)
     type.name = is_owner<T> ? "sized" : "jagged";

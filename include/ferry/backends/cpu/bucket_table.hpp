@@ -3,8 +3,8 @@
 
 #include <bit>
 #include <cstdint>
+#include <ferry/core/growable.hpp>
 #include <ferry/core/index.hpp>
-#include <vector>
 
 namespace ferry::detail {
 
@@ -18,7 +18,7 @@ class bucket_table {
   // again, so deep in the recursion the buckets are equally wide, which bounds its depth.
   template <class Distance>
   bucket_table(std::uint64_t range, index_t count, int depth, const Distance& distance_of) {
-    std::vector<std::uint64_t> sample;
+    growable<std::uint64_t> sample;
     if (count >= 64 * sample_size && depth < 6) {
       const index_t stride = count / sample_size;
       for (std::uint32_t k = 0; k < sample_size; ++k) {
@@ -29,23 +29,25 @@ class bucket_table {
   }
 
   int shift() const { return shift_; }
-  const std::uint8_t* data() const { return table_.data(); }
+  const std::uint8_t* data() const { return table_.begin(); }
 
  private:
   static constexpr index_t sample_size = 4096;
 
-  std::vector<std::uint16_t> count_prefixes(std::uint64_t range, int bits,
-                                            const std::vector<std::uint64_t>& sample) {
+  growable<std::uint16_t> count_prefixes(std::uint64_t range, int bits,
+                                         const growable<std::uint64_t>& sample) {
     const auto width = static_cast<int>(std::bit_width(range));
     shift_ = width > bits ? width - bits : 0;
-    std::vector<std::uint16_t> counts((range >> shift_) + 1);
+    growable<std::uint16_t> counts;
+    counts.extend((range >> shift_) + 1);
     for (const std::uint64_t distance : sample) ++counts[distance >> shift_];
-    table_.resize(counts.size());
+    table_.clear();
+    table_.extend(counts.size());
     return counts;
   }
 
-  void fit(std::uint64_t range, const std::vector<std::uint64_t>& sample) {
-    std::vector<std::uint16_t> counts = count_prefixes(range, 8, sample);
+  void fit(std::uint64_t range, const growable<std::uint64_t>& sample) {
+    growable<std::uint16_t> counts = count_prefixes(range, 8, sample);
     bool even = true;
     for (std::size_t prefix = 0; prefix < counts.size(); ++prefix) {
       table_[prefix] = static_cast<std::uint8_t>(prefix);
@@ -55,7 +57,7 @@ class bucket_table {
 
     // Each prefix goes by the middle one of its samples, so a frequent one has a bucket to itself.
     counts = count_prefixes(range, 16, sample);
-    ++counts.front();
+    ++counts[0];
     ++counts.back();
     index_t before = 0;
     for (std::size_t prefix = 0; prefix < counts.size(); before += counts[prefix++]) {
@@ -65,7 +67,7 @@ class bucket_table {
   }
 
   int shift_ = 0;
-  std::vector<std::uint8_t> table_;
+  growable<std::uint8_t> table_;
 };
 
 }  // namespace ferry::detail

@@ -167,9 +167,10 @@ class radix_sorter {
                              [&](index_t i) { return word{code(all.here.keys[i]) - found.least}; });
     const auto bucket_of = [least = found.least, shift = table.shift(), of = table.data()](
                                Key key) { return of[word{code(key) - least} >> shift]; };
-    std::vector<histogram> places(static_cast<std::size_t>(slices));
+    growable<histogram> places;
+    places.extend(static_cast<std::size_t>(slices));
     for_each_slice([&](index_t s, index_t first, index_t count) {
-      places.data()[s] = count_buckets(all.here.keys + first, count, bucket_of);
+      places.begin()[s] = count_buckets(all.here.keys + first, count, bucket_of);
     });
     index_t starts[buckets + 1] = {};
     for (std::size_t b = 0; b < buckets; ++b) {
@@ -177,7 +178,7 @@ class radix_sorter {
       for (histogram& slice : places) starts[b + 1] += std::exchange(slice[b], starts[b + 1]);
     }
     for_each_slice([&](index_t s, index_t first, index_t count) {
-      histogram own = places.data()[s];
+      histogram own = places.begin()[s];
       distribute(all.there, all.here + first, count, own.data(), bucket_of);
     });
 
