@@ -7,6 +7,7 @@
 
 #include <cstring>
 #include <ferry/backends/checked/runner.hpp>
+#include <ferry/core/virtual_tables.hpp>
 #include <string>
 
 namespace ferry::detail::checked {
@@ -31,6 +32,12 @@ class image_checks final : public image_watch {
       if (r.count == 0 || !block->holds(r.data, r.bytes())) continue;
       watched_.push_back({&r, &place});
       item_cost_ += r.bytes() + 64;
+    }
+    // A raw pointer may lead into a block that holds no image.
+    for (const void* const pointer : map_.links) {
+      allocation* const block = memory.around(first_word(pointer));
+      if (block != nullptr && !block->freed && runs.footprint_of(*block).values.empty())
+        start_watching(runs.footprint_of(*block));
     }
     for (const atlas::region& r : map_.regions()) mark_values(r, false);
   }
