@@ -234,6 +234,24 @@ TEST(Clone, AndCopyFollowVariantsMapsAndBoxes) {
   });
 }
 
+TEST(Copy, OnADeviceLeavesAloneAndRefusesWhatTheHostDoes) {
+  on_each_choice([](const any_backend& backend) {
+    using labelled = std::vector<std::pair<const int, ints>>;
+    auto pairs = ferry::adapt(backend, labelled{{1, {1}}});
+    ferry::copy(pairs, ferry::adapt(backend, labelled{{2, {2}}}));
+    EXPECT_TRUE(ferry::to_host(pairs) == (labelled{{1, {2}}}));
+
+    const auto pointers = [&](int value, bool shared) {
+      const auto one = std::make_shared<int>(value);
+      return ferry::adapt(backend, std::vector{one, shared ? one : std::make_shared<int>(value)});
+    };
+    auto shared = pointers(1, true);
+    copy_on_device(shared, pointers(2, true));
+    EXPECT_THROW(ferry::copy(shared, pointers(3, false)), ferry::shape_mismatch);
+    EXPECT_EQ(*ferry::to_host(shared)[1], 2);
+  });
+}
+
 struct Scene {
   std::vector<std::shared_ptr<class_samples::Shape>> shapes;
   std::string title;
@@ -330,6 +348,30 @@ void expect_classes_on(const Backend& backend) {
 TEST(Clone, AndCopyFollowClasses) {
   on_each_backend([](const auto& backend) {
     if constexpr (ferry::is_gpu<std::remove_cvref_t<decltype(backend)>>) expect_classes_on(backend);
+  });
+}
+
+struct Indexed {
+  ints values;
+  std::vector<Cursor> cursors;
+};
+FERRY_STRUCT(Indexed, values, cursors);
+
+FERRY_KERNEL(add_through_pointer, index_t, auto& all) { *all.cursors[0].next += 1; }
+
+TEST(Clone, AndCopyBetweenAnyTwoChoicesKeepClassesRight) {
+  on_each_choice([](const any_backend& here) {
+    Indexed host{{10}, std::vector<Cursor>(1)};
+    host.cursors[0].next = host.values.data();
+    auto twin = ferry::clone(ferry::adapt(here, host));
+    ferry::launch(add_through_pointer, 1, twin);
+    EXPECT_EQ(ferry::to_host(twin.values), ints{11});
+
+    on_each_choice([&](const any_backend& there) {
+      auto scene = ferry::adapt(there, ferry::adapt(here, scene_with(2)));
+      ferry::copy(scene, ferry::adapt(here, scene_with(3)));
+      EXPECT_EQ(ferry::to_host(scene).title, std::string(40, 'd'));
+    });
   });
 }
 

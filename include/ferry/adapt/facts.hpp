@@ -15,6 +15,11 @@ constexpr unsigned facts_of_parts(type_list<Part...>) {
   return (gather_facts<std::remove_const_t<Part>, Enclosing...>() | ... | 0U);
 }
 
+template <class... Part>
+constexpr unsigned const_parts(type_list<Part...>) {
+  return (std::is_const_v<Part> || ...) ? fact::const_part : 0U;
+}
+
 template <class T>
 constexpr unsigned own_facts() {
   static_assert(has_complete_rule<T>, "ferry: this rule lacks a part of its shape's interface.");
@@ -46,8 +51,8 @@ constexpr unsigned gather_facts() {
     constexpr unsigned hidden = is_foreign<T>     ? fact::viewing
                                 : is_own_class<T> ? fact::loose_pointer
                                                   : 0U;
-    const unsigned all =
-        own_facts<T>() | (facts_of_parts<Enclosing...>(typename rule_of<T>::parts{}) & ~hidden);
+    const unsigned all = own_facts<T>() | const_parts(typename rule_of<T>::parts{}) |
+                         (facts_of_parts<Enclosing...>(typename rule_of<T>::parts{}) & ~hidden);
     return all | ((all & fact::class_inside) != 0 && !has_named_parts<T> ? fact::imaged : 0U);
   }
 }

@@ -41,7 +41,9 @@ inline constexpr unsigned imaged = 1U << 13;         // a FERRY_CLASS that is no
 // These two only count what is held by value.
 inline constexpr unsigned class_inside = 1U << 14;  // a FERRY_CLASS
 inline constexpr unsigned class_handle = 1U << 15;  // an adapted one
-inline constexpr unsigned standing_in = 1U << 16;   // a strided part, a list or a hash map
+
+inline constexpr unsigned standing_in = 1U << 16;  // a strided part, a list or a hash map
+inline constexpr unsigned const_part = 1U << 17;   // of a product or sum that is not plain
 inline constexpr unsigned refused = unsendable | loose_pointer;
 // Two such parts may refer to the same memory.
 inline constexpr unsigned aliasing = borrowing | resident | viewing;

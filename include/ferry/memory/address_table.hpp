@@ -41,7 +41,7 @@ class address_table {
       add_step({words.has_ends ? address_step::vector : address_step::range, start + words.address,
                 number_for<std::remove_const_t<element_of<T>>>(), words.fixed_count, words.rank,
                 start + words.counts, offset_of(&x), offset_of(&x + 1),
-                std::is_const_v<element_of<T>>, words.has_terminator});
+                std::is_const_v<element_of<T>>, words.has_terminator, rule_of<T>::shared});
     }
   }
 

@@ -13,6 +13,7 @@ namespace ferry::detail {
 class device_calls {
  public:
   virtual bool equals(const device_calls& other) const = 0;
+  virtual bool has_kind_of(const device_calls& other) const = 0;
   virtual bool owns(const block& memory) const = 0;
   virtual virtual_table tables() const = 0;
   virtual std::shared_ptr<block> allocate(std::size_t bytes) const = 0;
@@ -39,6 +40,13 @@ class calls_on final : public device_calls {
   Backend backend;
 
   bool equals(const device_calls& other) const override { return backend == in(other); }
+  bool has_kind_of([[maybe_unused]] const device_calls& other) const override {
+    if constexpr (is_chosen_at_run_time<Backend>) {
+      return driver<Backend>{backend}.erased().kind == driver<Backend>{in(other)}.erased().kind;
+    } else {
+      return true;
+    }
+  }
   bool owns(const block& memory) const override {
     const void* const its = memory.backend_as(&type_key<Backend>);
     return its != nullptr && *static_cast<const Backend*>(its) == backend;

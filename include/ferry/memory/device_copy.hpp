@@ -9,7 +9,8 @@ namespace ferry::detail {
 // A walk writes all but addresses, and does not know what else it would have to leave alone.
 template <class T>
 concept may_copy_on_device = is_handle<T> && may_clone_on_device<T, typename rule_of<T>::backend> &&
-    !has_any<host_view_t<range_t<T>>, fact::private_state | fact::standing_in | fact::linking>;
+    !has_any<host_view_t<range_t<T>>,
+             fact::private_state | fact::const_part | fact::standing_in | fact::linking>;
 
 template <class Backend>
 struct device_copy {

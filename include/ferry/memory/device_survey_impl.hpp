@@ -309,7 +309,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void device_survey::give_handles(
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED bool device_survey::clone_to(const device_calls& target) {
   growable<destination> all;
   try {
-    if (!mark()) return false;
+    if (!target.has_kind_of(device_) || !mark()) return false;
     rank(all);
     for (destination& next : all) {
       next.memory = target.allocate(next.bytes);
@@ -350,7 +350,9 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED bool device_survey::can_take(const devic
 
     growable<destination> trial;
     rank(trial);
-    for (destination& each : trial) each.memory = device_.allocate(each.bytes);
+    // One handle has one destination.
+    trial[0].memory = device_.allocate(2 * trial[0].bytes);
+    job_.to_twins = trial[0].bytes;
     place(trial);
     return walk(address_walk::try_out) && walk(address_walk::verify);
   } catch (const out_of_memory&) {

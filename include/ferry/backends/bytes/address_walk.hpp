@@ -30,6 +30,7 @@ struct address_step {
   std::uint32_t container_end = 0;
   bool read_only = false;
   bool has_terminator = false;
+  bool has_identity = false;  // as the object of a shared_ptr does
 
   FERRY_FN static std::uint64_t word(std::uint64_t place) {
     FERRY_DETAIL_ON_HOST(std::uint64_t read = 0; __builtin_memcpy(&read, reach_map::at(place), 8);
@@ -75,7 +76,7 @@ struct address_walk {
     mark,
     compare,  // fails unless the twin differs only in values that may be written
     try_out,  // writes the twin's values to where the map moves the data
-    verify,   // fails if shared bytes got two values there
+    verify,   // fails if shared bytes got two values there, or a shared object two twins
     write
   };
 
@@ -86,6 +87,7 @@ struct address_walk {
   walk_task* next;
   std::uint64_t room;  // in `next`
   bool is_shared = false;
+  std::uint64_t to_twins = 0;  // from a tried object to the address of its twin
 
   // An item takes a task, or if there are none `length` elements of `whole`.
   const walk_task* tasks = nullptr;
@@ -149,6 +151,15 @@ struct address_walk {
   }
 
   template <class Copy>
+  FERRY_FN void put(std::uint64_t to, std::uint64_t from, std::uint64_t bytes,
+                    const Copy& copy) const {
+    if (pass != compare && pass != verify) return bytes > 0 ? copy(to, from, bytes) : void();
+    for (std::uint64_t k = 0; k < bytes; ++k) {
+      if (*reach_map::at(to + k) != *reach_map::at(from + k)) map.fail();
+    }
+  }
+
+  template <class Copy>
   FERRY_FN const reach_map::segment* use_bytes(const walk_task& own, const Copy& copy) const {
     const reach_map::segment* const in = segment_of(own);
     if (in == nullptr) return nullptr;
@@ -163,13 +174,7 @@ struct address_walk {
       while (end < bytes && map.sort_of(*in, own.first + end) == reach_map::value_word) end += 8;
       const std::uint64_t to =
           pass == try_out || pass == verify ? map.moved(*in, own.first + start) : own.first + start;
-      if (pass == compare || pass == verify) {
-        for (std::uint64_t k = 0; k < end - start; ++k) {
-          if (*reach_map::at(to + k) != *reach_map::at(own.twin + start + k)) map.fail();
-        }
-      } else if (end > start) {
-        copy(to, own.twin + start, end - start);
-      }
+      put(to, own.twin + start, end - start, copy);
     }
     return in;
   }
@@ -211,6 +216,12 @@ struct address_walk {
       return;
     }
     const stepped_type element = types[step.element];
+    if (step.has_identity && !range.read_only && (pass == try_out || pass == verify)) {
+      // The address's low bytes tell two twins apart, if there is room for enough of them.
+      if (element.size < 4) return map.fail();
+      put(map.moved(*map.around(range.first, 1), range.first) + to_twins, holder.twin + step.offset,
+          element.size < 8 ? element.size : 8, copy);
+    }
     const std::uint64_t each = element.task_length();
     if (element.is_plain() && count <= each) return void(use_bytes(range, copy));
     if (segment_of(range) == nullptr) return;
