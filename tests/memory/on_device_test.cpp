@@ -323,6 +323,7 @@ void expect_classes_on(const Backend& backend) {
   ints cache;
   std::vector<Cursor> cursors(40);
   for (Cursor& each : cursors) {
+    each.values.reserve(33);  // or some allocators would start the next array at this one's end
     each.values.assign(32, 1);
     each.next = &each.values.back();
     each.end = each.next + 1;
