@@ -46,14 +46,9 @@ class address_set {
     std::uintptr_t end;
   };
 
-  // Into disjoint intervals, in order. std::sort would be compiled in every file.
+  // Into disjoint intervals, in order.
   void merge() {
-    std::qsort(intervals_.begin(), intervals_.size(), sizeof(interval),
-               [](const void* a, const void* b) {
-                 const std::uintptr_t left = static_cast<const interval*>(a)->first;
-                 const std::uintptr_t right = static_cast<const interval*>(b)->first;
-                 return left < right ? -1 : left > right ? 1 : 0;
-               });
+    sort_by_address<&interval::first>(intervals_);
     interval* last = intervals_.begin();
     for (const interval next : intervals_) {
       if (next.first > last->end) *++last = next;

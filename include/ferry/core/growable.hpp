@@ -2,7 +2,10 @@
 // includes Ferry, and each std::vector in it would cost that file about 50 ms.
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <ferry/core/host_memory.hpp>
 #include <new>
@@ -93,5 +96,15 @@ class growable {
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
 };
+
+// By a member that is an address. std::sort would be compiled in every file.
+template <auto Member, class T>
+void sort_by_address(growable<T>& list) {
+  std::qsort(list.begin(), list.size(), sizeof(T), [](const void* a, const void* b) {
+    const auto left = std::bit_cast<std::uintptr_t>(static_cast<const T*>(a)->*Member);
+    const auto right = std::bit_cast<std::uintptr_t>(static_cast<const T*>(b)->*Member);
+    return left < right ? -1 : left > right ? 1 : 0;
+  });
+}
 
 }  // namespace ferry::detail

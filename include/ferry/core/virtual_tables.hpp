@@ -32,6 +32,16 @@ constexpr virtual_table tables_on() {
   return has_device_compiler<Backend> ? virtual_table::tagged : virtual_table::trapped;
 }
 
+// The same for a back end that may be chosen at run time.
+template <class Backend>
+virtual_table tables_of([[maybe_unused]] const Backend& backend) {
+  if constexpr (is_chosen_at_run_time<Backend>) {
+    return driver<Backend>{backend}.erased().tables;
+  } else {
+    return tables_on<Backend>();
+  }
+}
+
 // Tells the checked back end of bytes in an image that no kernel may use, with the name of a
 // skipped field.
 using fence_function = void (*)(void* first, std::size_t bytes, std::string_view skipped);

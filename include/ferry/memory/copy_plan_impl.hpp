@@ -1,7 +1,6 @@
 // Checks a copy's changes against each other, and makes them.
 #pragma once
 
-#include <cstdlib>
 #include <cstring>
 #include <ferry/core/threads.hpp>
 #include <ferry/memory/copy_plan.hpp>
@@ -66,11 +65,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::expect_no_span_in(any_va
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED const void* copy_plan::find_dispute() {
   for (std::size_t i = 1; i < changes_.size(); ++i) {
     if (number_of(changes_[i - 1].to) <= number_of(changes_[i].to)) continue;
-    std::qsort(changes_.begin(), changes_.size(), sizeof(change), [](const void* a, const void* b) {
-      const std::uintptr_t left = number_of(static_cast<const change*>(a)->to);
-      const std::uintptr_t right = number_of(static_cast<const change*>(b)->to);
-      return left < right ? -1 : left > right ? 1 : 0;
-    });
+    sort_by_address<&change::to>(changes_);
     break;
   }
   const change* widest = nullptr;

@@ -51,13 +51,7 @@ class calls_on final : public device_calls {
     const void* const its = memory.backend_as(&type_key<Backend>);
     return its != nullptr && *static_cast<const Backend*>(its) == backend;
   }
-  virtual_table tables() const override {
-    if constexpr (is_chosen_at_run_time<Backend>) {
-      return driver<Backend>{backend}.erased().tables;
-    } else {
-      return tables_on<Backend>();
-    }
-  }
+  virtual_table tables() const override { return tables_of(backend); }
   std::shared_ptr<block> allocate(std::size_t bytes) const override {
     return new_block(backend, bytes, reach_map::cell_bytes);
   }

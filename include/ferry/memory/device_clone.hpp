@@ -19,17 +19,15 @@ class device_cloner {
     if (has_copied_) return next_handle<T>();
     if (rule_of<T>::owner_of(x) != nullptr) {
       if (!std::exchange(has_source_, true)) source_.backend = rule_of<T>::backend_of(x);
-      has_one_source_ &= source_.backend == rule_of<T>::backend_of(x);
+      is_possible_ &= source_.backend == rule_of<T>::backend_of(x) &&
+                      !(shares_arrays_ && source_.equals(target_));
     }
-    survey_.add(x);
+    if (is_possible_) survey_.add(x);
     return x;
   }
 
   // Between the passes. False if the host has to do it.
-  bool copy() {
-    return has_copied_ = has_source_ && has_one_source_ &&
-                         !(shares_arrays_ && source_.equals(target_)) && survey_.clone_to(target_);
-  }
+  bool copy() { return has_copied_ = has_source_ && is_possible_ && survey_.clone_to(target_); }
 
  private:
   template <class T>
@@ -56,7 +54,7 @@ class device_cloner {
   device_survey survey_{source_};
   bool shares_arrays_;
   bool has_source_ = false;
-  bool has_one_source_ = true;
+  bool is_possible_ = true;
   bool has_copied_ = false;
   std::size_t next_ = 0;
 };

@@ -45,6 +45,10 @@ class device_survey {
   growable<reach_map::segment> segments;
 
  private:
+  struct known_block {
+    std::shared_ptr<block> memory;
+    bool is_own;  // a handle has it
+  };
   struct candidate;
   struct destination;
 
@@ -66,8 +70,7 @@ class device_survey {
 
   const device_calls& device_;
   address_table table_;
-  growable<std::shared_ptr<block>> blocks_;  // that may be reached
-  growable<bool> are_own_;                   // and whether a handle has each
+  growable<known_block> blocks_;  // that may be reached
   growable<walk_task> roots_;
   std::uint32_t destination_count_ = 0;
   growable<std::uint64_t> chunks_;

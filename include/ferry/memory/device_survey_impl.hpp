@@ -1,7 +1,6 @@
 // The host's side of the walks and the compaction: their memory, and the order of their launches.
 #pragma once
 
-#include <cstdlib>
 #include <ferry/memory/block_impl.hpp>
 #include <ferry/memory/device_survey.hpp>
 
@@ -45,16 +44,15 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void device_survey::add_block(std::share
                                                                       bool is_own) {
   address_map<bool> seen;
   std::size_t next = blocks_.size();
-  blocks_.push_back(std::move(first));
-  are_own_.push_back(is_own);
+  blocks_.push_back({std::move(first), is_own});
   const std::lock_guard lock(block_directory::instance().mutex);
   for (; next < blocks_.size(); ++next) {
-    if (blocks_[next]->links == nullptr) continue;
-    blocks_[next]->links->for_each([&](const std::shared_ptr<block>& other) {
+    const block::link_set* const links = blocks_[next].memory->links;
+    if (links == nullptr) continue;
+    links->for_each([&](const std::shared_ptr<block>& other) {
       if (seen.find(number_of(other.get())) != nullptr) return;
       seen.add(number_of(other.get()));
-      blocks_.push_back(other);
-      are_own_.push_back(false);
+      blocks_.push_back({other, false});
     });
   }
 }
@@ -62,10 +60,10 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void device_survey::add_block(std::share
 // Each handle's memory has a destination of its own, and other blocks join the first nested one.
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void device_survey::list_segments() {
   growable<candidate> all;
-  for (std::size_t i = 0; i < blocks_.size(); ++i) {
-    const std::uint64_t first = number_of(blocks_[i]->data());
-    if (blocks_[i]->bytes() > 0)
-      all.push_back({first, first + blocks_[i]->bytes(), false, are_own_[i]});
+  for (const known_block& each : blocks_) {
+    const std::uint64_t first = number_of(each.memory->data());
+    if (each.memory->bytes() > 0)
+      all.push_back({first, first + each.memory->bytes(), false, each.is_own});
   }
   for (const handle& x : handles) {
     for_each_range(x, [&](std::byte* /*place*/, const walk_task& range) {
@@ -74,11 +72,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void device_survey::list_segments() {
     });
   }
   if (all.empty()) return;
-  std::qsort(all.begin(), all.size(), sizeof(candidate), [](const void* a, const void* b) {
-    const std::uint64_t left = static_cast<const candidate*>(a)->first;
-    const std::uint64_t right = static_cast<const candidate*>(b)->first;
-    return left < right ? -1 : left > right ? 1 : 0;
-  });
+  sort_by_address<&candidate::first>(all);
 
   segments.clear();
   destination_count_ = 1;
@@ -265,9 +259,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED bool device_survey::write_copies() {
   run(compaction::turn, kept_.size() * reach_map::chunk_cells);
   run(compaction::turn_roots, roots_.size());
   device_.download(words.begin(), job_.map.found, 8 * words.size());
-  const unsigned is_shared = found_.is_shared;
   std::memcpy(&found_, words.begin(), sizeof(found_));
-  found_.is_shared = is_shared;
   for (std::size_t i = 0; i < roots_.size(); ++i) roots_[i].twin = words[head + i];
   return found_.has_failed == 0;
 }

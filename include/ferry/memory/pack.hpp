@@ -224,13 +224,12 @@ template <class Backend, class T>
 void start_packing([[maybe_unused]] pack_context& context, [[maybe_unused]] const T& x) {
   if constexpr (has_any<T, fact::imaged>) {
     context.has_images = true;
+    const Backend& backend = *static_cast<const Backend*>(context.target.backend);
+    context.tables = tables_of(backend);
     if constexpr (is_chosen_at_run_time<Backend>) {
-      const driver<Backend> device{*static_cast<const Backend*>(context.target.backend)};
-      context.fence = device.erased().fence;
-      context.tables = device.erased().tables;
+      context.fence = driver<Backend>{backend}.erased().fence;
     } else {
       context.fence = fence_on<Backend>();
-      context.tables = tables_on<Backend>();
     }
   }
   if constexpr (has_any<T, fact::linking>) {

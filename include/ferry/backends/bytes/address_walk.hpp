@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <ferry/backends/bytes/reach_map.hpp>
+#include <ferry/core/virtual_tables.hpp>
 #include <string_view>
 
 namespace ferry::detail {
@@ -33,9 +34,7 @@ struct address_step {
   bool has_identity = false;  // as the object of a shared_ptr does
 
   FERRY_FN static std::uint64_t word(std::uint64_t place) {
-    FERRY_DETAIL_ON_HOST(std::uint64_t read = 0; __builtin_memcpy(&read, reach_map::at(place), 8);
-                         return read;)
-    return *reach_map::at<std::uint64_t>(place);
+    return first_word(reach_map::at(place));
   }
 
   FERRY_FN std::uint64_t count_in(std::uint64_t object, std::uint64_t element_size) const {

@@ -55,7 +55,7 @@ struct compaction {
     unsigned count = 0;
     for (std::uint64_t c = 0; c < reach_map::chunk_cells; ++c) {
       reach_map::cell& next = map.cells[chunk * reach_map::chunk_cells + c];
-      const unsigned is_kept = (next.reached[0] | next.reached[1] | next.rank) != 0 ? 1 : 0;
+      const unsigned is_kept = next.is_needed() ? 1 : 0;
       next.rank = 2 * count + is_kept;
       count += is_kept;
     }
@@ -119,8 +119,7 @@ void keep_fences(const reach_map& map, const reach_map::segment& in, const Fence
     bool is_used = false;
     for (std::uint64_t at = (fence.offset < 2 * step ? in.first : first - 2 * step) / step * step;
          is_used ? at < first + fence.bytes : at <= first; at += step) {
-      const reach_map::cell& next = map.cell_at(in, at);
-      is_used |= (next.reached[0] | next.reached[1] | next.rank) != 0;
+      is_used |= map.cell_at(in, at).is_needed();
       if (is_used) needed.push_back(at);
     }
   }

@@ -23,6 +23,9 @@ struct reach_map {
     std::uint64_t reached[2];  // a bit for each byte
     unsigned words;            // a word_sort for each word
     unsigned rank;             // bit 0: it is kept. Above that: how many before it in its chunk are
+
+    // Before the ranking.
+    FERRY_FN bool is_needed() const { return (reached[0] | reached[1] | rank) != 0; }
   };
 
   // A block, or a flat array, which travels whole and has no cells.
