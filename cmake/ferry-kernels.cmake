@@ -172,7 +172,7 @@ function(ferry_vectorise_kernels target)
   set(options "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${for_gcc};-Wno-unused-command-line-argument>")
   if(NOT FERRY_WITH_HIP AND NOT FERRY_WITH_SYCL)
     set(for_clang -mllvm -runtime-memory-check-threshold=200)
-    if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 18) # see ferry/core/hot_loops.hpp
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 18) # see ferry/core/simd/hot_loops.hpp
       list(APPEND for_clang -mllvm -enable-interleaved-mem-accesses=false -DFERRY_NO_INTERLEAVED_ACCESSES)
     endif()
     if(NOT given_SOURCES) # where a repeated -mllvm would be dropped

@@ -1,4 +1,4 @@
-// The code that is no template, compiled once. See ferry/core/cold.hpp.
+// The code that is no template, compiled once. See ferry/core/compiler/compiled.hpp.
 #define FERRY_DETAIL_IS_LIBRARY
 
 #undef FERRY_NO_CHECKED

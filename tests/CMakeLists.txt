@@ -117,12 +117,12 @@ function(ferry_add_host_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS host.${name} TIMEOUT 300)
 endfunction()
 
-ferry_join_tests(structs adapt/structs memory/arrays memory/nested memory/round_trip
-                 containers/soa kernel/arguments adapt/maps)
+ferry_join_tests(structs rules/structs memory/arrays memory/nested memory/round_trip
+                 containers/soa kernel/arguments rules/maps)
 ferry_add_suite(structs_test ${structs})
 target_compile_definitions(structs_test PRIVATE FERRY_NO_CUB)
-ferry_add_host_test(host_structs_test adapt/odd_types_test.cpp adapt/plain_test.cpp
-                    adapt/forgotten_test.cpp core/address_set_test.cpp
+ferry_add_host_test(host_structs_test rules/odd_types_test.cpp rules/plain_test.cpp
+                    rules/forgotten_test.cpp core/address_set_test.cpp
                     memory/convert_test.cpp memory/copy_test.cpp memory/objects_test.cpp)
 if(NOT FERRY_TEST_INTEROP) # which has the same tests with checkpoints
   ferry_add_host_test(random_types_test memory/random_types_test.cpp)
@@ -161,7 +161,7 @@ ferry_add_host_test(primitives_test algorithms/primitives_test.cpp kernel/manual
 ferry_optimise(1 primitives_test ferry_cuda_stand_in)
 ferry_add_host_test(checked_test backends/checked/faults_test.cpp backends/checked/clean_test.cpp
                     backends/checked/hidden_test.cpp backends/checked/crashes_test.cpp)
-ferry_add_host_test(optimised_test optimised/differential_test.cpp optimised/twins_test.cpp
+ferry_add_host_test(optimised_test optimised/differential_test.cpp optimised/const_variant_test.cpp
                     optimised/width_test.cpp)
 target_compile_definitions(optimised_test PRIVATE FERRY_NO_CHECKED)
 ferry_optimise(2 optimised_test)

@@ -22,8 +22,7 @@ void compare_kernels(benchmark::State& state, Out& out, const Launch& launch) {
   const auto twenty = [&](version which) {
     for (int step = 0; step < 20; ++step) launch(which);
   };
-  compare(
-      state, 1.02, [&] { twenty(version::ferry); }, [&] { twenty(version::by_hand); });
+  compare(state, 1.02, [&] { twenty(version::ferry); }, [&] { twenty(version::by_hand); });
 }
 
 void stream_kernel(benchmark::State& state) {
@@ -82,8 +81,7 @@ void million_rows(benchmark::State& state) {
     packed = {};
   };
   row_by_row();
-  compare(
-      state, 0.01, [&] { packed = ferry::adapt(gpu, rows); }, row_by_row, free_all);
+  compare(state, 0.01, [&] { packed = ferry::adapt(gpu, rows); }, row_by_row, free_all);
   free_all();
 }
 
@@ -97,8 +95,7 @@ void flat_upload(benchmark::State& state) {
   const auto by_runtime = [&] {
     check(cudaMemcpy(there.data(), host.data(), host.size() * sizeof(double), cudaMemcpyDefault));
   };
-  compare(
-      state, 1 / 0.9, [&] { ferry::copy(there, host); }, by_runtime);
+  compare(state, 1 / 0.9, [&] { ferry::copy(there, host); }, by_runtime);
 }
 
 // The smaller size of each kernel fits an H100's second-level cache.

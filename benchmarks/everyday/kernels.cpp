@@ -87,9 +87,7 @@ void lattice_boltzmann(benchmark::State& state) {
   auto next = ferry::zeros<float>(ferry::cpu_backend{}, 9, side, side);
   contest(
       state, {next.data(), start.size()}, 11,
-      [&] {
-        ferry::launch(stream_and_collide, ferry::range{side - 2, side - 2}, next, now, 1.2F);
-      },
+      [&] { ferry::launch(stream_and_collide, ferry::range{side - 2, side - 2}, next, now, 1.2F); },
       [&] { peer::lattice_step(side, next.data(), start.data(), 1.2F); });
 }
 FERRY_RACE(9, lattice_boltzmann);
@@ -212,9 +210,7 @@ void blur(benchmark::State& state) {
   auto next = ferry::zeros<float>(ferry::cpu_backend{}, side, side);
   contest(
       state, {next.data(), pixels.size()}, 11,
-      [&] {
-        ferry::launch(convolve, ferry::range{side - 4, side - 4}, next, now, weights);
-      },
+      [&] { ferry::launch(convolve, ferry::range{side - 4, side - 4}, next, now, weights); },
       [&] { peer::blur(side, next.data(), pixels.data(), weights.data()); });
 }
 FERRY_RACE(9, blur);
@@ -239,9 +235,7 @@ void mandelbrot(benchmark::State& state) {
   auto steps = ferry::zeros<float>(ferry::cpu_backend{}, side, side);
   contest(
       state, {steps.data(), side * side}, 5,
-      [&] {
-        ferry::launch(escape, ferry::range{side, side}, steps);
-      },
+      [&] { ferry::launch(escape, ferry::range{side, side}, steps); },
       [&] { peer::mandelbrot(side, steps.data()); });
 }
 FERRY_RACE(9, mandelbrot);

@@ -90,7 +90,7 @@ FERRY_KERNEL(deposit, index_t i, auto& sums, const auto& places, const auto& wei
 }
 
 [[gnu::noinline]] void deposit_by_hand(float* sums, const int* places, const float* weights) {
-#pragma omp parallel for reduction(+ : sums[:bins])
+#pragma omp parallel for reduction(+ : sums[ : bins])
   for (index_t i = 0; i < items; ++i) sums[places[i]] += weights[i];
 }
 

@@ -97,10 +97,7 @@ void stencil(benchmark::State& state) {
   };
   const sycl::nd_range<3> groups({n, n, n}, {1, group_size(queue, n * n) / n, n});
   race_launches(
-      state, 1, h.next,
-      [&] {
-        ferry::launch(diffuse, ferry::range{n, n, n}, h);
-      },
+      state, 1, h.next, [&] { ferry::launch(diffuse, ferry::range{n, n, n}, h); },
       [&] { queue.parallel_for(sycl::range<3>(n, n, n), item); },
       [&] { queue.parallel_for(groups, [=](sycl::nd_item<3> p) { item(p.get_global_id()); }); });
 }

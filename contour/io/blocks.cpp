@@ -62,8 +62,8 @@ void make_unstructured(dataset& grid) {
   grid.kind = grid_kind::unstructured;
 }
 
-void fill_missing_fields(std::vector<dataset>& grids, std::vector<field> dataset::*list,
-                         count_t dataset::*tuples, std::vector<std::string>& warnings) {
+void fill_missing_fields(std::vector<dataset>& grids, std::vector<field> dataset::* list,
+                         count_t dataset::* tuples, std::vector<std::string>& warnings) {
   struct sample {
     field empty;
     bool loaded;

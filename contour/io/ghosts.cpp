@@ -36,7 +36,7 @@ void settle_ghosts(dataset& grid) {
 }
 
 void share_ghost_arrays(std::vector<dataset>& pieces) {
-  const auto share = [&](std::vector<field> dataset::*list, count_t dataset::*tuples) {
+  const auto share = [&](std::vector<field> dataset::* list, count_t dataset::* tuples) {
     const auto has = [&](const dataset& piece) { return find_field(piece.*list, ghost_field); };
     if (std::none_of(pieces.begin(), pieces.end(), has)) return;
     for (dataset& piece : pieces) {

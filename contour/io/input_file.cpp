@@ -62,7 +62,7 @@ void input_file::evict(std::string_view part) const {
 }
 
 bool input_file::try_map(int descriptor) {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return false;
   size_ = static_cast<std::size_t>(status.st_size);
   void* memory = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);

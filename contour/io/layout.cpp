@@ -81,7 +81,7 @@ mesh join_meshes(std::vector<mesh> parts, const mesh_layout& layout) {
     }
     return concatenate(columns);
   };
-  const auto joined_fields = [&](const auto& arrays, std::vector<field> mesh::*list) {
+  const auto joined_fields = [&](const auto& arrays, std::vector<field> mesh::* list) {
     std::vector<field> fields;
     fields.reserve(arrays.size());
     for (const array_layout& each : arrays) {

@@ -18,7 +18,7 @@ output_file::output_file(const std::filesystem::path& path) : path_(path) {
   std::error_code error;
   target_ = std::filesystem::weakly_canonical(path, error);
   if (error) refuse(error.value());
-  struct stat earlier {};
+  struct stat earlier{};
   const bool exists = stat(target_.c_str(), &earlier) == 0;
   if (exists && !S_ISREG(earlier.st_mode)) {
     fail(path_.string(), ": cannot write it: it is not a regular file");

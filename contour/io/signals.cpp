@@ -36,7 +36,7 @@ void remove_and_end(int signal) {
 void handle_fatal_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGABRT, SIGSEGV, SIGBUS, SIGFPE}) {
     // One that is ignored, or that a sanitizer or a runtime handles, stays so.
-    struct sigaction earlier {};
+    struct sigaction earlier{};
     if (sigaction(signal, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
       std::signal(signal, remove_and_end);
   }

@@ -63,7 +63,7 @@ mesh assemble(const problem& input, std::vector<sheet> sheets) {
     for (std::int32_t& id : part.corners.as<std::int32_t>()) id += first_point;
     isovalues.insert(isovalues.end(), part.weights.size(), part.iso);
   }
-  const auto joined = [&](column sheet::*member) {
+  const auto joined = [&](column sheet::* member) {
     std::vector<column*> parts;
     parts.reserve(sheets.size());
     for (sheet& part : sheets) parts.push_back(&(part.*member));

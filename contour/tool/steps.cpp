@@ -74,7 +74,7 @@ void add_normals(mesh& surface, std::vector<std::string>& warnings) {
 
 input_guard::input_guard(const std::vector<std::filesystem::path>& files) {
   for (const std::filesystem::path& file : files) {
-    struct stat status {};
+    struct stat status{};
     if (stat(file.c_str(), &status) == 0) files_.emplace(status.st_dev, status.st_ino);
   }
 }
@@ -86,7 +86,7 @@ input_guard::input_guard(const options& chosen) {
 }
 
 void input_guard::check_output(const std::filesystem::path& output) const {
-  struct stat status {};
+  struct stat status{};
   if (stat(output.c_str(), &status) == 0 && files_.contains({status.st_dev, status.st_ino})) {
     fail(output.string(),
          ": this is the input file, or a part of the input. Choose another name for the output");

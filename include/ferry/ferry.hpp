@@ -4,22 +4,22 @@
 // Lower layers first: a compiler prints the chain of includes above each error, and this keeps it
 // short.
 // clang-format off
-#include <ferry/adapt/refusals.hpp>
-#include <ferry/adapt/search.hpp>
-#include <ferry/adapt/zip.hpp>
-#include <ferry/memory/places.hpp>
-#include <ferry/memory/view_of.hpp>
-#include <ferry/memory/adapt.hpp>
-#include <ferry/memory/create.hpp>
-#include <ferry/memory/to_host.hpp>
-#include <ferry/memory/copy.hpp>
+#include <ferry/rules/base/refusals.hpp>
+#include <ferry/rules/base/search.hpp>
+#include <ferry/rules/traversals/zip.hpp>
+#include <ferry/memory/blocks/places.hpp>
+#include <ferry/memory/view_of/view_of.hpp>
+#include <ferry/memory/adapt/adapt.hpp>
+#include <ferry/memory/adapt/create.hpp>
+#include <ferry/memory/to_host/to_host.hpp>
+#include <ferry/memory/copy/copy.hpp>
 #include <ferry/containers/lenses.hpp>
 #include <ferry/containers/soa/columns.hpp>
-#include <ferry/kernel/job.hpp>
-#include <ferry/kernel/inout.hpp>
-#include <ferry/kernel/launch_checks.hpp>
-#include <ferry/kernel/binding.hpp>
-#include <ferry/kernel/launch.hpp>
+#include <ferry/launch/job.hpp>
+#include <ferry/launch/inout.hpp>
+#include <ferry/launch/checks.hpp>
+#include <ferry/launch/binding.hpp>
+#include <ferry/launch/launch.hpp>
 // clang-format on
 
 #include <ferry/algorithms/compact.hpp>
@@ -43,13 +43,13 @@
 #include <ferry/containers/select.hpp>
 #include <ferry/containers/soa.hpp>
 #include <ferry/containers/soa/make.hpp>
-#include <ferry/core/prefetch.hpp>
-#include <ferry/core/queues.hpp>
+#include <ferry/core/backend/queues.hpp>
+#include <ferry/core/compiler/prefetch.hpp>
 #include <ferry/kernel/atomics.hpp>
 #include <ferry/kernel/math.hpp>
 #include <ferry/kernel/print.hpp>
 #include <ferry/kernel/random.hpp>
 #include <ferry/kernel/visit.hpp>
-#include <ferry/memory/convert.hpp>
-#include <ferry/memory/describe.hpp>
-#include <ferry/memory/page_lock.hpp>
+#include <ferry/memory/adapt/convert.hpp>
+#include <ferry/memory/blocks/page_lock.hpp>
+#include <ferry/memory/inspect/describe.hpp>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <ferry/core/index.hpp>
+#include <ferry/core/types/index.hpp>
 #include <ferry/kernel/random.hpp>
 #include <initializer_list>
 #include <vector>

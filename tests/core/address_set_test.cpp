@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <array>
-#include <ferry/core/address_set.hpp>
+#include <ferry/core/util/address_set.hpp>
 #include <random>
 
 namespace address_set_test {

@@ -224,9 +224,7 @@ TEST_P(cuda_failures, ranges_beyond_the_largest_grid_are_cut_into_launches) {
   EXPECT_EQ(extremes([&](auto job) { device.run(count, job, {.group_size = 100}); }),
             (std::vector<index_t>{3 * (100 + 96) + 5, count - 1}));
   EXPECT_EQ(extremes([&](auto job) { device.run(count, job, {.group_size = 1}); })[1], count - 1);
-  EXPECT_EQ(extremes([&](auto job) {
-              device.run_range(ferry::range{1, count}, job, {});
-            })[1],
+  EXPECT_EQ(extremes([&](auto job) { device.run_range(ferry::range{1, count}, job, {}); })[1],
             count - 1);
   EXPECT_EQ(extremes([&](auto job) { device.run_groups(ferry::groups(count, 1), 0, job, {}); })[1],
             count - 1);

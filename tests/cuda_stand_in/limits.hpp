@@ -27,7 +27,7 @@ inline constexpr std::size_t most_shared_bytes = 227 << 10;
 #endif
 
 inline bool allow(dim3 blocks, dim3 size) {
-  const auto along = [&](unsigned dim3::*axis) {
+  const auto along = [&](unsigned dim3::* axis) {
     return blocks.*axis - 1 < grid.*axis && size.*axis - 1 < block.*axis &&
            std::uint64_t{blocks.*axis} * size.*axis <= threads_along_axis;
   };

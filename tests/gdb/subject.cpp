@@ -1,5 +1,5 @@
 // Something for gdb to print.
-#include <ferry/memory/adapt.hpp>
+#include <ferry/memory/adapt/adapt.hpp>
 #include <vector>
 
 [[gnu::noinline]] void stop_here() { __asm__ __volatile__(""); }

@@ -1,7 +1,7 @@
 // What dlpack_test.py calls through ctypes.
 #include <complex>
 #include <ferry/interop/dlpack.hpp>
-#include <ferry/kernel/launch.hpp>
+#include <ferry/launch/launch.hpp>
 #include <string>
 
 namespace {

@@ -3,7 +3,7 @@
 #include <backends/cuda/support.hpp>
 #include <cstdint>
 #include <ferry/interop/dlpack.hpp>
-#include <ferry/kernel/launch.hpp>
+#include <ferry/launch/launch.hpp>
 #include <optional>
 #include <stand_in.hpp>
 

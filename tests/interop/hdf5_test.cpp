@@ -176,7 +176,7 @@ TEST_F(Checkpoint, ALongChainAndACycleComeBack) {
     for (last = chain; last->left != nullptr;) last = last->left.get();
     EXPECT_TRUE(last->value == 50'000 && last->right == chain->left);
     last->right = nullptr;
-    ferry::detail::dismantle(*chain);
+    ferry::detail::destroy_iteratively(*chain);
   }
 }
 

@@ -97,8 +97,8 @@ TEST(Message, CarriesAListTooLongForTheStack) {
     in_order += node->value == in_order ? 1 : 0;
   }
   EXPECT_EQ(in_order, length);
-  ferry::detail::dismantle(list);
-  ferry::detail::dismantle(copy);
+  ferry::detail::destroy_iteratively(list);
+  ferry::detail::destroy_iteratively(copy);
 }
 
 template <class Array>

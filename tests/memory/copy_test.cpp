@@ -28,15 +28,13 @@ TEST(Copy, NamesTwoFieldsThatShareMemoryAndCannotBothHaveTheirValue) {
   Line line{{}, ints(3)};
   line.interior = std::span(line.cells).subspan(1, 1);
   int other = 5;
-  EXPECT_EQ(message_of<ferry::shape_mismatch>([&] {
-              ferry::copy(line, Line{{&other, 1}, {1, 2, 3}});
-            }),
-            "ferry: copy: cells shares memory with interior, and the source has different values "
-            "for the two");
-  EXPECT_EQ(message_of<ferry::shape_mismatch>([&] {
-              ferry::copy(line, Line{{&other, 1}, {1, 5}});
-            }),
-            "ferry: copy: cells would have to be made anew, and interior points into it");
+  EXPECT_EQ(
+      message_of<ferry::shape_mismatch>([&] { ferry::copy(line, Line{{&other, 1}, {1, 2, 3}}); }),
+      "ferry: copy: cells shares memory with interior, and the source has different values "
+      "for the two");
+  EXPECT_EQ(
+      message_of<ferry::shape_mismatch>([&] { ferry::copy(line, Line{{&other, 1}, {1, 5}}); }),
+      "ferry: copy: cells would have to be made anew, and interior points into it");
   EXPECT_EQ(line.cells, ints(3));
   ferry::copy(line, Line{{&other, 1}, {1, 5, 3}});
   EXPECT_EQ(line.cells, (ints{1, 5, 3}));
@@ -78,10 +76,9 @@ TEST(Clone, KeepsOneArrayInTwoFields) {
 TEST(Copy, IntoARowThatWasPickedTwiceNeedsOneValueForIt) {
   auto picked = ferry::adapt(device, rows{{1}, {2}});
   ferry::gather(picked, picked, ferry::adapt(device, ints{1, 1}));
-  EXPECT_TRUE(mentions(message_of<ferry::shape_mismatch>([&] {
-                         ferry::copy(picked, rows{{5}, {6}});
-                       }),
-                       "[1] shares memory with [0]"));
+  EXPECT_TRUE(
+      mentions(message_of<ferry::shape_mismatch>([&] { ferry::copy(picked, rows{{5}, {6}}); }),
+               "[1] shares memory with [0]"));
   ferry::copy(picked, rows{{5}, {5}});
   EXPECT_EQ(ferry::to_host(picked), (rows{{5}, {5}}));
 }
@@ -250,9 +247,8 @@ FERRY_STRUCT(Parts, whole, part);
 
 TEST(Adapt, NamesASharedPointerIntoAnothersObject) {
   const auto source = std::make_shared<Source>();
-  const auto refusal = message_of<ferry::error>([&] {
-    (void)ferry::adapt(device, Parts{source, {source, &source->cells}});
-  });
+  const auto refusal = message_of<ferry::error>(
+      [&] { (void)ferry::adapt(device, Parts{source, {source, &source->cells}}); });
   EXPECT_TRUE(mentions(refusal, "whole") && mentions(refusal, "part")) << refusal;
   const auto two = std::make_shared<std::array<ints, 2>>();
   const std::vector<std::shared_ptr<ints>> apart{{two, &two->front()}, {two, &two->back()}};

@@ -95,12 +95,9 @@ void survives_failures(const Backend& backend) {
   const auto source_intact = [&] {
     return same(value, make(3)) && same(ferry::to_host(adapted), value);
   };
-  fail_each_allocation(
-      backend, [&] { (void)ferry::adapt(backend, value); }, source_intact);
-  fail_each_allocation(
-      backend, [&] { (void)ferry::clone(adapted); }, source_intact);
-  fail_each_allocation(
-      backend, [&] { (void)ferry::to_host(adapted); }, source_intact);
+  fail_each_allocation(backend, [&] { (void)ferry::adapt(backend, value); }, source_intact);
+  fail_each_allocation(backend, [&] { (void)ferry::clone(adapted); }, source_intact);
+  fail_each_allocation(backend, [&] { (void)ferry::to_host(adapted); }, source_intact);
 
   Everything target = make(4);
   fail_each_allocation(

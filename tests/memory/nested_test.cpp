@@ -123,10 +123,9 @@ TEST(Nested, AssigningAnElementRebindsItsArrays) {
     ferry::launch(rebind_first, 1, to, from);
     ferry::copy(from, std::vector<ints>{{}, {5, 6}});
     EXPECT_EQ(ferry::to_host(to), (std::vector<ints>{{5, 6}, {2}}));
-    EXPECT_TRUE(mentions(message_of<ferry::shape_mismatch>([&] {
-                           ferry::copy(from, std::vector<ints>{{}, {7}});
-                         }),
-                         "[1] has the shape 2"));
+    EXPECT_TRUE(mentions(
+        message_of<ferry::shape_mismatch>([&] { ferry::copy(from, std::vector<ints>{{}, {7}}); }),
+        "[1] has the shape 2"));
   });
 }
 

@@ -201,8 +201,7 @@ template <class Layout, int FirstSeed>
 void compare_kernels() {
   [&]<int... Step>(std::integer_sequence<int, Step...>) {
     (compare(FirstSeed + Step, try_kernel<Layout, FirstSeed + Step>), ...);
-  }
-  (std::make_integer_sequence<int, kinds_of_range>{});
+  }(std::make_integer_sequence<int, kinds_of_range>{});
 }
 
 TEST(Differential, ArraysInStructs) { compare_kernels<in_structs<float>, 100>(); }

@@ -6,7 +6,6 @@ int main() {
 #ifdef CORRECTED
   ferry::launch([](ferry::index_t, auto&) {}, 1, values);
 #else
-  ferry::launch(
-      ferry::cpu_backend{}, [values](ferry::index_t) {}, 1);
+  ferry::launch(ferry::cpu_backend{}, [values](ferry::index_t) {}, 1);
 #endif
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/algorithms/rows.hpp>
-#include <ferry/core/functional.hpp>
+#include <ferry/core/compiler/functional.hpp>
 
 namespace ferry {
 

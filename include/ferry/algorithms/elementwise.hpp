@@ -77,7 +77,8 @@ void transform_inputs(Out&& out, const std::tuple<const Rest&...>& rest,
   auto to = site.template output<Out>(out);
   (check_same_shape("transform", "the output", to, input_name(I), site.input(std::get<I>(rest))),
    ...);
-  [[maybe_unused]] const auto loan = lend_rows<row_t<decltype(to)>>(out, std::get<I>(rest)..., f);
+  [[maybe_unused]] const auto kept_alive =
+      keep_rows_alive<row_t<decltype(to)>>(out, std::get<I>(rest)..., f);
   transform_stable(
       site.backend, to, site.function(f),
       stable_input(site.backend, site.input(std::get<I>(rest)), to, reading::own_position)...);
@@ -118,7 +119,7 @@ void gather_or_scatter(Out&& out, const In& in, const Indices& indices) {
   expect_movable(Gather ? "gather" : "scatter", in);
   const stable_input from(site.backend, site.input(in), to, reading::anywhere);
   const stable_input where(site.backend, site.input(indices), to, reading::anywhere);
-  [[maybe_unused]] const auto loan = lend_rows<row_t<decltype(to)>>(out, in);
+  [[maybe_unused]] const auto kept_alive = keep_rows_alive<row_t<decltype(to)>>(out, in);
   using body = move_by_index<Gather, std::remove_const_t<decltype(to)>, decltype(from.rows),
                              decltype(where.rows)>;
   run_each(site.backend, where.rows.size(), body{to, from.rows, where.rows});
@@ -142,8 +143,8 @@ struct swap_with_mirror_image {
 template <detail::rows Out>
 void fill(Out&& out, const typename std::remove_cvref_t<Out>::value_type& value) {
   using element = typename std::remove_cvref_t<Out>::value_type;
-  if constexpr (detail::allowed<detail::offence_if<!detail::is_plain<element>,
-                                                   detail::fill_not_plain, element>>()) {
+  if constexpr (detail::allowed<detail::violation_if<!detail::is_plain<element>,
+                                                     detail::fill_not_plain, element>>()) {
     const auto site = detail::site_of(out);
     auto to = site.template output<Out>(out);
     detail::run_each(site.backend, to.size(),
@@ -166,7 +167,8 @@ void transform(Out&& out, const In& in, const F& f) {
   auto to = site.template output<Out>(out);
   detail::check_same_shape("transform", "the output", to, "the input", site.input(in));
   const detail::stable_input from(site.backend, site.input(in), to, detail::reading::own_position);
-  [[maybe_unused]] const auto loan = detail::lend_rows<detail::row_t<decltype(to)>>(out, in, f);
+  [[maybe_unused]] const auto kept_alive =
+      detail::keep_rows_alive<detail::row_t<decltype(to)>>(out, in, f);
   using body =
       detail::transform_rows<decltype(to), decltype(site.function(f)), decltype(from.rows)>;
   detail::run_each(site.backend, to.size(), body{to, site.function(f), from.rows});

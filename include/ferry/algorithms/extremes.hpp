@@ -3,7 +3,7 @@
 
 #include <ferry/algorithms/into.hpp>
 #include <ferry/algorithms/rows.hpp>
-#include <ferry/core/functional.hpp>
+#include <ferry/core/compiler/functional.hpp>
 #include <type_traits>
 
 namespace ferry {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bit>
-#include <ferry/memory/references.hpp>
+#include <ferry/memory/view_of/references.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -22,8 +22,8 @@ View with_rows_as_bytes(const View& rows) {
   return rows;
 }
 template <class T, int N, class Access>
-requires(has_any<T, fact::class_inside> && !is_plain<T> &&
-         !std::is_trivially_copyable_v<T>) auto with_rows_as_bytes(const view<T, N, Access>& rows) {
+  requires(has_any<T, fact::class_inside> && !is_plain<T> && !std::is_trivially_copyable_v<T>)
+auto with_rows_as_bytes(const view<T, N, Access>& rows) {
   return std::bit_cast<view<const_like<T, row_bytes<std::remove_const_t<T>>>, N, Access>>(rows);
 }
 

@@ -57,8 +57,8 @@ concept is_into = is_instance<std::remove_cvref_t<T>, into_argument>;
 /// and the call does not wait. The work is queued where the box is, and may itself read the box.
 template <class T, class Backend>
 [[nodiscard]] detail::into_argument<T, Backend> into(box<T, Backend>& target) {
-  (void)detail::allowed<
-      detail::offence_if<!detail::is_plain<T> || std::is_const_v<T>, detail::into_not_plain, T>>();
+  (void)detail::allowed<detail::violation_if<!detail::is_plain<T> || std::is_const_v<T>,
+                                             detail::into_not_plain, T>>();
   return {target};
 }
 

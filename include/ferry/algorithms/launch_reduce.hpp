@@ -3,7 +3,7 @@
 
 #include <ferry/algorithms/into.hpp>
 #include <ferry/algorithms/site.hpp>
-#include <ferry/kernel/launch.hpp>
+#include <ferry/launch/launch.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -20,7 +20,11 @@ template <class T, class Job, bool OnHost>
 struct job_value {
   Job job;
 
-  void enter_thread() requires enters_threads<Job> { job.enter_thread(); }
+  void enter_thread()
+    requires enters_threads<Job>
+  {
+    job.enter_thread();
+  }
 
   FERRY_DETAIL_HOST_TYPES_TOO
   template <class Position>
@@ -39,7 +43,11 @@ struct item_values {
   Range items;
   run_settings settings;
 
-  void enter_thread() requires enters_threads<Value> { value.enter_thread(); }
+  void enter_thread()
+    requires enters_threads<Value>
+  {
+    value.enter_thread();
+  }
   FERRY_FN auto operator[](index_t i) const { return value(i); }
 };
 
@@ -56,7 +64,11 @@ struct item_values<Value, range<N>> {
     Value value;
     coord<N> start;
 
-    void enter_thread() requires enters_threads<Value> { value.enter_thread(); }
+    void enter_thread()
+      requires enters_threads<Value>
+    {
+      value.enter_thread();
+    }
     auto operator[](index_t column) const {
       coord<N> place = start;
       place[N - 1] = column;
@@ -131,9 +143,9 @@ void launch_reduce_on(Result& result, const Backend* named, Kernel&& kernel,
                       const range_with_settings<Range>& given, const T& init, const Op& op,
                       Argument&&... arguments) {
   if constexpr (can_launch<Range, Argument...>() &&
-                allowed<offence_if<!is_plain<T>, reduce_not_plain, T>>()) {
-    if constexpr (allowed<offence_if<std::is_reference_v<position_t<Range>>, reduce_over_groups,
-                                     Range>>()) {
+                allowed<violation_if<!is_plain<T>, reduce_not_plain, T>>()) {
+    if constexpr (allowed<violation_if<std::is_reference_v<position_t<Range>>, reduce_over_groups,
+                                       Range>>()) {
       const std::string_view name = kernel_name<std::remove_cvref_t<Kernel>>();
       const auto items = checked_range(name, given.range);
       const auto run = [&result, &given, &name, &items, &init, &op]<class On>(const On& backend,
@@ -171,9 +183,9 @@ template <backend_type Backend, class Kernel, class Range, class T, class Op, cl
 
 /// The same, where the arguments live.
 template <class Kernel, class Range, class T, class Op, class... Argument>
-requires(!backend_type<std::remove_cvref_t<Kernel>> && !detail::is_into<Kernel>) [[nodiscard]] T
-    launch_reduce(Kernel&& kernel, const Range& range, const T& init, const Op& op,
-                  Argument&&... arguments) {
+  requires(!backend_type<std::remove_cvref_t<Kernel>> && !detail::is_into<Kernel>)
+[[nodiscard]] T launch_reduce(Kernel&& kernel, const Range& range, const T& init, const Op& op,
+                              Argument&&... arguments) {
   const detail::inferred_backend<Kernel, Argument...>* unnamed = nullptr;
   detail::maybe<T> result(init);
   detail::launch_reduce_on(result, unnamed, std::forward<Kernel>(kernel),

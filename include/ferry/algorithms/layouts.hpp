@@ -2,8 +2,8 @@
 #pragma once
 
 #include <ferry/containers/soa/make.hpp>
-#include <ferry/kernel/launch.hpp>
-#include <ferry/memory/lenders.hpp>
+#include <ferry/launch/launch.hpp>
+#include <ferry/memory/keep_alive/for_algorithms.hpp>
 #include <utility>
 #include <vector>
 
@@ -15,7 +15,8 @@ FERRY_KERNEL(assign_rows, index_t i, auto& to, auto& from) { to[i] = from[i]; }
 // The new rows share the old ones' inner arrays, so the source is taken as a writable handle.
 template <class Target, class Source>
 Target with_rows_of(Target target, Source source) {
-  [[maybe_unused]] const auto loan = lend_rows<typename Source::value_type>(target, source);
+  [[maybe_unused]] const auto kept_alive =
+      keep_rows_alive<typename Source::value_type>(target, source);
   launch(source.backend(), assign_rows, source.size(), target, source);
   return target;
 }

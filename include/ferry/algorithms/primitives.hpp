@@ -1,11 +1,11 @@
 // The operations that all algorithms are built from: the back end's own version of each where it
-// has one, else the generic one. core/native_algorithms.hpp states what they do.
+// has one, else the generic one. core/backend/native_algorithms.hpp states what they do.
 #pragma once
 
 #include <ferry/algorithms/generic/reduce_scan.hpp>
 #include <ferry/algorithms/generic/sort.hpp>
 #include <ferry/backends/any/backend.hpp>
-#include <ferry/core/native_algorithms.hpp>
+#include <ferry/core/backend/native_algorithms.hpp>
 
 namespace ferry::detail {
 

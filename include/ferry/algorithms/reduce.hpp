@@ -5,7 +5,7 @@
 #include <ferry/algorithms/extremes.hpp>
 #include <ferry/algorithms/into.hpp>
 #include <ferry/algorithms/rows.hpp>
-#include <ferry/core/functional.hpp>
+#include <ferry/core/compiler/functional.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -130,7 +130,7 @@ auto reduce_along(const In& in, axis along, const T& init, const Op& op) {
   index_t outer = 1;
   for (int d = 0; d < along.dimension; ++d) outer *= shape[d];
   const auto start = site.input(init);
-  [[maybe_unused]] const auto loan = lend_rows<T>(result, in, init, op);
+  [[maybe_unused]] const auto kept_alive = keep_rows_alive<T>(result, in, init, op);
   reduce_axis(site.backend, source_of<std::remove_const_t<decltype(start)>>(rows), outer,
               rows.extent(along.dimension), result.size() / outer, start, site.function(op),
               result.data());
@@ -141,8 +141,8 @@ auto reduce_along(const In& in, axis along, const T& init, const Op& op) {
 
 /// `init op in[0] op in[1] ...`, in the type of `init`, for an associative `op`. It waits.
 template <detail::rows In, class T, class Op = std::plus<>>
-requires(!std::is_same_v<T, axis>) [[nodiscard]] T
-    reduce(const In& in, const T& init, const Op& op = {}) {
+  requires(!std::is_same_v<T, axis>)
+[[nodiscard]] T reduce(const In& in, const T& init, const Op& op = {}) {
   detail::expect_no_truncation<T, In>();
   return detail::reduce_all(in, init, op);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <ferry/algorithms/site.hpp>
-#include <ferry/memory/lenders.hpp>
-#include <ferry/memory/movable_rows.hpp>
+#include <ferry/memory/keep_alive/for_algorithms.hpp>
+#include <ferry/memory/keep_alive/movable_rows.hpp>
 #include <string>
 
 namespace ferry::detail {
@@ -211,8 +211,8 @@ void check_same_shape(const char* algorithm, const char* first, const A& a, cons
 template <class In>
 struct element_for : tag<typename In::value_type> {};
 template <class T, class Backend, int N>
-requires(!is_plain<T>) struct element_for<array<T, Backend, N>> : tag<T> {
-};
+  requires(!is_plain<T>)
+struct element_for<array<T, Backend, N>> : tag<T> {};
 
 template <class Storage, int N>
 struct element_for<strided<Storage, N>> : element_for<Storage> {};
@@ -235,10 +235,10 @@ auto select_rows(const Backend& backend, const In& in, index_t count, const Sour
     const site<Backend> here{backend};
     using copy = copy_rows<decltype(here.input(split)), decltype(here.input(result))>;
     run_each(backend, result.size(), copy{here.input(split), here.input(result)});
-    (void)lend_rows<stored>(split, in, also...);
+    (void)keep_rows_alive<stored>(split, in, also...);
     return split;  // NOLINT(performance-no-automatic-move): a copy of handles
   } else {
-    (void)lend_rows<stored>(result, in, also...);
+    (void)keep_rows_alive<stored>(result, in, also...);
     return result;
   }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/algorithms/rows.hpp>
-#include <ferry/core/functional.hpp>
+#include <ferry/core/compiler/functional.hpp>
 
 namespace ferry {
 namespace detail {
@@ -25,7 +25,7 @@ auto exclusive_scan(Out&& out, const In& in,
   detail::check_same_shape("exclusive_scan", "the output", to, "the input", site.input(in));
   const detail::stable_input from(site.backend, site.input(in), to, detail::reading::own_position);
   const detail::contiguous_copy sums(site.backend, to);
-  [[maybe_unused]] const auto loan = detail::lend_rows<value>(out, in, init, op);
+  [[maybe_unused]] const auto kept_alive = detail::keep_rows_alive<value>(out, in, init, op);
   const value total =
       detail::run_exclusive_scan(site.backend, to.size(), detail::source_of<value>(from.rows),
                                  sums.data(), init, site.function(op));
@@ -42,7 +42,7 @@ void inclusive_scan(Out&& out, const In& in, const Op& op = {}) {
   detail::check_same_shape("inclusive_scan", "the output", to, "the input", site.input(in));
   const detail::stable_input from(site.backend, site.input(in), to, detail::reading::own_position);
   const detail::contiguous_copy sums(site.backend, to);
-  [[maybe_unused]] const auto loan = detail::lend_rows<value>(out, in, op);
+  [[maybe_unused]] const auto kept_alive = detail::keep_rows_alive<value>(out, in, op);
   detail::run_inclusive_scan(site.backend, to.size(), detail::source_of<value>(from.rows),
                              sums.data(), site.function(op));
   sums.store();

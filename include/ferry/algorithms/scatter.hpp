@@ -3,7 +3,7 @@
 
 #include <ferry/algorithms/compact.hpp>
 #include <ferry/algorithms/elementwise.hpp>
-#include <ferry/kernel/launch.hpp>
+#include <ferry/launch/launch.hpp>
 
 namespace ferry {
 namespace detail {
@@ -79,7 +79,7 @@ void scatter(Out&& out, const In& in, const Indices& indices, const Op& op) {
     ferry::launch(here.backend, add_by_index{}, where.rows.size(), summed(to), from.rows,
                   where.rows);
   } else {
-    [[maybe_unused]] const auto loan = lend_rows<value>(out, in, op);
+    [[maybe_unused]] const auto kept_alive = keep_rows_alive<value>(out, in, op);
     scatter_in_order(here.backend, to, here.input(in), here.input(indices), here.function(op));
   }
 }

@@ -5,9 +5,9 @@
 #include <ferry/algorithms/primitives.hpp>
 #include <ferry/containers/list.hpp>
 #include <ferry/containers/soa/make.hpp>
-#include <ferry/core/functional.hpp>
-#include <ferry/kernel/binding.hpp>
-#include <ferry/memory/create.hpp>
+#include <ferry/core/compiler/functional.hpp>
+#include <ferry/launch/binding.hpp>
+#include <ferry/memory/adapt/create.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -24,14 +24,14 @@ FERRY_DETAIL_REASON(read_only_destination,
 // An array, a view or a host container of elements in order.
 template <class T>
 concept contiguous_rows = is_sequence<std::remove_cvref_t<T>> ||
-    is_sequence<typename rule_of<std::remove_cvref_t<T>>::root>;
+                          is_sequence<typename rule_of<std::remove_cvref_t<T>>::root>;
 
 template <class T>
 concept shaped_rows = contiguous_rows<T> || is_strided<std::remove_cvref_t<T>>;
 
 template <class T>
 concept rows = shaped_rows<T> || is_instance<std::remove_cvref_t<T>, soa> ||
-    is_instance<std::remove_cvref_t<T>, basic_list>;
+               is_instance<std::remove_cvref_t<T>, basic_list>;
 
 template <class Backend>
 inline constexpr bool runs_on_host = access_of<Backend>::host_memory || access_of<Backend>::checks;
@@ -77,9 +77,7 @@ template <class Access>
 struct backend_with : tag<std::conditional_t<Access::checks, checked_backend, cuda_backend>> {};
 
 template <class Place>
-concept device_view = requires {
-  requires !Place::host_memory;
-};
+concept device_view = requires { requires !Place::host_memory; };
 
 template <class... Place>
 auto backend_of_views(type_list<Place...>) {
@@ -98,7 +96,7 @@ template <class... T>
 using site_backend =
     std::conditional_t<std::is_void_v<backend_of<T...>>,
                        typename decltype(backend_of_views(
-                           (type_list<>{} + ... + offences_in<place_check, T>{})))::type,
+                           (type_list<>{} + ... + violations_in<place_check, T>{})))::type,
                        backend_of<T...>>;
 
 template <class View>
@@ -140,7 +138,7 @@ struct site {
   template <class Argument>
   auto output(const std::remove_reference_t<Argument>& x) const {
     using element = typename first_column_t<decltype(look<argument_t<Argument>>(x))>::element_type;
-    (void)allowed<offence_if<std::is_const_v<element>, read_only_destination, Argument>>();
+    (void)allowed<violation_if<std::is_const_v<element>, read_only_destination, Argument>>();
     return look<std::remove_cvref_t<Argument>>(x);
   }
 
@@ -156,11 +154,11 @@ struct site {
       const auto object = as_kernel(by_reference<decltype(look<const F>(f))>{look<const F>(f)});
       return host_function<decltype(object)>{object};
     } else if constexpr (std::is_function_v<std::remove_pointer_t<F>>) {
-      (void)allowed<offence_if<is_gpu<Backend>, function_pointer, F>>();
+      (void)allowed<violation_if<is_gpu<Backend>, function_pointer, F>>();
       return function(as_class(+f));
     } else {
       using seen = decltype(look<F>(f));
-      (void)allowed<offence_if<is_mirror<seen>, loses_call_operator, F>>();
+      (void)allowed<violation_if<is_mirror<seen>, loses_call_operator, F>>();
       if constexpr (access_of<Backend>::checks) {
         const seen viewed = look<F>(f);
         return checked_function<seen>{viewed, driver<Backend>::objection_to(viewed)};
@@ -182,9 +180,10 @@ auto site_of(const T&... x) {
   using backend = site_backend<as_data<T>...>;
   backend_finder<backend> finder;
   // Real objects cannot be moved as bytes.
-  using in_place = decltype((type_list<>{} + ... + offence_if < is_sequence<as_data<T>> &&
-                                 !is_view<as_data<T>> && has_any<as_data<T>, fact::imaged>,
-                             nested_on_host, T > {}));
+  using in_place =
+      decltype((type_list<>{} + ... + violation_if < is_sequence<as_data<T>> &&
+                    !is_view<as_data<T>> && has_any<as_data<T>, fact::has_object_image>,
+                nested_on_host, T > {}));
   if constexpr (can_bind<backend, false, as_data<T>...>() && allowed<in_place>() &&
                 is_gpu<backend>) {
     const auto meet = [&]<class U>(const U& value) {
@@ -198,7 +197,7 @@ auto site_of(const T&... x) {
           "it");
     }
   }
-  return site<backend, (has_any<as_data<T>, fact::imaged> || ...)>{
+  return site<backend, (has_any<as_data<T>, fact::has_object_image> || ...)>{
       finder.found.value_or(backend{})};
 }
 

@@ -3,7 +3,7 @@
 
 #include <ferry/algorithms/elementwise.hpp>
 #include <ferry/algorithms/rows.hpp>
-#include <ferry/core/functional.hpp>
+#include <ferry/core/compiler/functional.hpp>
 
 namespace ferry {
 namespace detail {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/algorithms/rows.hpp>
-#include <ferry/core/functional.hpp>
+#include <ferry/core/compiler/functional.hpp>
 #include <vector>
 
 namespace ferry {
@@ -153,14 +153,14 @@ void sort_rows(Rows&& rows, const Less& less = {}) {
   const auto site = detail::site_of(rows, less);
   auto all = site.template output<Rows>(rows);
   using view_type = decltype(all);
-  if constexpr (!detail::allowed<detail::offence_if<!detail::is_shaped_view<view_type>,
-                                                    detail::has_no_rows, Rows>>()) {
+  if constexpr (!detail::allowed<detail::violation_if<!detail::is_shaped_view<view_type>,
+                                                      detail::has_no_rows, Rows>>()) {
     return;
   } else if constexpr (detail::has_ragged_rows<view_type>) {
     detail::expect_movable("sort_rows", rows, 2);
     detail::sort_ragged_rows(site.backend, all, site.function(less));
-  } else if constexpr (detail::allowed<detail::offence_if<detail::rule_of<view_type>::rank == 1,
-                                                          detail::has_no_rows, Rows>>()) {
+  } else if constexpr (detail::allowed<detail::violation_if<detail::rule_of<view_type>::rank == 1,
+                                                            detail::has_no_rows, Rows>>()) {
     detail::expect_movable("sort_rows", rows);
     detail::sort_matrix_rows(site.backend, all, site.function(less));
   }

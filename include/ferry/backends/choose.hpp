@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <ferry/backends/cpu/backend.hpp>
 #include <ferry/backends/list.hpp>
-#include <ferry/core/errors.hpp>
-#include <ferry/core/macros.hpp>
-#include <ferry/core/text.hpp>
+#include <ferry/core/compiler/macros.hpp>
+#include <ferry/core/types/errors.hpp>
+#include <ferry/core/types/text.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,9 +34,7 @@ int ordinal_for(std::string_view name) {
 }
 
 template <class Entry>
-concept is_compiled_in = requires {
-  typename Entry::backend;
-};
+concept is_compiled_in = requires { typename Entry::backend; };
 
 template <std::size_t... N>
 auto list_entries(std::index_sequence<N...>) -> decltype((

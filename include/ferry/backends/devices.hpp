@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/backends/choose.hpp>
-#include <ferry/core/services.hpp>
+#include <ferry/core/backend/services.hpp>
 #include <vector>
 
 namespace ferry {

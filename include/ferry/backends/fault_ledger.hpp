@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <ferry/core/thread_state.hpp>
+#include <ferry/core/host/thread_state.hpp>
 #include <optional>
 #include <string>
 #include <utility>

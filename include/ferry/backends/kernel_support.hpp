@@ -7,8 +7,8 @@
 //   atomic_instruction<Op>, where has_atomic_instruction<Op, T>
 #pragma once
 
-#include <ferry/core/host_fault.hpp>
-#include <ferry/core/macros.hpp>
+#include <ferry/core/compiler/macros.hpp>
+#include <ferry/core/host/host_fault.hpp>
 
 // Both of a GPU compiler's passes must see its variables.
 #if FERRY_DETAIL_HAS_CUDA || FERRY_DETAIL_HAS_HIP

@@ -1,4 +1,4 @@
-// The back ends besides the CPU, one line each. See core/backend_entry.hpp.
+// The back ends besides the CPU, one line each. See core/backend/entry.hpp.
 #pragma once
 
 #include <ferry/backends/checked/entry.hpp>

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdio>
 #include <ferry/backends/sycl/mailbox.hpp>
-#include <ferry/core/macros.hpp>
+#include <ferry/core/compiler/macros.hpp>
 #include <type_traits>
 #include <utility>
 

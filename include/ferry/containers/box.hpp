@@ -1,7 +1,7 @@
 // One object that stays on a back end, scalars and all.
 #pragma once
 
-#include <ferry/memory/adapt.hpp>
+#include <ferry/memory/adapt/adapt.hpp>
 #include <memory>
 #include <type_traits>
 
@@ -27,7 +27,7 @@ class box {
 
  private:
   friend struct detail::rule<box>;
-  using handle = detail::resident<std::unique_ptr<T>, Backend>;
+  using handle = detail::device_handle<std::unique_ptr<T>, Backend>;
 
   box() = default;
 
@@ -38,7 +38,7 @@ namespace detail {
 
 template <class T, class Backend>
 struct rule<box<T, Backend>> : handle_rule<Backend> {
-  using inner = rule<resident<std::unique_ptr<T>, Backend>>;
+  using inner = rule<device_handle<std::unique_ptr<T>, Backend>>;
   using root = typename inner::root;
   using contents = T;
   template <class Other>

@@ -3,8 +3,8 @@
 
 #include <ferry/containers/hash_map/table.hpp>
 #include <ferry/containers/list.hpp>
-#include <ferry/core/functional.hpp>
-#include <ferry/memory/map_view.hpp>
+#include <ferry/core/compiler/functional.hpp>
+#include <ferry/memory/forms/map_view.hpp>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -77,58 +77,95 @@ struct basic_hash_map {
   // In a kernel
 
   // True if the key is new, and fits. A key that is there keeps its value.
-  FERRY_FN bool insert(const key_type& key,
-                       const mapped_type& value) const requires is_view<Storage> {
+  FERRY_FN bool insert(const key_type& key, const mapped_type& value) const
+    requires is_view<Storage>
+  {
     return table().insert(key, value).is_new;
   }
 
-  FERRY_FN auto& operator[](const key_type& key) const requires is_view<Storage> {
+  FERRY_FN auto& operator[](const key_type& key) const
+    requires is_view<Storage>
+  {
     const auto entries = table();
     slot* const place = entries.insert(key, mapped_type{}).place;
     return place != nullptr ? entries.value_in(*place) : entries.spare_value();
   }
 
-  FERRY_FN bool contains(const key_type& key) const requires is_view<Storage> {
+  FERRY_FN bool contains(const key_type& key) const
+    requires is_view<Storage>
+  {
     return table().find(key) != nullptr;
   }
 
-  FERRY_FN auto find(const key_type& key) const requires is_view<Storage> {
+  FERRY_FN auto find(const key_type& key) const
+    requires is_view<Storage>
+  {
     return found_entry<decltype(table()), typename Storage::element_type>{table().find(key)};
   }
 
-  FERRY_FN auto end() const requires is_view<Storage> {
+  FERRY_FN auto end() const
+    requires is_view<Storage>
+  {
     return found_entry<decltype(table()), typename Storage::element_type>{nullptr};
   }
 
   // For a launch that does not insert.
-  FERRY_FN index_t size() const requires is_view<Storage> {
+  FERRY_FN index_t size() const
+    requires is_view<Storage>
+  {
     return bookkeeping.empty() ? 0 : map_counters::keys_in(bookkeeping);
   }
-  FERRY_FN bool empty() const requires is_view<Storage> { return size() == 0; }
+  FERRY_FN bool empty() const
+    requires is_view<Storage>
+  {
+    return size() == 0;
+  }
 
   // On the host
 
-  auto backend() const requires is_handle<Storage> { return storage.backend(); }
-  index_t size() const requires is_handle<Storage> { return map_counters::keys_in(numbers()); }
-  bool empty() const requires is_handle<Storage> { return size() == 0; }
-  index_t capacity() const requires is_handle<Storage> { return numbers()[map_counters::capacity]; }
-  index_t wanted() const requires is_handle<Storage> {
+  auto backend() const
+    requires is_handle<Storage>
+  {
+    return storage.backend();
+  }
+  index_t size() const
+    requires is_handle<Storage>
+  {
+    return map_counters::keys_in(numbers());
+  }
+  bool empty() const
+    requires is_handle<Storage>
+  {
+    return size() == 0;
+  }
+  index_t capacity() const
+    requires is_handle<Storage>
+  {
+    return numbers()[map_counters::capacity];
+  }
+  index_t wanted() const
+    requires is_handle<Storage>
+  {
     const auto now = numbers();
     return map_counters::keys_in(now) + dropped_keys::upper_bound(&now[map_counters::dropped]);
   }
 
-  void clear() requires is_handle<Storage> {
+  void clear()
+    requires is_handle<Storage>
+  {
     if (storage.empty()) return;
     filled(storage, blank<slot>());
     filled(bookkeeping.slice(0, map_counters::capacity), index_t{0});
     filled(bookkeeping.slice(map_counters::dropped, dropped_keys::size), index_t{0});
   }
 
-  void reserve(index_t room) requires is_handle<Storage> {
+  void reserve(index_t room)
+    requires is_handle<Storage>
+  {
     if (room >= 0 && room <= capacity()) return;
     host_table<slot> grown(room);
-    block_images images;
-    for_each_entry(storage, reader{{&images}},
+    host_copies copies;
+    for_each_entry(storage, reader{{&copies}},
                    [&](const slot& entry) { grown.insert(entry.first, entry.second); });
     *this = {ferry::adapt(backend(), grown.slots), ferry::adapt(backend(), grown.numbers)};
   }
@@ -220,8 +257,8 @@ template <class Key, class Value, backend_type Backend>
 [[nodiscard]] hash_map<Key, Value, Backend> make_hash_map(const Backend& backend,
                                                           index_t capacity) {
   using namespace detail;
-  using refusal = decltype(offence_if<!is_plain<Value>, growing_not_plain, Value>{} +
-                           offence_if<!is_hashable<Key>(), unhashable_key, Key>{});
+  using refusal = decltype(violation_if<!is_plain<Value>, growing_not_plain, Value>{} +
+                           violation_if<!is_hashable<Key>(), unhashable_key, Key>{});
   if constexpr (allowed<refusal>()) {
     hash_map<Key, Value, Backend> made{
         ferry::full(backend, blank<hash_slot<Key, host_view_t<Value>>>(), slots_for(capacity)),

@@ -2,8 +2,8 @@
 // constexpr functions: as FERRY_FN, nvcc would compile a host struct's constructors for the device.
 #pragma once
 
-#include <ferry/adapt/structs.hpp>
 #include <ferry/reflect/fields.hpp>
+#include <ferry/rules/kinds/structs.hpp>
 #include <new>
 #include <string_view>
 #include <type_traits>

@@ -1,11 +1,11 @@
 // A list of fixed capacity that kernels append to.
 #pragma once
 
-#include <ferry/adapt/stand_ins.hpp>
-#include <ferry/core/fault_landing.hpp>
-#include <ferry/core/sort_items.hpp>
-#include <ferry/memory/create.hpp>
-#include <ferry/memory/strided_copies.hpp>
+#include <ferry/core/backend/sort_items.hpp>
+#include <ferry/core/host/fault_catcher.hpp>
+#include <ferry/memory/adapt/create.hpp>
+#include <ferry/memory/transfer/strided_copies.hpp>
+#include <ferry/rules/kinds/stand_ins.hpp>
 #include <vector>
 
 namespace ferry {
@@ -29,9 +29,9 @@ template <class T>
 // False if this thread has no buffer for the list, and must ask the list itself.
 template <class T>
 [[gnu::noinline]] bool append_after_all(index_t* wanted, T* elements, index_t capacity, T value) {
-  fault_landing* const landing = this_thread().hooks.landing;
-  if (landing == nullptr || wanted == nullptr) return false;
-  append_buffer* const buffer = landing->make_room(wanted, elements, capacity, sizeof(T));
+  fault_catcher* const catcher = this_thread().hooks.catcher;
+  if (catcher == nullptr || wanted == nullptr) return false;
+  append_buffer* const buffer = catcher->make_room(wanted, elements, capacity, sizeof(T));
   return buffer != nullptr && append_to(*buffer, wanted, value);
 }
 
@@ -49,7 +49,9 @@ struct basic_list {
 
   // In a kernel
 
-  FERRY_FN void push_back(const value_type& value) const requires is_view<Storage> {
+  FERRY_FN void push_back(const value_type& value) const
+    requires is_view<Storage>
+  {
     static_assert(!std::is_const_v<typename Storage::element_type>,
                   "ferry: this list is read-only. Pass it without const.");
 
@@ -65,38 +67,90 @@ struct basic_list {
   }
 
   // These are for a launch that does not append.
-  FERRY_FN index_t wanted() const requires is_view<Storage> {
+  FERRY_FN index_t wanted() const
+    requires is_view<Storage>
+  {
     return bookkeeping.empty() ? 0 : bookkeeping[0];
   }
-  FERRY_FN index_t size() const requires is_view<Storage> { return at_most(wanted(), capacity()); }
-  FERRY_FN bool empty() const requires is_view<Storage> { return size() == 0; }
-  FERRY_FN auto elements() const requires is_view<Storage> { return storage.slice(0, size()); }
-  FERRY_FN auto& operator[](index_t i) const requires is_view<Storage> {
+  FERRY_FN index_t size() const
+    requires is_view<Storage>
+  {
+    return at_most(wanted(), capacity());
+  }
+  FERRY_FN bool empty() const
+    requires is_view<Storage>
+  {
+    return size() == 0;
+  }
+  FERRY_FN auto elements() const
+    requires is_view<Storage>
+  {
+    return storage.slice(0, size());
+  }
+  FERRY_FN auto& operator[](index_t i) const
+    requires is_view<Storage>
+  {
     using access = typename rule_of<Storage>::access;
     if constexpr (access::checks)
       access::check_index(this, rule_of<Storage>::begin(storage), 0, i, size());
     return storage[i];
   }
-  FERRY_FN auto* begin() const requires is_view<Storage> { return elements().begin(); }
-  FERRY_FN auto* end() const requires is_view<Storage> { return elements().end(); }
+  FERRY_FN auto* begin() const
+    requires is_view<Storage>
+  {
+    return elements().begin();
+  }
+  FERRY_FN auto* end() const
+    requires is_view<Storage>
+  {
+    return elements().end();
+  }
 
   // On the host
 
-  auto backend() const requires is_handle<Storage> { return storage.backend(); }
+  auto backend() const
+    requires is_handle<Storage>
+  {
+    return storage.backend();
+  }
 
-  index_t wanted() const requires is_handle<Storage> {
+  index_t wanted() const
+    requires is_handle<Storage>
+  {
     index_t offered = 0;
     download(backend(), &offered, address_of(bookkeeping), bytes_of(bookkeeping));
     return offered;
   }
-  index_t size() const requires is_handle<Storage> { return at_most(wanted(), capacity()); }
-  bool empty() const requires is_handle<Storage> { return size() == 0; }
-  auto elements() requires is_handle<Storage> { return storage.slice(0, size()); }
-  auto elements() const requires is_handle<Storage> { return storage.slice(0, size()); }
+  index_t size() const
+    requires is_handle<Storage>
+  {
+    return at_most(wanted(), capacity());
+  }
+  bool empty() const
+    requires is_handle<Storage>
+  {
+    return size() == 0;
+  }
+  auto elements()
+    requires is_handle<Storage>
+  {
+    return storage.slice(0, size());
+  }
+  auto elements() const
+    requires is_handle<Storage>
+  {
+    return storage.slice(0, size());
+  }
 
-  void clear() requires is_handle<Storage> { filled(bookkeeping, index_t{0}); }
+  void clear()
+    requires is_handle<Storage>
+  {
+    filled(bookkeeping, index_t{0});
+  }
 
-  void reserve(index_t room) requires is_handle<Storage> {
+  void reserve(index_t room)
+    requires is_handle<Storage>
+  {
     if (room >= 0 && room <= capacity()) return;
     const auto kept = elements();
     basic_list grown{allocate<value_type>(backend(), room), full(backend(), kept.size(), 1)};
@@ -164,7 +218,7 @@ using list = detail::basic_list<array<T, Backend>, array<index_t, Backend>>;
 /// An empty list with room for `capacity` plain elements. It throws as `allocate` does.
 template <class T, backend_type Backend>
 [[nodiscard]] list<T, Backend> make_list(const Backend& backend, index_t capacity) {
-  using refusal = detail::offence_if<!detail::is_plain<T>, detail::growing_not_plain, T>;
+  using refusal = detail::violation_if<!detail::is_plain<T>, detail::growing_not_plain, T>;
   if constexpr (detail::allowed<refusal>()) {
     return {allocate<T>(backend, capacity), zeros<index_t>(backend, 1)};
   } else {

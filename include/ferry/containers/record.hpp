@@ -1,8 +1,8 @@
 // A tuple whose parts have names.
 #pragma once
 
-#include <ferry/adapt/structs.hpp>
 #include <ferry/reflect/fields.hpp>
+#include <ferry/rules/kinds/structs.hpp>
 #include <string_view>
 #include <type_traits>
 #include <utility>

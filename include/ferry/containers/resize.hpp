@@ -3,9 +3,9 @@
 
 #include <concepts>
 #include <ferry/containers/soa/make.hpp>
-#include <ferry/memory/create.hpp>
-#include <ferry/memory/lenders.hpp>
-#include <ferry/memory/movable_rows.hpp>
+#include <ferry/memory/adapt/create.hpp>
+#include <ferry/memory/keep_alive/for_algorithms.hpp>
+#include <ferry/memory/keep_alive/movable_rows.hpp>
 
 namespace ferry {
 namespace detail {
@@ -18,7 +18,7 @@ array<T, Backend, N> with_elements_of(array<T, Backend, N> made, const array<T, 
   for (int d = 0; d < N; ++d)
     common[static_cast<std::size_t>(d)] = at_most(made.extent(d), old.extent(d));
   {
-    [[maybe_unused]] const auto loan = lend_rows<T>(made, old);
+    [[maybe_unused]] const auto kept_alive = keep_rows_alive<T>(made, old);
     move_elements(made.backend(), common, sizeof(stored_t<T, Backend>), address_of(made),
                   strided_layout<N>::dense(shape_of(made)).strides, address_of(old),
                   strided_layout<N>::dense(shape_of(old)).strides);
@@ -45,8 +45,8 @@ void resize(array<T, Backend, N>& a, Extent... extent) {
 
 /// The same for the rows of an adapted soa.
 template <class T, class Columns>
-requires(detail::has_any<Columns, detail::fact::resident>) void resize(soa<T, Columns>& rows,
-                                                                       index_t count) {
+  requires(detail::has_any<Columns, detail::fact::has_handle>)
+void resize(soa<T, Columns>& rows, index_t count) {
   if (count == rows.size()) return;
   soa<T, Columns> made = rows;
   const T blank{};

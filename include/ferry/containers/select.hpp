@@ -2,8 +2,8 @@
 #pragma once
 
 #include <ferry/containers/lenses.hpp>
-#include <ferry/memory/reader.hpp>
-#include <ferry/memory/real_storage.hpp>
+#include <ferry/memory/inspect/reader.hpp>
+#include <ferry/memory/keep_alive/real_storage.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -31,8 +31,8 @@ std::size_t offset_in() {
   if constexpr (requires { Field::place(); }) {
     return Field::place().offset;
   } else {
-    room_for<T> unset;
-    return number_of(__builtin_addressof(Field::get(*unset))) - number_of(unset.data());
+    uninitialized_storage<T> unset;
+    return to_uintptr(__builtin_addressof(Field::get(*unset))) - to_uintptr(unset.data());
   }
 }
 
@@ -51,37 +51,38 @@ std::shared_ptr<block> owner_of_selected(const image_handle<T, Backend>& x, void
 // A field of a class on a back end. Plain elements become an array, for which it waits.
 template <class Field, class T, class Backend>
 auto field_on_backend(const image_handle<T, Backend>& x) {
-  using its = rule<image_handle<T, Backend>>;
+  using rule = rule<image_handle<T, Backend>>;
   using type = std::remove_const_t<typename Field::type>;
   constexpr bool is_flat = is_flat_on_host<type> && !is_text<type>;
-  using unfit = offence_if<Field::bit_field || is_link<type> || (is_counted<Field> && !is_flat),
-                           not_selectable, T, decltype(Field::label())>;
-  if (its::owner_of(x) == nullptr) throw error("select: an adapted class holds no object");
+  using unfit =
+      violation_if<Field::bit_field || is_raw_pointer<type> || (is_counted<Field> && !is_flat),
+                   not_selectable, T, decltype(Field::label())>;
+  if (rule::owner_of(x) == nullptr) throw error("select: an adapted class holds no object");
   if constexpr (!allowed<unfit>()) {
     return 0;
   } else if constexpr (is_flat) {
     const auto as_array = [&](const type& elements) {
-      using result = rule<adapted_t<type, Backend>>;
+      using result = rule_of<adapted_t<type, Backend>>;
       return result::make(
           x.backend(), owner_of_selected<Field>(x, address_of(elements), bytes_of(elements)),
-          rule<typename result::root>::make(address_of(elements), nullptr, shape_of(elements)));
+          rule_of<typename result::root>::make(address_of(elements), nullptr, shape_of(elements)));
     };
     if constexpr (is_counted<Field>) {
-      block_images images;
-      reader source{{&images}};
+      host_copies copies;
+      reader source{{&copies}};
       const T& object = source.open(x);
       return as_array(field_of<Field>(object, &source));
     } else {
-      room_for<type> header;
+      uninitialized_storage<type> header;
       download(x.backend(), header.data(),
                static_cast<std::byte*>(address_of(x)) + offset_in<Field, T>(), sizeof(type));
       return as_array(*header);
     }
   } else {
-    using result = rule<image_handle<type, Backend>>;
+    using result = rule_of<image_handle<type, Backend>>;
     void* const address = static_cast<std::byte*>(address_of(x)) + offset_in<Field, T>();
-    return result::make(x.backend(), its::owner_of(x),
-                        rule<typename result::root>::make(address, nullptr, {1}));
+    return result::make(x.backend(), rule::owner_of(x),
+                        rule_of<typename result::root>::make(address, nullptr, {1}));
   }
 }
 
@@ -182,7 +183,8 @@ template <detail::fixed_string... Name, class T>
 [[nodiscard]] auto select(T&& x) {
   constexpr bool lasts =
       std::is_lvalue_reference_v<T> || detail::refers_elsewhere<T> || detail::is_image_handle<T>;
-  if constexpr (detail::allowed<detail::offence_if<!lasts, detail::selected_from_temporary, T>>()) {
+  if constexpr (detail::allowed<
+                    detail::violation_if<!lasts, detail::selected_from_temporary, T>>()) {
     return detail::select_fields(
         x, detail::type_list<detail::path_from<detail::spelling_of<Name>, 0>...>{});
   }

@@ -5,7 +5,7 @@
 #include <ferry/containers/soa/columns.hpp>
 #include <ferry/containers/soa/iterator.hpp>
 #include <ferry/containers/soa/row.hpp>
-#include <ferry/memory/view_of.hpp>
+#include <ferry/memory/view_of/view_of.hpp>
 #include <initializer_list>
 #include <type_traits>
 #include <utility>
@@ -36,11 +36,20 @@ class soa {
 
   soa() = default;
   constexpr soa(detail::from_columns, Columns columns) : columns_(std::move(columns)) {}
-  explicit soa(index_t count, const T& row = T{}) requires is_host { resize(count, row); }
-  explicit soa(const std::vector<T>& rows) requires is_host : soa(rows.begin(), rows.end()) {}
-  soa(std::initializer_list<T> rows) requires is_host : soa(rows.begin(), rows.end()) {}
+  explicit soa(index_t count, const T& row = T{})
+    requires is_host
+  {
+    resize(count, row);
+  }
+  explicit soa(const std::vector<T>& rows)
+    requires is_host
+      : soa(rows.begin(), rows.end()) {}
+  soa(std::initializer_list<T> rows)
+    requires is_host
+      : soa(rows.begin(), rows.end()) {}
   template <std::input_iterator Iterator>
-  requires is_host soa(Iterator first, Iterator last) {
+    requires is_host
+  soa(Iterator first, Iterator last) {
     if constexpr (std::random_access_iterator<Iterator>) reserve(last - first);
     for (; first != last; ++first) push_back(*first);
   }
@@ -50,7 +59,11 @@ class soa {
     return static_cast<index_t>(detail::first_column(columns_).size());
   }
   FERRY_FN constexpr bool empty() const { return size() == 0; }
-  auto backend() const requires is_adapted { return detail::first_column(columns_).backend(); }
+  auto backend() const
+    requires is_adapted
+  {
+    return detail::first_column(columns_).backend();
+  }
 
   FERRY_FN constexpr reference operator[](index_t i) { return {columns_, i}; }
   FERRY_FN constexpr const_reference operator[](index_t i) const { return {columns_, i}; }
@@ -66,17 +79,25 @@ class soa {
 
   /// `count` rows from `first` on, with no copy. Outside a kernel it throws `shape_mismatch` if
   /// they are not all there.
-  FERRY_FN constexpr soa slice(index_t first, index_t count) const requires is_view {
+  FERRY_FN constexpr soa slice(index_t first, index_t count) const
+    requires is_view
+  {
     return {detail::from_columns{}, detail::sliced<Columns>(columns_, first, count)};
   }
-  auto slice(index_t first, index_t count) requires(!is_view) {
+  auto slice(index_t first, index_t count)
+    requires(!is_view)
+  {
     return slice_of(*this, first, count);
   }
-  auto slice(index_t first, index_t count) const requires(!is_view) {
+  auto slice(index_t first, index_t count) const
+    requires(!is_view)
+  {
     return slice_of(*this, first, count);
   }
 
-  index_t capacity() const requires is_host {
+  index_t capacity() const
+    requires is_host
+  {
     index_t least = INT64_MAX;
     detail::visit_columns(columns_, [&](const auto& column) {
       least = std::min(least, static_cast<index_t>(column.capacity()));
@@ -84,14 +105,18 @@ class soa {
     return least;
   }
 
-  void reserve(index_t count) requires is_host {
+  void reserve(index_t count)
+    requires is_host
+  {
     const std::size_t rows =
         detail::checked_bytes(detail::extents<1>{count}, sizeof(T)) / sizeof(T);
     detail::visit_columns(columns_, [&](auto& column) { column.reserve(rows); });
   }
 
   /// If one of these throws, the rows are as they were.
-  void push_back(T row) requires is_host {
+  void push_back(T row)
+    requires is_host
+  {
     grow([&] {
       detail::for_each_cell(columns_, row, []<class Column>(Column& column, auto& value) {
         if constexpr (std::is_array_v<std::remove_reference_t<decltype(value)>>) {
@@ -103,25 +128,34 @@ class soa {
     });
   }
 
-  void resize(index_t count) requires is_host {
+  void resize(index_t count)
+    requires is_host
+  {
     resize_with(count, [] { return T{}; });
   }
-  void resize(index_t count, const T& row) requires is_host {
+  void resize(index_t count, const T& row)
+    requires is_host
+  {
     resize_with(count, [&] { return row; });
   }
 
-  iterator insert(const_iterator where, T row) requires is_host {
+  iterator insert(const_iterator where, T row)
+    requires is_host
+  {
     return insert_with(where, [&] { push_back(std::move(row)); });
   }
 
   template <std::input_iterator Iterator>
-  requires is_host iterator insert(const_iterator where, Iterator first, Iterator last) {
+    requires is_host
+  iterator insert(const_iterator where, Iterator first, Iterator last) {
     return insert_with(where, [&] {
       for (; first != last; ++first) push_back(*first);
     });
   }
 
-  iterator erase(const_iterator first, const_iterator last) requires is_host {
+  iterator erase(const_iterator first, const_iterator last)
+    requires is_host
+  {
     const index_t position = first - std::as_const(*this).begin();
     const index_t count = last - first;
     detail::visit_columns(columns_, [&](auto& column) {
@@ -129,11 +163,25 @@ class soa {
     });
     return begin() + position;
   }
-  iterator erase(const_iterator where) requires is_host { return erase(where, where + 1); }
-  void pop_back() requires is_host { truncate(size() - 1); }
-  void clear() requires is_host { truncate(0); }
+  iterator erase(const_iterator where)
+    requires is_host
+  {
+    return erase(where, where + 1);
+  }
+  void pop_back()
+    requires is_host
+  {
+    truncate(size() - 1);
+  }
+  void clear()
+    requires is_host
+  {
+    truncate(0);
+  }
 
-  friend bool operator==(const soa& a, const soa& b) requires is_host {
+  friend bool operator==(const soa& a, const soa& b)
+    requires is_host
+  {
     bool equal = true;
     detail::for_each_cell(a.columns_, b.columns_,
                           [&](const auto& x, const auto& y) { equal = equal && x == y; });

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <concepts>
-#include <ferry/memory/view.hpp>
+#include <ferry/memory/forms/view.hpp>
 #include <string>
 #include <utility>
 
@@ -70,8 +70,7 @@ template <int Rank, bool ColumnMajor, class Extent, class Make>
 auto with_stored_extents(const Extent& extent, const Make& make) {
   return [&]<int... D>(std::integer_sequence<int, D...>) {
     return make(static_cast<index_t>(extent(ColumnMajor ? Rank - 1 - D : D))...);
-  }
-  (std::make_integer_sequence<int, Rank>{});
+  }(std::make_integer_sequence<int, Rank>{});
 }
 
 // Throws unless the strides leave no gaps. One along an extent of 1 is never used.

@@ -4,11 +4,11 @@
 #include <dlpack/dlpack.h>
 
 #include <cstdint>
-#include <ferry/adapt/zip.hpp>
 #include <ferry/backends/choose.hpp>
-#include <ferry/core/queues.hpp>
+#include <ferry/core/backend/queues.hpp>
 #include <ferry/interop/dense.hpp>
-#include <ferry/memory/create.hpp>
+#include <ferry/memory/adapt/create.hpp>
+#include <ferry/rules/traversals/zip.hpp>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -59,15 +59,15 @@ inline std::string dlpack_text(DLDevice device) {
 
 // Hands a tensor back to its producer, who may reuse the memory at once.
 template <class Backend>
-struct dlpack_loan {
+struct dlpack_owner {
   Backend backend;
   DLManagedTensor* tensor = nullptr;
 
-  explicit dlpack_loan(const Backend& backend) : backend(backend) {}
-  dlpack_loan(const dlpack_loan&) = delete;
-  dlpack_loan& operator=(const dlpack_loan&) = delete;
+  explicit dlpack_owner(const Backend& backend) : backend(backend) {}
+  dlpack_owner(const dlpack_owner&) = delete;
+  dlpack_owner& operator=(const dlpack_owner&) = delete;
 
-  ~dlpack_loan() {
+  ~dlpack_owner() {
     if (tensor == nullptr || tensor->deleter == nullptr) return;
     services<Backend>{backend}.wait_for_every_queue();
     tensor->deleter(tensor);
@@ -130,7 +130,7 @@ template <class T, int N = 1, backend_type Backend>
   if (reinterpret_cast<std::uintptr_t>(data) % alignof(T) != 0) {
     throw error("the DLPack tensor's elements are not aligned");
   }
-  const auto loan = std::make_shared<detail::dlpack_loan<Backend>>(backend);
+  const auto loan = std::make_shared<detail::dlpack_owner<Backend>>(backend);
   const auto extent = [&](int d) { return tensor.shape[d]; };
   auto result = detail::with_stored_extents<N, false>(extent, [&](auto... stored) {
     return ferry::wrap(backend, std::shared_ptr<T>(loan, reinterpret_cast<T*>(data)), stored...);

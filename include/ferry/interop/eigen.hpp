@@ -5,7 +5,7 @@
 #include <Eigen/SparseCore>
 #include <algorithm>
 #include <ferry/interop/dense.hpp>
-#include <ferry/memory/array.hpp>
+#include <ferry/memory/blocks/array.hpp>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -112,7 +112,7 @@ struct container_traits<T> {
 
 /// A map with no strides is treated like a span.
 template <class Dense, int Options>
-requires detail::eigen_dense<std::remove_const_t<Dense>>
+  requires detail::eigen_dense<std::remove_const_t<Dense>>
 struct container_traits<Eigen::Map<Dense, Options>> {
   static constexpr bool is_handle = true;
   static auto borrow(Eigen::Map<Dense, Options>& x) { return detail::borrow_eigen(x); }
@@ -121,8 +121,8 @@ struct container_traits<Eigen::Map<Dense, Options>> {
 /// A `row`, `col` or `block` of a matrix on the host is treated like a `block` of a tensor. One
 /// that is a vector by its type has one dimension.
 template <class Whole, int Rows, int Columns, bool IsPanel>
-requires((Eigen::Block<Whole, Rows, Columns, IsPanel>::Flags & Eigen::DirectAccessBit) !=
-         0) struct container_traits<Eigen::Block<Whole, Rows, Columns, IsPanel>> {
+  requires((Eigen::Block<Whole, Rows, Columns, IsPanel>::Flags & Eigen::DirectAccessBit) != 0)
+struct container_traits<Eigen::Block<Whole, Rows, Columns, IsPanel>> {
   using part = Eigen::Block<Whole, Rows, Columns, IsPanel>;
 
   static constexpr bool is_handle = true;

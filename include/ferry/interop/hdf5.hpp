@@ -38,15 +38,15 @@ struct name_check {
   static constexpr bool enters = has_any<T, fact::custom>;
 
   template <class T, class... Path>
-  static constexpr auto offences() {
-    return offence_if<is_custom<T>, has_no_names, T, Path...>{};
+  static constexpr auto violations() {
+    return violation_if<is_custom<T>, has_no_names, T, Path...>{};
   }
 };
 
 template <class T>
 constexpr bool can_store() {
   if constexpr (can_carry<T>()) {
-    return allowed<offences_in<name_check, host_t<T>>>();
+    return allowed<violations_in<name_check, host_t<T>>>();
   } else {
     return false;
   }

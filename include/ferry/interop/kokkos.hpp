@@ -4,7 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <ferry/backends/choose.hpp>
 #include <ferry/interop/dense.hpp>
-#include <ferry/memory/create.hpp>
+#include <ferry/memory/adapt/create.hpp>
 #include <memory>
 #include <type_traits>
 
@@ -64,7 +64,7 @@ struct container_traits<Kokkos::View<Data, Property...>> {
 /// Waits for the array's back end, and gives an unmanaged LayoutRight view of its elements,
 /// read-only if the array is const. The array must outlive it.
 template <class Array>
-requires detail::is_flat_array<std::remove_const_t<Array>>
+  requires detail::is_flat_array<std::remove_const_t<Array>>
 [[nodiscard]] auto to_kokkos(Array& x) {
   static_assert(
       requires { detail::space_for(x.backend()); },

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/interop/dense.hpp>
-#include <ferry/memory/array.hpp>
+#include <ferry/memory/blocks/array.hpp>
 #include <type_traits>
 #include <utility>
 #include <version>
@@ -20,8 +20,7 @@ concept mdspan_like = requires(const T& x) {
   x.mapping();
   requires std::is_same_v<typename T::data_handle_type, typename T::element_type*>;
   requires std::is_same_v<typename T::reference, typename T::element_type&>;
-  requires T::rank()
-  > 0;
+  requires T::rank() > 0;
 };
 
 // Each implementation has these layouts in a namespace of its own.

@@ -15,7 +15,7 @@ namespace detail::message {
 
 template <class T>
 inline constexpr bool can_receive =
-    allowed<decltype(refusals_in<T>{} + offences_in<build_check, host_t<T>>{})>();
+    allowed<decltype(refusals_in<T>{} + violations_in<build_check, host_t<T>>{})>();
 
 inline std::string from_rank(int rank) { return "the message from rank " + std::to_string(rank); }
 

@@ -6,7 +6,7 @@
 #include <thrust/host_vector.h>
 
 #include <ferry/backends/choose.hpp>
-#include <ferry/memory/create.hpp>
+#include <ferry/memory/adapt/create.hpp>
 #include <span>
 #include <type_traits>
 
@@ -58,7 +58,7 @@ struct container_traits<thrust::host_vector<T, Allocator>> {
 /// Waits for the array's back end, and gives `begin()`, `end()` and `size()` for Thrust's device
 /// algorithms. The result keeps the array alive; a const array gives read-only elements.
 template <class Array>
-requires detail::is_flat_array<std::remove_cvref_t<Array>>
+  requires detail::is_flat_array<std::remove_cvref_t<Array>>
 [[nodiscard]] auto to_thrust(Array&& x) {
   static_assert(std::is_same_v<decltype(x.backend()), decltype(detail::thrust_backend(nullptr))>,
                 "ferry: this array does not live where Thrust's device system runs. Move it with "

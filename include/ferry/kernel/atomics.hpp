@@ -7,16 +7,16 @@
 #include <array>
 #include <complex>
 #include <ferry/backends/kernel_support.hpp>
-#include <ferry/core/complex.hpp>
-#include <ferry/core/meta.hpp>
+#include <ferry/core/types/complex.hpp>
+#include <ferry/core/types/meta.hpp>
 #include <type_traits>
 
 namespace ferry {
 namespace detail {
 
 template <class T>
-inline constexpr bool is_atomic_number = std::is_arithmetic_v<T> &&
-                                         (sizeof(T) == 4 || sizeof(T) == 8);
+inline constexpr bool is_atomic_number =
+    std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
 // The type of the numbers that make up a complex number or an array. Anything else is itself.
 template <class T>

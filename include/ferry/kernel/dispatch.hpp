@@ -2,8 +2,8 @@
 #pragma once
 
 #include <ferry/backends/kernel_support.hpp>
-#include <ferry/memory/library_layout.hpp>
-#include <ferry/memory/pointer_view.hpp>
+#include <ferry/memory/forms/pointer_view.hpp>
+#include <ferry/memory/inspect/library_layout.hpp>
 #include <memory>
 #include <type_traits>
 

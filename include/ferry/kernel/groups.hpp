@@ -2,9 +2,9 @@
 #pragma once
 
 #include <ferry/backends/kernel_support.hpp>
-#include <ferry/core/functional.hpp>
-#include <ferry/core/groups.hpp>
-#include <ferry/core/loops.hpp>
+#include <ferry/core/backend/groups.hpp>
+#include <ferry/core/compiler/functional.hpp>
+#include <ferry/core/compiler/loops.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -12,7 +12,7 @@ namespace ferry {
 /// Calls `f(item)` for each item of the group, padding included, between two barriers. `f` writes
 /// only arrays, local memory and `per_item` values.
 template <class Group, class F>
-FERRY_DETAIL_LOOP_LINK FERRY_FN void for_each_item(Group& group, const F& f) {
+FERRY_DETAIL_LOOP_INLINE FERRY_FN void for_each_item(Group& group, const F& f) {
   group.for_each_item(f);
 }
 

@@ -3,8 +3,8 @@
 
 #include <cmath>
 #include <concepts>
-#include <ferry/core/macros.hpp>
-#include <ferry/core/vector_maths.hpp>
+#include <ferry/core/compiler/macros.hpp>
+#include <ferry/core/simd/vector_maths.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -21,8 +21,8 @@ using real_of = std::conditional_t<std::is_floating_point_v<std::common_type_t<T
 
 // False where the common type would turn a negative number into a large one.
 template <class T, class U>
-inline constexpr bool compare_safely = std::is_signed_v<std::common_type_t<T, U>> ||
-                                       (std::is_unsigned_v<T> && std::is_unsigned_v<U>);
+inline constexpr bool compare_safely =
+    std::is_signed_v<std::common_type_t<T, U>> || (std::is_unsigned_v<T> && std::is_unsigned_v<U>);
 
 }  // namespace detail
 

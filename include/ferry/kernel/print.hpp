@@ -3,8 +3,8 @@
 
 #include <cstddef>
 #include <ferry/backends/print_line.hpp>
-#include <ferry/core/macros.hpp>
-#include <ferry/core/thread_state.hpp>
+#include <ferry/core/compiler/macros.hpp>
+#include <ferry/core/host/thread_state.hpp>
 #include <type_traits>
 #include <utility>
 

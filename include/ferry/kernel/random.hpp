@@ -4,7 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <ferry/backends/kernel_support.hpp>
-#include <ferry/core/index.hpp>
+#include <ferry/core/types/index.hpp>
 #include <ferry/kernel/math.hpp>
 
 namespace ferry {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <ferry/kernel/dispatch.hpp>
-#include <ferry/memory/forms.hpp>
+#include <ferry/memory/forms/forms.hpp>
 #include <type_traits>
 #include <variant>
 
@@ -20,16 +20,14 @@ void built_of_views(const T*);
 // It is outside `detail`, so that ordinary lookup does not find that function.
 namespace detail_lookup {
 template <class T>
-concept may_hold_views = requires(const T* x) {
-  built_of_views(x);
-};
+concept may_hold_views = requires(const T* x) { built_of_views(x); };
 }  // namespace detail_lookup
 
 namespace detail {
 
 template <class T>
-concept is_seen_otherwise = detail_lookup::may_hold_views<T> &&
-    (is_mirror<T> || has_any<T, fact::viewing>);
+concept is_seen_otherwise =
+    detail_lookup::may_hold_views<T> && (is_mirror<T> || has_any<T, fact::viewing>);
 
 // A class that derives from a variant is visited as that variant.
 template <class... Part>
@@ -39,9 +37,7 @@ template <class T>
 using variant_base_t = decltype(detail::variant_base(std::declval<T>()));
 
 template <class T>
-concept variant_like = requires {
-  typename variant_base_t<T>;
-};
+concept variant_like = requires { typename variant_base_t<T>; };
 
 template <std::size_t I, class Variant>
 FERRY_FN constexpr decltype(auto) alternative(Variant&& variant) {
@@ -84,7 +80,7 @@ constexpr auto passed_over(type_list<Before...> before, type_list<First, After..
     constexpr bool lost = (has_overload_for<F, host>(decltype(before){}, after{}) ||
                            has_overload_for<F, text>(decltype(before){}, after{})) &&
                           !has_overload_for<F, seen>(decltype(before){}, after{});
-    return offence_if<lost, overload_for_host_type, host>{} + later{};
+    return violation_if<lost, overload_for_host_type, host>{} + later{};
   } else {
     return later{};
   }
@@ -147,15 +143,16 @@ namespace visiting {
 /// Returns `f(alternative...)` for what the variants hold, as `std::visit` does, in a kernel or on
 /// the host. `f` returns one type for all of them. A variant with no value is a `kernel_fault`.
 template <class F, class... Variant>
-requires(sizeof...(Variant) > 0 && (variant_like<Variant> && ...)) FERRY_FN constexpr decltype(auto)
-    visit(F&& f, Variant&&... variant) {
+  requires(sizeof...(Variant) > 0 && (variant_like<Variant> && ...))
+FERRY_FN constexpr decltype(auto) visit(F&& f, Variant&&... variant) {
   return detail::visit_in_turn<sizeof...(Variant)>(static_cast<F&&>(f),
                                                    static_cast<Variant&&>(variant)...);
 }
 
 /// The same for one variant, which comes first.
 template <variant_like Variant, class F>
-requires(!variant_like<F>) FERRY_FN constexpr decltype(auto) visit(Variant&& variant, F&& f) {
+  requires(!variant_like<F>)
+FERRY_FN constexpr decltype(auto) visit(Variant&& variant, F&& f) {
   return detail::visit_in_turn<1>(static_cast<F&&>(f), static_cast<Variant&&>(variant));
 }
 
@@ -171,11 +168,11 @@ using namespace detail::visiting;
 namespace std {  // NOLINT(cert-dcl58-cpp)
 
 template <class F, class... Variant>
-requires ferry::detail::is_refused_visitor<F, Variant...>
+  requires ferry::detail::is_refused_visitor<F, Variant...>
 void visit(F&&, Variant&&...) = delete;
 
 template <class Result, class F, class... Variant>
-requires ferry::detail::is_refused_visitor<F, Variant...>
+  requires ferry::detail::is_refused_visitor<F, Variant...>
 void visit(F&&, Variant&&...) = delete;
 
 }  // namespace std

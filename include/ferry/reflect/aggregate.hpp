@@ -1,8 +1,8 @@
 // The fields of an aggregate that has no FERRY_STRUCT, from structured bindings.
 #pragma once
 
-#include <ferry/core/macros.hpp>
-#include <ferry/core/meta.hpp>
+#include <ferry/core/compiler/macros.hpp>
+#include <ferry/core/types/meta.hpp>
 #include <ferry/reflect/bindings.hpp>
 #include <ferry/reflect/probe.hpp>
 #include <string_view>
@@ -65,10 +65,9 @@ concept has_only_addressable_members = requires {
 };
 
 template <class T>
-concept found_by_binding =
-    std::is_aggregate_v<T> && std::is_class_v<T> && !has_base<T>() &&
-    (has_countable_initialisers<T> || std::is_empty_v<T>)&&(member_count<T> <= max_fields) &&
-    has_only_addressable_members<T>;
+concept found_by_binding = std::is_aggregate_v<T> && std::is_class_v<T> && !has_base<T>() &&
+                           (has_countable_initialisers<T> || std::is_empty_v<T>) &&
+                           (member_count<T> <= max_fields) && has_only_addressable_members<T>;
 
 template <std::size_t>
 struct skipped {

@@ -1,9 +1,9 @@
 // Hands the members of an aggregate to a function, with one structured binding per member count.
 #pragma once
 
-#include <ferry/core/macros.hpp>
-#include <ferry/core/member_census.hpp>
-#include <ferry/core/meta.hpp>
+#include <ferry/core/compiler/macros.hpp>
+#include <ferry/core/compiler/member_scan.hpp>
+#include <ferry/core/types/meta.hpp>
 
 namespace ferry::detail {
 

@@ -22,9 +22,7 @@ struct class_list {
 };
 
 template <class T>
-concept has_class_list = has_field_list<T> && requires {
-  listing_of<T>::name_hash;
-};
+concept has_class_list = has_field_list<T> && requires { listing_of<T>::name_hash; };
 
 template <class... Field>
 type_list<Field...> entries_in(type_list<Field...>);
@@ -70,9 +68,8 @@ using entries_of = decltype(list_entries<T>());
 
 // `Asker` keeps the compiler from reusing an answer from before the FERRY_DERIVED.
 template <class Base, class Asker = void>
-concept has_derived_list = std::is_polymorphic_v<Base> && requires {
-  ferry_derived(tag<Base>{}, tag<Asker>{});
-};
+concept has_derived_list =
+    std::is_polymorphic_v<Base> && requires { ferry_derived(tag<Base>{}, tag<Asker>{}); };
 template <class Base, class Asker = void>
 using derived_of = decltype(ferry_derived(tag<Base>{}, tag<Asker>{}));
 
@@ -107,10 +104,8 @@ struct checked_derived {
 };
 // The `requires` keeps clang from a second error, about this constant.
 template <class Base, class... Derived>
-inline constexpr bool checks_derived = requires {
-  requires(0 + ... + sizeof(checked_derived<Base, Derived>)) > 0;
-}
-|| true;
+inline constexpr bool checks_derived =
+    requires { requires(0 + ... + sizeof(checked_derived<Base, Derived>)) > 0; } || true;
 
 }  // namespace ferry::detail
 

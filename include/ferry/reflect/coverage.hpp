@@ -49,9 +49,7 @@ constexpr std::size_t end_of_fields() {
 FERRY_DETAIL_LIST_END
 
 template <class T>
-concept has_weak_this = requires(T& x) {
-  x.weak_from_this();
-};
+concept has_weak_this = requires(T& x) { x.weak_from_this(); };
 
 template <std::size_t Fields>
 struct coverage {

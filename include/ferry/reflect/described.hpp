@@ -1,8 +1,8 @@
 // One field of a FERRY_STRUCT or FERRY_CLASS: all that can be asked of its name.
 #pragma once
 
-#include <ferry/core/macros.hpp>
-#include <ferry/core/meta.hpp>
+#include <ferry/core/compiler/macros.hpp>
+#include <ferry/core/types/meta.hpp>
 #include <ferry/reflect/aggregate.hpp>
 #include <string_view>
 #include <type_traits>

@@ -18,12 +18,12 @@ constexpr marked<How, Answers> mark(Answers) {
   return {};
 }
 
-// What a pointer and its count stand for. adapt/counted.hpp has these.
+// What a pointer and its count stand for. rules/kinds/counted.hpp has these.
 template <listed_as How, class Pointer>
 struct counted_type;
-struct image_cursor;
+struct host_copy_cursor;
 template <class Field, class T>
-typename Field::type read_counted(const T& x, const image_cursor* cursor);
+typename Field::type read_counted(const T& x, const host_copy_cursor* cursor);
 
 template <class Declared>
 struct skipped_field : Declared {
@@ -60,16 +60,13 @@ concept is_skipped = Field::skipped;
 template <class Field>
 concept is_computed = Field::computed;
 template <class Field>
-concept is_counted = is_computed<Field> && requires {
-  Field::how;
-};
+concept is_counted = is_computed<Field> && requires { Field::how; };
 
 template <class Field>
 struct as_declared : tag<Field> {};
 template <class Field>
-requires is_skipped<Field> || is_counted<Field>
-struct as_declared<Field> : tag<typename Field::declared> {
-};
+  requires is_skipped<Field> || is_counted<Field>
+struct as_declared<Field> : tag<typename Field::declared> {};
 template <class Field>
 using declared_t = typename as_declared<Field>::type;
 
@@ -79,9 +76,9 @@ template <class T, class Counts, class Answers>
 struct listed_field<T, Counts, marked<listed_as::skipped, Answers>>
     : tag<skipped_field<described_field<T, Answers>>> {};
 template <class T, class Counts, listed_as How, class Answers>
-requires(How != listed_as::skipped) struct listed_field<T, Counts, marked<How, Answers>>
-    : tag<counted_field<T, described_field<T, Answers>, How, Counts>> {
-};
+  requires(How != listed_as::skipped)
+struct listed_field<T, Counts, marked<How, Answers>>
+    : tag<counted_field<T, described_field<T, Answers>, How, Counts>> {};
 
 // A list with nothing but names is a type_list, which is quicker to compile.
 template <class... Field>
@@ -106,9 +103,7 @@ std::true_type is_or_instantiates(tag<Name<Args...>>);
 
 // ferry_fields is found by argument-dependent lookup in T's namespace.
 template <class T>
-concept has_field_list = std::is_class_v<T> && requires {
-  ferry_fields(tag<T>{});
-};
+concept has_field_list = std::is_class_v<T> && requires { ferry_fields(tag<T>{}); };
 
 template <class T>
 using listing_of = decltype(ferry_fields(tag<T>{}));
@@ -195,13 +190,13 @@ using listing_of = decltype(ferry_fields(tag<T>{}));
 
 // A template with value parameters cannot be passed on, so it is recognised by its injected name,
 // and deduction then tells it from a class derived from it.
-#define FERRY_DETAIL_FIELDS_OF(Name)                                          \
-  template <class FerryType>                                                  \
-  requires(requires(::ferry::detail::tag<FerryType> ferry_tag) {              \
-    ::ferry::detail::is_or_instantiates<Name>(ferry_tag);                     \
-  } || (requires { sizeof(struct FerryType::Name); } &&                       \
-        std::is_same_v<decltype(Name(::ferry::detail::prvalue<FerryType>())), \
-                       FerryType>)) constexpr auto ferry_fields(::ferry::detail::tag<FerryType>)
+#define FERRY_DETAIL_FIELDS_OF(Name)                                                         \
+  template <class FerryType>                                                                 \
+    requires(requires(::ferry::detail::tag<FerryType> ferry_tag) {                           \
+      ::ferry::detail::is_or_instantiates<Name>(ferry_tag);                                  \
+    } || (requires { sizeof(struct FerryType::Name); } &&                                    \
+          std::is_same_v<decltype(Name(::ferry::detail::prvalue<FerryType>())), FerryType>)) \
+  constexpr auto ferry_fields(::ferry::detail::tag<FerryType>)
 
 /// Lets kernels use the fields of `Name`, a struct or a class template, by name. It goes after the
 /// definition, in the same namespace. An aggregate must list every field, inherited ones too. An

@@ -5,7 +5,7 @@
 // slot has the field's name).
 #pragma once
 
-#include <ferry/core/meta.hpp>
+#include <ferry/core/types/meta.hpp>
 #include <ferry/reflect/aggregate.hpp>
 #include <ferry/reflect/coverage.hpp>
 #include <ferry/reflect/standard.hpp>
@@ -19,9 +19,7 @@ template <class T>
 struct own_fields {};
 
 template <class T>
-concept has_own_fields = requires {
-  typename own_fields<T>::type;
-};
+concept has_own_fields = requires { typename own_fields<T>::type; };
 
 // An aggregate with no bases, bit-fields or references: its fields are known with no FERRY_STRUCT.
 template <class T>
@@ -32,7 +30,8 @@ concept bindable = (has_reflected_fields<T> && std::is_aggregate_v<T> &&
 // It has a FERRY_STRUCT, or it would need one and the compiler has reflection. A plain class with
 // constructors needs none, and stays closed.
 template <class T>
-concept described = has_field_list<T> ||
+concept described =
+    has_field_list<T> ||
     (has_reflected_fields<T> && !has_own_fields<T> &&
      (std::is_aggregate_v<T> ? !bindable<T> : !std::is_trivially_copy_constructible_v<T>));
 
@@ -136,8 +135,7 @@ constexpr auto unlisted_in_aggregate(type_list<Listed...> listed) {
     // Each base counts as one member, whatever it holds.
     constexpr bool has_more =
         !after_members<0>::takes<T, any_base_of<T>>() && count_by_braces<T>() > sizeof...(Listed);
-    return std::conditional_t < has_more || !coverage_of<T>.is_complete, type_list<T>,
-           type_list < >> {};
+    return std::conditional_t<has_more || !coverage_of<T>.is_complete, type_list<T>, type_list<>>{};
   } else if constexpr (!has_more_fields_than<T, count>()) {
     return type_list<>{};
   } else if constexpr (bindable<T>) {

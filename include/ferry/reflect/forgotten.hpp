@@ -4,9 +4,9 @@
 
 #include <cstddef>
 #include <cstring>
-#include <ferry/core/errors.hpp>
-#include <ferry/core/member_census.hpp>
-#include <ferry/core/room.hpp>
+#include <ferry/core/compiler/member_scan.hpp>
+#include <ferry/core/host/uninitialized_storage.hpp>
+#include <ferry/core/types/errors.hpp>
 #include <ferry/reflect/fields.hpp>
 #include <string>
 #include <string_view>
@@ -40,7 +40,7 @@ class bit_field_probe {
     return false;
   }
 
-  room_for<T> sample_;
+  uninitialized_storage<T> sample_;
 };
 
 // Each of these says where the forgotten field is, or gives no text.
@@ -98,8 +98,7 @@ constexpr bool binds_other_members(type_list<Field...>) {
     if (must_bind) return !with_members<count>::template binds<T>();
     return []<std::size_t... More>(std::index_sequence<More...>) {
       return (with_members<count + 1 + More>::template binds<T>() || ...);
-    }
-    (std::make_index_sequence<8>{});
+    }(std::make_index_sequence<8>{});
   }
 }
 
@@ -128,9 +127,9 @@ template <class T>
 FERRY_DETAIL_RARE bool check_list(const T& x) {
   using listed = decltype(declared_in(entries_of<T>{}));
   std::string place;
-  if constexpr (member_census == census::of_names) {
+  if constexpr (member_scan_in_use == member_scan::of_names) {
     place = find_by_names(x, listed{});
-  } else if constexpr (member_census == census::by_binding) {
+  } else if constexpr (member_scan_in_use == member_scan::by_binding) {
     place = find_by_binding(x, listed{});
   } else if constexpr (sizeof(T) <= std::size_t{1} << 20) {  // g++ writes a store for each gap
     place = find_by_bits(x, listed{});

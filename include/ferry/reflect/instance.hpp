@@ -1,7 +1,7 @@
 // Takes an instance of a class template apart, and puts it together with other arguments.
 #pragma once
 
-#include <ferry/core/meta.hpp>
+#include <ferry/core/types/meta.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -44,8 +44,6 @@ struct instance<C<A, A2, V>> {
 };
 
 template <class T>
-concept complete_object = std::is_object_v<T> && requires {
-  sizeof(T);
-};
+concept complete_object = std::is_object_v<T> && requires { sizeof(T); };
 
 }  // namespace ferry::detail

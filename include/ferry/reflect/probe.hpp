@@ -3,8 +3,8 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/core/macros.hpp>
-#include <ferry/core/meta.hpp>
+#include <ferry/core/compiler/macros.hpp>
+#include <ferry/core/types/meta.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -22,9 +22,15 @@ template <class Test>
 class anything_but {
  public:
   template <class U>
-  requires(!Test::template holds<U>) operator U() const&& { __builtin_unreachable(); }
+    requires(!Test::template holds<U>)
+  operator U() const&& {
+    __builtin_unreachable();
+  }
   template <class U>
-  requires(!Test::template holds<U&>) operator U&() const& { __builtin_unreachable(); }
+    requires(!Test::template holds<U&>)
+  operator U&() const& {
+    __builtin_unreachable();
+  }
 
   FERRY_DETAIL_FORBIDDEN(template <class U> requires(Test::template holds<U>) operator U() const&&)
   FERRY_DETAIL_FORBIDDEN(template <class U> requires(Test::template holds<U&>) operator U&() const&)
@@ -56,7 +62,8 @@ struct any_base_of {
 template <class T>
 struct any_field_of {
   template <class U>
-  requires(!proper_base_of<U, T> || std::is_empty_v<U>) operator U() const&& {
+    requires(!proper_base_of<U, T> || std::is_empty_v<U>)
+  operator U() const&& {
     __builtin_unreachable();
   }
 };
@@ -64,8 +71,10 @@ struct any_field_of {
 template <class T>
 struct any_empty_base_of {
   template <proper_base_of<T> U>
-  requires std::is_empty_v<U>
-  operator U() const&& { __builtin_unreachable(); }
+    requires std::is_empty_v<U>
+  operator U() const&& {
+    __builtin_unreachable();
+  }
 };
 
 template <class Probe, std::size_t>
@@ -227,14 +236,13 @@ constexpr std::size_t count_by_braces() {
 }
 
 template <class T>
-concept has_countable_initialisers = initialiser_count<T> >
-0 && initialiser_count<T> < max_initialisers;
+concept has_countable_initialisers =
+    initialiser_count<T> > 0 && initialiser_count<T> < max_initialisers;
 
 // Probes reach every member of the aggregate, so `has_member_that` misses none.
 template <class T>
-concept shows_all_members = std::is_empty_v<T> || has_countable_initialisers<T> ||
-    count_by_braces<T>()
-> 0;
+concept shows_all_members =
+    std::is_empty_v<T> || has_countable_initialisers<T> || count_by_braces<T>() > 0;
 
 template <class Test, class T, std::size_t... I>
 constexpr bool refuses_after_braces(std::index_sequence<I...>) {

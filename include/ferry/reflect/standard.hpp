@@ -1,8 +1,8 @@
 // The fields of a struct from C++26 reflection, which gives their names to kernels with no macro.
 #pragma once
 
-#include <ferry/core/macros.hpp>
-#include <ferry/core/meta.hpp>
+#include <ferry/core/compiler/macros.hpp>
+#include <ferry/core/types/meta.hpp>
 #include <ferry/reflect/aggregate.hpp>
 
 #if FERRY_DETAIL_HAS_REFLECTION

@@ -95,10 +95,8 @@ FERRY_KERNEL(add_behind_the_view, index_t i, auto& x) { (&x[0])[i] += 1; }
 TEST(CheckedClean, AWriteThatPassesNoViewHappensOnce) {
   auto x = ferry::zeros<int>(checked, 5000);
   ferry::launch(add_behind_the_view, x.size(), x);
-  ferry::launch(
-      checked, [data = x.data()](index_t i) { data[i] += 1; }, x.size());
-  ferry::launch(
-      checked, [view = ferry::view_of(x)](index_t i) { view[i] += 1; }, x.size());
+  ferry::launch(checked, [data = x.data()](index_t i) { data[i] += 1; }, x.size());
+  ferry::launch(checked, [view = ferry::view_of(x)](index_t i) { view[i] += 1; }, x.size());
   ferry::launch(add_one, x.size(), ferry::wrap(checked, x.data(), x.size()));
   EXPECT_EQ(ferry::to_host(x), std::vector(5000, 4));
 }

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <ferry/backends/gpu/services.hpp>
-#include <ferry/core/queues.hpp>
-#include <ferry/memory/page_lock.hpp>
+#include <ferry/core/backend/queues.hpp>
+#include <ferry/memory/blocks/page_lock.hpp>
 #include <numeric>
 #include <string>
 #include <string_view>

@@ -34,7 +34,7 @@ function(add_program name)
   add_test(NAME ${name} COMMAND ${name}_stand_in)
 endfunction()
 
-add_program(structs adapt/structs_test.cpp memory/arrays_test.cpp memory/nested_test.cpp
+add_program(structs rules/structs_test.cpp memory/arrays_test.cpp memory/nested_test.cpp
             containers/soa_test.cpp kernel/arguments_test.cpp backends/services_test.cpp)
 add_program(kernels kernel/builtins_test.cpp kernel/math_test.cpp kernel/groups_test.cpp
             algorithms/numbers_test.cpp

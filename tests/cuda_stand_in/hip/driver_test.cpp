@@ -41,9 +41,7 @@ TEST(hip_launches, keep_the_threads_along_an_axis_within_32_bits) {
   };
   constexpr index_t count = index_t{3} << 32;
   EXPECT_EQ(highest([&](auto job) { device.run(count, job, {}); }), count - 1);
-  EXPECT_EQ(highest([&](auto job) {
-              device.run_range(ferry::range{1, count}, job, {});
-            }),
+  EXPECT_EQ(highest([&](auto job) { device.run_range(ferry::range{1, count}, job, {}); }),
             count - 1);
   EXPECT_EQ(highest([&](auto job) { device.run_groups(ferry::groups(count, 1024), 0, job, {}); }),
             count - 1);

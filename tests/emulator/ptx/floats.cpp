@@ -87,8 +87,7 @@ handler decode_as(statement& it) {
   if (name == "max") return binary<T>(it, [](T a, T b) { return -smaller(-a, -b); });
   if (name != "fma" && name != "mad") return nullptr;
   return it.computes([](T a, T b, T c, u32 mode) {
-    return rounded(
-        mode, [](T x, T y, T z) { return std::fma(x, y, z); }, a, b, c);
+    return rounded(mode, [](T x, T y, T z) { return std::fma(x, y, z); }, a, b, c);
   });
 }
 

@@ -4,7 +4,9 @@
 #ifdef CORRECTED
 FERRY_FN
 #endif
-int twice(int value) { return 2 * value; }
+int twice(int value) {
+  return 2 * value;
+}
 
 FERRY_KERNEL(apply, ferry::index_t i, auto& values) { values[i] = twice(values[i]); }
 

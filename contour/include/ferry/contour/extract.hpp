@@ -80,7 +80,7 @@ corners_on<Backend> make_triangles(const Backend& backend, const Grid& grid, con
 /// `error` for a cell of an unsupported type, an isovalue that is not finite, or a surface of 2^31
 /// / 3 triangles or more.
 template <class Grid, class Values>
-requires detail::unstructured<Grid> || detail::structured<Grid>
+  requires detail::unstructured<Grid> || detail::structured<Grid>
 auto extract(const Grid& grid, const Values& values, double iso) {
   const auto level = detail::checked_level(grid, values, iso);
   const auto backend = get_backend(values);

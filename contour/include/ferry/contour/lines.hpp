@@ -28,7 +28,7 @@ struct lines {
 /// grid that is one point thick. It need not be flat. Promises and throws what `extract` does, and
 /// throws `error` for a grid with a volume.
 template <class Grid, class Values>
-requires detail::unstructured<Grid> || detail::structured<Grid>
+  requires detail::unstructured<Grid> || detail::structured<Grid>
 auto extract_lines(const Grid& grid, const Values& values, double iso) {
   const auto level = detail::checked_level(grid, values, iso);
   const auto backend = get_backend(values);

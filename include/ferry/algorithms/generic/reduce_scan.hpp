@@ -6,7 +6,7 @@
 #pragma once
 
 #include <ferry/algorithms/generic/tools.hpp>
-#include <ferry/core/loops.hpp>
+#include <ferry/core/compiler/loops.hpp>
 
 namespace ferry::detail {
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/core/backend.hpp>
-#include <ferry/core/groups.hpp>
-#include <ferry/core/maybe.hpp>
-#include <ferry/core/meta.hpp>
-#include <ferry/core/profile.hpp>
-#include <ferry/core/sort_items.hpp>
-#include <ferry/kernel/kernel.hpp>
+#include <ferry/core/backend/backend.hpp>
+#include <ferry/core/backend/groups.hpp>
+#include <ferry/core/backend/profile.hpp>
+#include <ferry/core/backend/sort_items.hpp>
+#include <ferry/core/types/maybe.hpp>
+#include <ferry/core/types/meta.hpp>
+#include <ferry/launch/kernel.hpp>
 #include <string_view>
 
 namespace ferry::detail {

@@ -25,8 +25,8 @@ class any_backend {
 
   /// That device and queue.
   template <class Backend>
-  requires(detail::kind_of<Backend> != detail::no_kind) any_backend(const Backend& backend)
-      : chosen_(detail::erased<Backend>::of(backend)) {}
+    requires(detail::kind_of<Backend> != detail::no_kind)
+  any_backend(const Backend& backend) : chosen_(detail::erased<Backend>::of(backend)) {}
 
   // Moving copies, so that each value stands for a back end.
   any_backend(const any_backend&) = default;

@@ -21,8 +21,8 @@ void call_version(const erased_backend& backend, const F& f) {
 }
 
 template <class F, class Backend>
-inline const bool offers_version = (versions_of<F>[kind_of<Backend>] = call_version<F, Backend>,
-                                    true);
+inline const bool offers_version =
+    (versions_of<F>[kind_of<Backend>] = call_version<F, Backend>, true);
 
 template <class Entry, class F>
 bool call_if_entry([[maybe_unused]] const erased_backend& backend, [[maybe_unused]] const F& f) {

@@ -6,8 +6,8 @@
 #include <ferry/backends/bytes/moves.hpp>
 #include <ferry/backends/bytes/peers.hpp>
 #include <ferry/backends/choose.hpp>
-#include <ferry/core/services.hpp>
-#include <ferry/core/virtual_tables.hpp>
+#include <ferry/core/backend/services.hpp>
+#include <ferry/core/backend/virtual_tables.hpp>
 #include <memory>
 #include <string>
 
@@ -42,7 +42,7 @@ class erased_backend {
 
   const std::size_t kind;
   const virtual_table tables;
-  const fence_function fence;
+  const redzone_function redzone;
 
   virtual std::string name() const = 0;
   virtual bool equals(const erased_backend& other) const = 0;
@@ -80,8 +80,8 @@ class erased_backend {
   virtual void end_range() const noexcept = 0;
 
  protected:
-  constexpr erased_backend(std::size_t kind, virtual_table tables, fence_function fence)
-      : kind(kind), tables(tables), fence(fence) {}
+  constexpr erased_backend(std::size_t kind, virtual_table tables, redzone_function redzone)
+      : kind(kind), tables(tables), redzone(redzone) {}
   ~erased_backend() = default;
 };
 
@@ -89,7 +89,7 @@ template <class Backend>
 class erased final : public erased_backend {
  public:
   constexpr explicit erased(const Backend& backend)
-      : erased_backend(kind_of<Backend>, tables_on<Backend>(), fence_on<Backend>()),
+      : erased_backend(kind_of<Backend>, tables_on<Backend>(), redzone_on<Backend>()),
         backend(backend) {}
 
   // A type with one value needs no count of its users, for which threads would compete.

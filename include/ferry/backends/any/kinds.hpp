@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <ferry/backends/any/erased.hpp>
-#include <ferry/core/process.hpp>
+#include <ferry/core/host/process.hpp>
 
 namespace ferry::detail {
 

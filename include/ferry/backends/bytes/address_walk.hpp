@@ -6,22 +6,22 @@
 
 #include <cstdint>
 #include <ferry/backends/bytes/reach_map.hpp>
-#include <ferry/core/virtual_tables.hpp>
+#include <ferry/core/backend/virtual_tables.hpp>
 #include <string_view>
 
 namespace ferry::detail {
 
 // Offsets are from the start of the object.
 struct address_step {
-  enum sort_type : unsigned char {
-    range,    // an address, with `value` elements for each that its `rank` counts multiply to
-    vector,   // an address and two ends
-    link,     // a raw pointer
-    guard,    // unless this byte is `value`, the next `element` steps are left out
-    derived,  // if the object's first word is `value`, it is an `element`
+  enum kind_type : unsigned char {
+    range,        // an address, with `value` elements for each that its `rank` counts multiply to
+    vector,       // an address and two ends
+    raw_pointer,  // a raw pointer
+    guard,        // unless this byte is `value`, the next `element` steps are left out
+    derived,      // if the object's first word is `value`, it is an `element`
   };
 
-  sort_type sort;
+  kind_type sort;
   std::uint32_t offset = 0;
   std::uint32_t element = 0;  // in the types
   std::uint64_t value = 1;
@@ -104,12 +104,12 @@ struct address_walk {
                                      : whole.part(static_cast<std::uint64_t>(i), length,
                                                   types[whole.element].size);
     if (!find_real_type(own)) return map.fail();
-    const stepped_type its = types[own.element];
+    const stepped_type schema = types[own.element];
     const reach_map::segment* const in = use_bytes(own, copy);
-    for (std::uint64_t k = 0; in != nullptr && k < (its.is_plain() ? 0 : own.count); ++k) {
-      const walk_task one = own.part(k, 1, its.size);
+    for (std::uint64_t k = 0; in != nullptr && k < (schema.is_plain() ? 0 : own.count); ++k) {
+      const walk_task one = own.part(k, 1, schema.size);
       const std::uint64_t shaped = pass == mark ? one.first : one.twin;
-      for (std::uint32_t s = its.first_step; s < its.last_step; ++s) {
+      for (std::uint32_t s = schema.first_step; s < schema.last_step; ++s) {
         const address_step& step = steps[s];
         if (step.sort == address_step::guard) {
           const unsigned char choice = choice_in(shaped, step);
@@ -162,14 +162,14 @@ struct address_walk {
   FERRY_FN const reach_map::segment* use_bytes(const walk_task& own, const Copy& copy) const {
     const reach_map::segment* const in = segment_of(own);
     if (in == nullptr) return nullptr;
-    const stepped_type its = types[own.element];
-    const std::uint64_t bytes = own.count * its.size;
+    const stepped_type schema = types[own.element];
+    const std::uint64_t bytes = own.count * schema.size;
     if (pass == mark) map.mark(*in, own.first, bytes);
     if (pass == mark || own.read_only != (pass == compare)) return in;
 
     // All but the addresses.
     for (std::uint64_t start = 0, end = 0; start < bytes; start = end + 8) {
-      end = its.is_plain() ? bytes : start;
+      end = schema.is_plain() ? bytes : start;
       while (end < bytes && map.sort_of(*in, own.first + end) == reach_map::value_word) end += 8;
       const std::uint64_t to =
           pass == try_out || pass == verify ? map.moved(*in, own.first + start) : own.first + start;
@@ -182,7 +182,8 @@ struct address_walk {
   FERRY_FN bool note(const reach_map::segment& in, const address_step& step,
                      std::uint64_t object) const {
     const std::uint64_t place = object + step.offset;
-    if (step.sort == address_step::link) return map.note(in, place, reach_map::link_word), false;
+    if (step.sort == address_step::raw_pointer)
+      return map.note(in, place, reach_map::link_word), false;
     for (std::uint64_t end = place + 8; step.sort == address_step::vector && end < place + 24;
          end += 8) {
       const bool is_empty = address_step::word(end) == address_step::word(place);

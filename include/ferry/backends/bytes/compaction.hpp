@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <ferry/backends/bytes/reach_map.hpp>
-#include <ferry/core/growable.hpp>
+#include <ferry/core/host/growable.hpp>
 #include <string_view>
 
 namespace ferry::detail {
@@ -111,14 +111,14 @@ struct compaction {
 // On the checked back end an image's arrays are followed by fences, which must stay with them.
 // This keeps those that start in or soon after a kept cell: a string's spare room lies between.
 template <class Fences>
-void keep_fences(const reach_map& map, const reach_map::segment& in, const Fences& fences) {
+void keep_fences(const reach_map& map, const reach_map::segment& in, const Fences& redzones) {
   constexpr std::uint64_t step = reach_map::cell_bytes;
   growable<std::uint64_t> needed;
-  for (const auto& fence : fences) {
-    const std::uint64_t first = in.first + fence.offset;
+  for (const auto& redzone : redzones) {
+    const std::uint64_t first = in.first + redzone.offset;
     bool is_used = false;
-    for (std::uint64_t at = (fence.offset < 2 * step ? in.first : first - 2 * step) / step * step;
-         is_used ? at < first + fence.bytes : at <= first; at += step) {
+    for (std::uint64_t at = (redzone.offset < 2 * step ? in.first : first - 2 * step) / step * step;
+         is_used ? at < first + redzone.bytes : at <= first; at += step) {
       is_used |= map.cell_at(in, at).is_needed();
       if (is_used) needed.push_back(at);
     }
@@ -128,15 +128,15 @@ void keep_fences(const reach_map& map, const reach_map::segment& in, const Fence
 
 template <class Driver, class Fences>
 void copy_fences(const Driver& device, const reach_map& map, const reach_map::segment& in,
-                 const Fences& fences) {
+                 const Fences& redzones) {
   constexpr std::uint64_t step = reach_map::cell_bytes;
-  for (const auto& fence : fences) {
-    const std::uint64_t first = in.first + fence.offset;
+  for (const auto& redzone : redzones) {
+    const std::uint64_t first = in.first + redzone.offset;
     std::uint64_t at = first / step * step;
-    while (at < first + fence.bytes && map.cell_at(in, at).rank % 2 == 1) at += step;
-    if (at < first + fence.bytes) continue;
-    device.copy(reach_map::at(map.moved(in, first)), reach_map::at(first), fence.bytes);
-    Driver::add_fence(reach_map::at(map.moved(in, first)), fence.bytes, fence.skipped);
+    while (at < first + redzone.bytes && map.cell_at(in, at).rank % 2 == 1) at += step;
+    if (at < first + redzone.bytes) continue;
+    device.copy(reach_map::at(map.moved(in, first)), reach_map::at(first), redzone.bytes);
+    Driver::add_redzone(reach_map::at(map.moved(in, first)), redzone.bytes, redzone.skipped);
   }
 }
 
@@ -147,10 +147,10 @@ void move_bytes(const Backend& backend, const compaction& job) {
     device.wait();
     for (std::uint32_t s = 0; s < job.map.segment_count && job.map.has_images; ++s) {
       const reach_map::segment& in = job.map.segments[s];
-      const auto* const fences = device.fences_in(reach_map::at(in.first));
-      if (in.is_whole || fences == nullptr) continue;
-      if (job.pass == compaction::rank) keep_fences(job.map, in, *fences);
-      if (job.pass == compaction::copy) copy_fences(device, job.map, in, *fences);
+      const auto* const redzones = device.redzones_in(reach_map::at(in.first));
+      if (in.is_whole || redzones == nullptr) continue;
+      if (job.pass == compaction::rank) keep_fences(job.map, in, *redzones);
+      if (job.pass == compaction::copy) copy_fences(device, job.map, in, *redzones);
     }
   }
   run_table_job(backend, job);

@@ -4,8 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <ferry/core/backend.hpp>
-#include <ferry/core/threads.hpp>
+#include <ferry/core/backend/backend.hpp>
+#include <ferry/core/host/threads.hpp>
 #include <string_view>
 
 namespace ferry::detail {
@@ -43,7 +43,7 @@ struct strided_move {
 
   // The same in runs of one aligned word, so that a GPU's neighbouring items take neighbours.
   strided_move in_words() const {
-    auto low_bits = static_cast<index_t>((number_of(to) | number_of(from)) % 8) | bytes;
+    auto low_bits = static_cast<index_t>((to_uintptr(to) | to_uintptr(from)) % 8) | bytes;
     for (int d = 0; d < rank; ++d) low_bits |= dimensions[d].to_stride | dimensions[d].from_stride;
     const index_t word = low_bits % 8 == 0 ? 8 : low_bits % 4 == 0 ? 4 : 1;
     strided_move words{to, from, word};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/core/services.hpp>
+#include <ferry/core/backend/services.hpp>
 
 namespace ferry::detail {
 

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <ferry/backends/kernel_support.hpp>
-#include <ferry/core/backend.hpp>
-#include <ferry/core/threads.hpp>
+#include <ferry/core/backend/backend.hpp>
+#include <ferry/core/host/threads.hpp>
 
 namespace ferry::detail {
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/adapt/mutable_fields.hpp>
-#include <ferry/backends/checked/engine.hpp>
+#include <ferry/backends/checked/engine/engine.hpp>
 #include <ferry/backends/kernel_support.hpp>
-#include <ferry/core/access.hpp>
+#include <ferry/core/backend/access.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -16,9 +15,8 @@ void reach_elements(T* data, T* first, std::size_t bytes) {
   if constexpr (std::is_const_v<T>) {
     reach(data, static_cast<const void*>(first), bytes);
     // A write to a mutable field must be undone between the runs of a launch, like any other.
-    using element = std::remove_const_t<T>;
-    if constexpr (mutability_of<element>() != mutability::none)
-      reach(data, const_cast<element*>(first), bytes, layout_of<T>());
+    if constexpr (layout_of<T>().may_be_mutable)
+      reach(data, const_cast<std::remove_const_t<T>*>(first), bytes, layout_of<T>());
   } else {
     reach(data, first, bytes, layout_of<T>());
   }

@@ -1,12 +1,12 @@
 // The checked back end: runs on the host, behaves like a GPU, and reports what a GPU would get
-// wrong. docs/debugging.md says what it finds, and examination.hpp how.
+// wrong. docs/debugging.md says what it finds, and launch_checker.hpp how.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <ferry/backends/checked/jobs.hpp>
-#include <ferry/core/backend.hpp>
-#include <ferry/core/process.hpp>
+#include <ferry/core/backend/backend.hpp>
+#include <ferry/core/host/process.hpp>
 #include <string>
 
 namespace ferry {
@@ -45,10 +45,10 @@ struct driver<checked_backend> {
   void wait() const { checked::wait(); }
   // As a template it is compiled only where a class is packed.
   template <class = void>
-  static void add_fence(void* first, std::size_t bytes, std::string_view skipped) {
-    checked::add_fence(first, bytes, skipped);
+  static void add_redzone(void* first, std::size_t bytes, std::string_view skipped) {
+    checked::add_redzone(first, bytes, skipped);
   }
-  static auto fences_in(const void* first) { return checked::fences_in(first); }
+  static auto redzones_in(const void* first) { return checked::redzones_in(first); }
   static void forget_freed() { checked::forget_freed(); }
   bool shares_memory_with(checked_backend /*other*/) const { return true; }
 

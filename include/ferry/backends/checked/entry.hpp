@@ -1,7 +1,7 @@
 // Lists the checked back end.
 #pragma once
 
-#include <ferry/core/backend_entry.hpp>
+#include <ferry/core/backend/entry.hpp>
 
 #if !defined(FERRY_NO_CHECKED)
 #include <ferry/backends/checked/backend.hpp>

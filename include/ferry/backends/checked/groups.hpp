@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <ferry/backends/checked/access.hpp>
-#include <ferry/core/groups.hpp>
+#include <ferry/core/backend/groups.hpp>
 #include <new>
 
 namespace ferry::detail::checked {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstring>
 #include <ferry/backends/checked/groups.hpp>
-#include <ferry/core/padding.hpp>
+#include <ferry/core/compiler/padding.hpp>
 #include <type_traits>
 
 namespace ferry::detail::checked {
@@ -46,7 +46,7 @@ void add_argument(growable<argument>& list, int number, const T& x, bool lasts) 
   if constexpr (layout_of<T>().reaches_image) list.back().watch = watch_images;
 }
 
-// Is given each bound argument of a job, in the sense of kernel/job.hpp.
+// Is given each bound argument of a job, in the sense of launch/job.hpp.
 template <class Position>
 struct argument_lister {
   growable<argument>& list;
@@ -123,20 +123,8 @@ void submit(const Range& whole, std::size_t local_bytes, const Job& job) {
   }
 }
 
-#if FERRY_DETAIL_DEFINES_COMPILED
-
-FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void add_argument(growable<argument>& list, int number,
-                                                          const void* object,
-                                                          const type_descriptor& type, bool lasts) {
-  list.push_back({number, lasts ? object : nullptr, &type, {}});
-  if (!lasts) std::memcpy(list.back().copy, object, type.size);
-}
-
-FERRY_DETAIL_COMPILED void set_shape(launch& work, index_t count) {
-  work.shape.push_back(count);
-  work.units = count;
-}
-
-#endif  // FERRY_DETAIL_DEFINES_COMPILED
-
 }  // namespace ferry::detail::checked
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+#include <ferry/backends/checked/jobs_impl.hpp>
+#endif

@@ -6,7 +6,7 @@
 #include <ferry/backends/cpu/reduce.hpp>
 #include <ferry/backends/cpu/scan.hpp>
 #include <ferry/backends/cpu/select.hpp>
-#include <ferry/core/native_algorithms.hpp>
+#include <ferry/core/backend/native_algorithms.hpp>
 
 namespace ferry::detail {
 

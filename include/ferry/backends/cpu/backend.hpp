@@ -6,10 +6,10 @@
 #include <ferry/backends/cpu/groups.hpp>
 #include <ferry/backends/cpu/ranges.hpp>
 #include <ferry/backends/cpu/schedule.hpp>
-#include <ferry/core/backend.hpp>
-#include <ferry/core/host_memory.hpp>
-#include <ferry/core/process.hpp>
-#include <ferry/core/threads.hpp>
+#include <ferry/core/backend/backend.hpp>
+#include <ferry/core/host/host_memory.hpp>
+#include <ferry/core/host/process.hpp>
+#include <ferry/core/host/threads.hpp>
 #include <string>
 
 namespace ferry {

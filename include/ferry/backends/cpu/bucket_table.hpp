@@ -3,8 +3,8 @@
 
 #include <bit>
 #include <cstdint>
-#include <ferry/core/growable.hpp>
-#include <ferry/core/index.hpp>
+#include <ferry/core/host/growable.hpp>
+#include <ferry/core/types/index.hpp>
 
 namespace ferry::detail {
 

@@ -3,8 +3,8 @@
 
 #include <cstddef>
 #include <ferry/backends/cpu/schedule.hpp>
-#include <ferry/core/groups.hpp>
-#include <ferry/core/host_memory.hpp>
+#include <ferry/core/backend/groups.hpp>
+#include <ferry/core/host/host_memory.hpp>
 #include <new>
 #include <type_traits>
 
@@ -22,7 +22,7 @@ class cpu_item_values {
   FERRY_FN cpu_item_values(index_t count, const T& initial) {
     if constexpr (!on_stack) {
       FERRY_DETAIL_ON_HOST(slots_ =
-                               static_cast<std::byte*>(this_thread().hooks.landing->memory.lend(
+                               static_cast<std::byte*>(this_thread().hooks.catcher->memory.lend(
                                    static_cast<std::size_t>(count) * sizeof(T), alignof(T)));)
     }
     for (index_t rank = 0; rank < count; ++rank) ::new (static_cast<void*>(&at(rank))) T(initial);
@@ -31,7 +31,7 @@ class cpu_item_values {
   cpu_item_values& operator=(const cpu_item_values&) = delete;
   FERRY_FN ~cpu_item_values() {
     if constexpr (!on_stack) {
-      FERRY_DETAIL_ON_HOST(this_thread().hooks.landing->memory.take_back(slots_);)
+      FERRY_DETAIL_ON_HOST(this_thread().hooks.catcher->memory.take_back(slots_);)
     }
   }
 
@@ -67,7 +67,7 @@ class cpu_group : public group_base<N> {
 
   // In a full group `in_range` is a constant, which leaves the loop with no branch.
   template <class F>
-  FERRY_DETAIL_LOOP_LINK FERRY_FN void for_each_item(const F& f) const {
+  FERRY_DETAIL_LOOP_INLINE FERRY_FN void for_each_item(const F& f) const {
     if (this->full()) {
       loop<0, true>(f, coord<N>{});
     } else {
@@ -114,7 +114,7 @@ class cpu_group : public group_base<N> {
 
  private:
   template <bool Full, class F>
-  FERRY_DETAIL_LOOP_LINK FERRY_FN void visit(const F& f, coord<N> local, index_t column) const {
+  FERRY_DETAIL_LOOP_INLINE FERRY_FN void visit(const F& f, coord<N> local, index_t column) const {
     local[N - 1] = column;
     item<N> current = this->item_at(local);
     if constexpr (Full) current.in_range = true;
@@ -122,7 +122,7 @@ class cpu_group : public group_base<N> {
   }
 
   template <int D, bool Full, class F>
-  FERRY_DETAIL_LOOP_LINK FERRY_FN void loop(const F& f, coord<N> outer) const {
+  FERRY_DETAIL_LOOP_INLINE FERRY_FN void loop(const F& f, coord<N> outer) const {
     const index_t extent = this->extent(D);
     if constexpr (D == N - 1 && FixedSize) {
       // Left alone, g++ unrolls a short loop wholly before it can vectorise it.
@@ -144,8 +144,8 @@ template <class Job>
 concept of_fixed_size = Job::has_fixed_size;
 
 template <int N, class Job>
-FERRY_DETAIL_LOOP_LINK void run_each_group(std::byte* local, const Job& shared_job,
-                                           const groups<N> shape, index_t first, index_t last) {
+FERRY_DETAIL_LOOP_INLINE void run_each_group(std::byte* local, const Job& shared_job,
+                                             const groups<N> shape, index_t first, index_t last) {
   loop_copy<Job> job = for_this_thread(shared_job);
   const range<N> grid = shape.grid();
   coord<N> place = coord_at(grid, first);

@@ -1,8 +1,8 @@
 // Faults and atomics in kernel code that runs on the host.
 #pragma once
 
-#include <ferry/core/atomics.hpp>
-#include <ferry/core/host_fault.hpp>
+#include <ferry/core/backend/atomics.hpp>
+#include <ferry/core/host/host_fault.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -47,9 +47,9 @@ FERRY_FN T relaxed_compare_swap(T* target, T expected, T desired) {
 }
 
 template <atomic_op Op, class T>
-inline constexpr bool has_atomic_instruction = Op == atomic_op::exchange ||
-                                               (std::is_integral_v<T> && Op != atomic_op::minimum &&
-                                                Op != atomic_op::maximum);
+inline constexpr bool has_atomic_instruction =
+    Op == atomic_op::exchange ||
+    (std::is_integral_v<T> && Op != atomic_op::minimum && Op != atomic_op::maximum);
 
 template <atomic_op Op, class T>
 FERRY_FN T atomic_instruction(T* target, T value) {

@@ -3,7 +3,7 @@
 
 #include <ferry/backends/cpu/schedule.hpp>
 #include <ferry/backends/cpu/scratch.hpp>
-#include <ferry/core/sort_items.hpp>
+#include <ferry/core/backend/sort_items.hpp>
 #include <utility>
 
 namespace ferry::detail {

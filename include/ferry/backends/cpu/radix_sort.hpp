@@ -9,8 +9,8 @@
 #include <ferry/backends/cpu/bucket_table.hpp>
 #include <ferry/backends/cpu/schedule.hpp>
 #include <ferry/backends/cpu/scratch.hpp>
-#include <ferry/core/native_algorithms.hpp>
-#include <ferry/core/sort_items.hpp>
+#include <ferry/core/backend/native_algorithms.hpp>
+#include <ferry/core/backend/sort_items.hpp>
 #include <utility>
 #include <vector>
 
@@ -75,7 +75,7 @@ class radix_sorter {
     }
   }
 
-  FERRY_DETAIL_LOOP_LINK static survey survey_loop(const Key* keys, index_t count) {
+  FERRY_DETAIL_LOOP_INLINE static survey survey_loop(const Key* keys, index_t count) {
     word least = code(keys[0]);
     word greatest = least;
     word descents = 0;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <ferry/backends/cpu/schedule.hpp>
-#include <ferry/core/groups.hpp>
-#include <ferry/core/range.hpp>
+#include <ferry/core/backend/groups.hpp>
+#include <ferry/core/types/range.hpp>
 
 namespace ferry::detail {
 
@@ -36,8 +36,8 @@ groups<N> cache_tiles(const range<N>& whole, index_t least_tiles) {
 }
 
 template <int D, int N, class Job>
-FERRY_DETAIL_LOOP_LINK void run_box(const Job& job, const coord<N>& from, const coord<N>& to,
-                                    coord<N> outer) {
+FERRY_DETAIL_LOOP_INLINE void run_box(const Job& job, const coord<N>& from, const coord<N>& to,
+                                      coord<N> outer) {
   const index_t last = to[D];
   if constexpr (D == N - 1) {
     const index_t length = last - from[D];
@@ -53,8 +53,8 @@ FERRY_DETAIL_LOOP_LINK void run_box(const Job& job, const coord<N>& from, const 
 }
 
 template <int N, class Job>
-FERRY_DETAIL_LOOP_LINK void run_each_tile(const Job& shared_job, const groups<N>& tiles,
-                                          index_t first, index_t last) {
+FERRY_DETAIL_LOOP_INLINE void run_each_tile(const Job& shared_job, const groups<N>& tiles,
+                                            index_t first, index_t last) {
   loop_copy<Job> job = for_this_thread(shared_job);
   const range<N> grid = tiles.grid();
   coord<N> tile = coord_at(grid, first);

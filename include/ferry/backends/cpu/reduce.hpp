@@ -4,9 +4,9 @@
 
 #include <ferry/backends/cpu/schedule.hpp>
 #include <ferry/backends/cpu/scratch.hpp>
-#include <ferry/core/native_algorithms.hpp>
-#include <ferry/core/range.hpp>
-#include <ferry/core/sort_items.hpp>
+#include <ferry/core/backend/native_algorithms.hpp>
+#include <ferry/core/backend/sort_items.hpp>
+#include <ferry/core/types/range.hpp>
 #include <new>
 #include <type_traits>
 
@@ -18,8 +18,8 @@ inline constexpr index_t reduction_lanes = sizeof(T) < 4 ? 32 : 128 / sizeof(T);
 
 // A compiler vectorises a sum of integers by itself, but may not reorder one of floats.
 template <class Source, class Op, class T>
-inline constexpr bool reduces_in_lanes = is_commutative<Op, T> &&
-                                         (std::is_floating_point_v<T> || std::is_pointer_v<Source>);
+inline constexpr bool reduces_in_lanes =
+    is_commutative<Op, T> && (std::is_floating_point_v<T> || std::is_pointer_v<Source>);
 
 // The most items that are combined without a tree. Integers have no rounding to limit.
 template <class Source, class Op, class T>
@@ -31,8 +31,8 @@ inline constexpr index_t reduction_leaf =
 // Of `steps` times the lanes. Half of the lanes read the second half of the items, because one core
 // draws more from memory with two streams than with one.
 template <class T, class Source, class Op>
-FERRY_DETAIL_LOOP_LINK T reduce_in_lanes(const Source& source, index_t first, index_t steps,
-                                         const Op& op) {
+FERRY_DETAIL_LOOP_INLINE T reduce_in_lanes(const Source& source, index_t first, index_t steps,
+                                           const Op& op) {
   constexpr index_t width = reduction_lanes<T> / 2;
   const index_t half = steps * width;
   T low[width];
@@ -62,8 +62,8 @@ FERRY_DETAIL_LOOP_LINK T reduce_in_lanes(const Source& source, index_t first, in
 }
 
 template <class T, class Source, class Op>
-FERRY_DETAIL_LOOP_LINK T reduce_leaf(const Source& shared_source, index_t first, index_t last,
-                                     const Op& op) {
+FERRY_DETAIL_LOOP_INLINE T reduce_leaf(const Source& shared_source, index_t first, index_t last,
+                                       const Op& op) {
   loop_copy<Source> source = for_this_thread(shared_source);
   index_t steps = 0;
   if constexpr (reduces_in_lanes<Source, Op, T>) steps = (last - first) / reduction_lanes<T>;

@@ -7,8 +7,8 @@
 
 #include <atomic>
 #include <ferry/backends/cpu/schedule.hpp>
-#include <ferry/core/maybe.hpp>
-#include <ferry/core/native_algorithms.hpp>
+#include <ferry/core/backend/native_algorithms.hpp>
+#include <ferry/core/types/maybe.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -54,8 +54,8 @@ FERRY_DETAIL_HOT_LOOP T scan_block(const Source& shared_source, T* out, index_t 
 }
 
 template <bool Inclusive, class Sum, class T, class Op>
-FERRY_DETAIL_LOOP_LINK void apply_carry(const Sum carry, T* out, index_t first, index_t last,
-                                        const Op& op) {
+FERRY_DETAIL_LOOP_INLINE void apply_carry(const Sum carry, T* out, index_t first, index_t last,
+                                          const Op& op) {
   if constexpr (!Inclusive) out[first++] = static_cast<T>(carry);
   for (index_t i = first; i < last; ++i) out[i] = static_cast<T>(op(carry, out[i]));
 }

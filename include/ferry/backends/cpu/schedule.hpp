@@ -1,9 +1,9 @@
 // How the CPU's threads share out the items, tiles or groups of a launch.
 #pragma once
 
-#include <ferry/core/backend.hpp>
-#include <ferry/core/hot_loops.hpp>
-#include <ferry/core/threads.hpp>
+#include <ferry/core/backend/backend.hpp>
+#include <ferry/core/host/threads.hpp>
+#include <ferry/core/simd/hot_loops.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -15,9 +15,7 @@ using loop_copy = std::conditional_t<sizeof(Job) <= 1024, const Job, const Job&>
 
 // A job may have something for each thread, which `enter_thread` puts into a copy of it.
 template <class Job>
-concept enters_threads = requires(Job& job) {
-  job.enter_thread();
-};
+concept enters_threads = requires(Job& job) { job.enter_thread(); };
 
 template <class Job>
 [[gnu::always_inline]] inline const Job& for_this_thread(const Job& shared) {
@@ -47,7 +45,7 @@ void share_out(index_t count, bool dynamic, index_t chunk, const F& f) {
 }
 
 template <class Job>
-FERRY_DETAIL_LOOP_LINK void run_each_item(const Job& shared_job, index_t first, index_t last) {
+FERRY_DETAIL_LOOP_INLINE void run_each_item(const Job& shared_job, index_t first, index_t last) {
   loop_copy<Job> job = for_this_thread(shared_job);
   FERRY_DETAIL_ITEM_LOOP
   for (index_t i = first; i < last; ++i) job.on_host(i);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/core/host_memory.hpp>
-#include <ferry/core/index.hpp>
+#include <ferry/core/host/host_memory.hpp>
+#include <ferry/core/types/index.hpp>
 
 namespace ferry::detail {
 

@@ -7,14 +7,14 @@
 #include <cstring>
 #include <ferry/backends/cpu/schedule.hpp>
 #include <ferry/backends/cpu/scratch.hpp>
-#include <ferry/core/sort_items.hpp>
+#include <ferry/core/backend/sort_items.hpp>
 
 namespace ferry::detail {
 
 // Writes a word for each 64 items from `first`, and returns how many bits are set.
 template <class Keep>
-FERRY_DETAIL_LOOP_LINK index_t mark_kept(const Keep& shared_keep, index_t first, index_t last,
-                                         std::uint64_t* words) {
+FERRY_DETAIL_LOOP_INLINE index_t mark_kept(const Keep& shared_keep, index_t first, index_t last,
+                                           std::uint64_t* words) {
   // Multiplying by these gathers, in the top byte, eight flag bytes as bits and as their sum.
   constexpr std::uint64_t as_bits =
       std::endian::native == std::endian::little ? 0x0102040810204080 : 0x8040201008040201;

@@ -18,7 +18,7 @@
 #include <cub/device/device_select.cuh>
 #include <ferry/backends/cuda/cub_arguments.hpp>
 #include <ferry/backends/gpu/driver.hpp>
-#include <ferry/core/native_algorithms.hpp>
+#include <ferry/core/backend/native_algorithms.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -153,7 +153,8 @@ struct native_algorithms<cuda_backend> {
 
   // See `block_has_faulted`.
   template <class Key, class Less>
-  requires(radix_order<Less, Key> == key_order::none) bool order_may_fault() const {
+    requires(radix_order<Less, Key> == key_order::none)
+  bool order_may_fault() const {
     const gpu::active_queue on = activate();
     kernel_facts facts;
     gpu::get_facts(facts, gpu::comparison_kernel<Key, Less>).check();

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <cuda/std/functional>
 #include <ferry/backends/gpu/device.hpp>
-#include <ferry/core/index.hpp>
-#include <ferry/core/native_algorithms.hpp>
+#include <ferry/core/backend/native_algorithms.hpp>
+#include <ferry/core/types/index.hpp>
 #include <iterator>
 #include <type_traits>
 
@@ -20,8 +20,7 @@ concept fits_a_parameter = sizeof(T) <= 1024 && alignof(T) <= 16;
 
 template <class T>
 concept cub_element = std::is_trivially_default_constructible_v<T> &&
-                          std::is_copy_assignable_v<T> && sizeof(T) <= 32 &&
-                      alignof(T) <= 16;
+                      std::is_copy_assignable_v<T> && sizeof(T) <= 32 && alignof(T) <= 16;
 
 template <class Op, class T>
 concept commutative_on = is_commutative<Op, T> && sizeof(T) <= 8;

@@ -8,7 +8,7 @@
 // never sees them.
 #pragma once
 
-#include <ferry/core/macros.hpp>
+#include <ferry/core/compiler/macros.hpp>
 #include <version>
 
 #if defined(__NVCC__) && defined(__GLIBCXX__)

@@ -1,7 +1,7 @@
 // Lists the CUDA back end.
 #pragma once
 
-#include <ferry/core/backend_entry.hpp>
+#include <ferry/core/backend/entry.hpp>
 
 #if FERRY_DETAIL_HAS_CUDA
 #include <ferry/backends/cuda/backend.hpp>

@@ -4,7 +4,7 @@
 #include <cuda_runtime.h>
 
 #include <ferry/backends/cuda/value.hpp>
-#include <ferry/core/errors.hpp>
+#include <ferry/core/types/errors.hpp>
 #include <string>
 
 namespace ferry::detail {

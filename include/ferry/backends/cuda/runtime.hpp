@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <ferry/backends/gpu/calls.hpp>
 #include <ferry/backends/gpu/facts.hpp>
-#include <ferry/core/index.hpp>
+#include <ferry/core/types/index.hpp>
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>

@@ -1,8 +1,8 @@
 // The CUDA back end's value.
 #pragma once
 
-#include <ferry/core/access.hpp>
-#include <ferry/core/backend.hpp>
+#include <ferry/core/backend/access.hpp>
+#include <ferry/core/backend/backend.hpp>
 #include <memory>
 #include <string>
 

@@ -9,7 +9,7 @@
 #include <ferry/backends/gpu/faults.hpp>
 #include <ferry/backends/gpu/queue.hpp>
 #include <ferry/backends/gpu/stack.hpp>
-#include <ferry/core/backend.hpp>
+#include <ferry/core/backend/backend.hpp>
 #include <map>
 #include <memory>
 #include <mutex>

@@ -3,7 +3,7 @@
 // The rest of its group ends at the next barrier, and the launches queued behind it do nothing.
 #pragma once
 
-#include <ferry/core/macros.hpp>
+#include <ferry/core/compiler/macros.hpp>
 
 #if FERRY_DETAIL_HAS_CUDA
 #include <cuda_runtime.h>

@@ -7,7 +7,7 @@
 #include <ferry/backends/gpu/launch.hpp>
 #include <ferry/backends/gpu/ranges.hpp>
 #include <ferry/backends/kernel_support.hpp>
-#include <ferry/core/backend.hpp>
+#include <ferry/core/backend/backend.hpp>
 #include <memory>
 #include <string>
 #include <utility>

@@ -3,7 +3,7 @@
 
 #include <array>
 #include <cstddef>
-#include <ferry/core/index.hpp>
+#include <ferry/core/types/index.hpp>
 #include <string>
 
 namespace ferry::detail {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <ferry/backends/gpu/device_fault.hpp>
 #include <ferry/backends/gpu/handles.hpp>
-#include <ferry/core/process.hpp>
+#include <ferry/core/host/process.hpp>
 #include <mutex>
 #include <string>
 #include <vector>

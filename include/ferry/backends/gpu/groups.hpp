@@ -6,7 +6,7 @@
 #include <ferry/backends/gpu/collectives.hpp>
 #include <ferry/backends/gpu/grid.hpp>
 #include <ferry/backends/gpu/launch.hpp>
-#include <ferry/core/groups.hpp>
+#include <ferry/core/backend/groups.hpp>
 #include <string>
 
 namespace ferry::detail::FERRY_DETAIL_GPU {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/backends/gpu/device_fault.hpp>
-#include <ferry/core/atomics.hpp>
+#include <ferry/core/backend/atomics.hpp>
 #include <type_traits>
 
 #if FERRY_DETAIL_DEVICE_PASS
@@ -48,8 +48,8 @@ FERRY_FN T relaxed_compare_swap(T* target, T expected, T desired) {
 }
 
 template <atomic_op Op, class T>
-inline constexpr bool has_atomic_instruction = std::is_integral_v<T> || (Op != atomic_op::minimum &&
-                                                                         Op != atomic_op::maximum);
+inline constexpr bool has_atomic_instruction =
+    std::is_integral_v<T> || (Op != atomic_op::minimum && Op != atomic_op::maximum);
 
 template <atomic_op Op, class T>
 FERRY_FN T atomic_instruction(T* target, T value) {

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <ferry/backends/gpu/transfers.hpp>
-#include <ferry/core/meta.hpp>
+#include <ferry/core/types/meta.hpp>
 #include <string>
 #include <string_view>
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstring>
 #include <ferry/backends/gpu/launch.hpp>
-#include <ferry/core/meta.hpp>
+#include <ferry/core/types/meta.hpp>
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 

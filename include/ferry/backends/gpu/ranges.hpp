@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <ferry/backends/gpu/grid.hpp>
 #include <ferry/backends/gpu/launch.hpp>
-#include <ferry/core/range.hpp>
+#include <ferry/core/types/range.hpp>
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <ferry/backends/gpu/driver.hpp>
-#include <ferry/core/services.hpp>
+#include <ferry/core/backend/services.hpp>
 #include <memory>
 #include <string>
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <ferry/backends/gpu/handles.hpp>
-#include <ferry/core/threads.hpp>
+#include <ferry/core/host/threads.hpp>
 #include <mutex>
 
 namespace ferry::detail::FERRY_DETAIL_GPU {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/core/errors.hpp>
-#include <ferry/core/macros.hpp>
+#include <ferry/core/compiler/macros.hpp>
+#include <ferry/core/types/errors.hpp>
 #include <string>
 
 // The shared code has a namespace for each vendor, FERRY_DETAIL_GPU, so that files compiled for the

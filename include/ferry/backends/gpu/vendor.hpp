@@ -1,7 +1,7 @@
 // Picks the vendor's headers. The rest of this folder serves CUDA and HIP alike.
 #pragma once
 
-#include <ferry/core/macros.hpp>
+#include <ferry/core/compiler/macros.hpp>
 
 // The shared code is `gpu` to its users, whichever vendor it serves.
 #if FERRY_DETAIL_HAS_HIP

@@ -1,7 +1,7 @@
 // Lists the HIP back end.
 #pragma once
 
-#include <ferry/core/backend_entry.hpp>
+#include <ferry/core/backend/entry.hpp>
 
 #if FERRY_DETAIL_HAS_HIP
 #include <ferry/backends/hip/backend.hpp>

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <ferry/backends/gpu/calls.hpp>
 #include <ferry/backends/gpu/facts.hpp>
-#include <ferry/core/index.hpp>
+#include <ferry/core/types/index.hpp>
 
 namespace ferry::detail::on_hip {
 

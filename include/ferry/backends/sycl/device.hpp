@@ -10,8 +10,8 @@
 #include <ferry/backends/sycl/mail.hpp>
 #include <ferry/backends/sycl/pool.hpp>
 #include <ferry/backends/sycl/queue.hpp>
-#include <ferry/core/backend.hpp>
-#include <ferry/core/process.hpp>
+#include <ferry/core/backend/backend.hpp>
+#include <ferry/core/host/process.hpp>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -262,9 +262,8 @@ class open_devices {
     const auto matches = [&](const entry& each) {
       return each.state.native == native && share_memory(each.state.context, context);
     };
-    return find_or_add(matches, [&] {
-      return new entry{device(ordinal, context, native), false, nullptr};
-    });
+    return find_or_add(matches,
+                       [&] { return new entry{device(ordinal, context, native), false, nullptr}; });
   }
 
  private:

@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <ferry/core/errors.hpp>
-#include <ferry/core/groups.hpp>
-#include <ferry/core/services.hpp>
+#include <ferry/core/backend/groups.hpp>
+#include <ferry/core/backend/services.hpp>
+#include <ferry/core/types/errors.hpp>
 #include <string>
 #include <string_view>
 #include <sycl/sycl.hpp>

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <ferry/backends/sycl/groups.hpp>
 #include <ferry/backends/sycl/ranges.hpp>
-#include <ferry/core/backend.hpp>
+#include <ferry/core/backend/backend.hpp>
 #include <memory>
 #include <string>
 #include <sycl/sycl.hpp>

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <ferry/backends/sycl/collectives.hpp>
 #include <ferry/backends/sycl/launch.hpp>
-#include <ferry/core/access.hpp>
-#include <ferry/core/groups.hpp>
+#include <ferry/core/backend/access.hpp>
+#include <ferry/core/backend/groups.hpp>
 #include <utility>
 
 namespace ferry::detail::on_sycl {

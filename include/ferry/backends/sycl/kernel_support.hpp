@@ -2,8 +2,8 @@
 #pragma once
 
 #include <ferry/backends/sycl/mailbox.hpp>
-#include <ferry/core/atomics.hpp>
-#include <ferry/core/host_fault.hpp>
+#include <ferry/core/backend/atomics.hpp>
+#include <ferry/core/host/host_fault.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -97,9 +97,9 @@ inline constexpr bool has_fetch_min = true;
 #endif
 
 template <atomic_op Op, class T>
-inline constexpr bool has_atomic_instruction = (has_fetch_min && std::is_integral_v<T>) ||
-                                               (Op != atomic_op::minimum &&
-                                                Op != atomic_op::maximum);
+inline constexpr bool has_atomic_instruction =
+    (has_fetch_min && std::is_integral_v<T>) ||
+    (Op != atomic_op::minimum && Op != atomic_op::maximum);
 
 template <atomic_op Op, class T>
 T atomic_instruction(T* target, T value) {

@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <ferry/backends/sycl/device.hpp>
-#include <ferry/core/meta.hpp>
-#include <ferry/core/range.hpp>
+#include <ferry/core/types/meta.hpp>
+#include <ferry/core/types/range.hpp>
 #include <string>
 #include <string_view>
 #include <sycl/sycl.hpp>

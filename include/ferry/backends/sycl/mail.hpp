@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstring>
 #include <ferry/backends/sycl/mailbox.hpp>
-#include <ferry/core/errors.hpp>
+#include <ferry/core/types/errors.hpp>
 #include <new>
 #include <optional>
 #include <string>

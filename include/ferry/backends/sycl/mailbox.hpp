@@ -5,7 +5,7 @@
 // code, which has thread-local ones. Its other targets find no mailbox.
 #pragma once
 
-#include <ferry/core/macros.hpp>
+#include <ferry/core/compiler/macros.hpp>
 
 #if FERRY_DETAIL_HAS_SYCL
 #include <cstddef>

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <ferry/backends/sycl/queue.hpp>
-#include <ferry/core/index.hpp>
+#include <ferry/core/types/index.hpp>
 #include <map>
 #include <sycl/sycl.hpp>
 #include <utility>

@@ -5,8 +5,8 @@
 #include <bit>
 #include <cstddef>
 #include <ferry/backends/sycl/launch.hpp>
-#include <ferry/core/backend.hpp>
-#include <ferry/core/groups.hpp>
+#include <ferry/core/backend/backend.hpp>
+#include <ferry/core/backend/groups.hpp>
 
 namespace ferry::detail::on_sycl {
 

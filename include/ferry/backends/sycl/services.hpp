@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <ferry/backends/sycl/driver.hpp>
-#include <ferry/core/services.hpp>
+#include <ferry/core/backend/services.hpp>
 #include <memory>
 
 namespace ferry::detail {

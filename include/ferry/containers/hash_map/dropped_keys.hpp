@@ -7,7 +7,7 @@
 
 #include <cstdint>
 #include <ferry/backends/kernel_support.hpp>
-#include <ferry/core/index.hpp>
+#include <ferry/core/types/index.hpp>
 
 namespace ferry::detail {
 

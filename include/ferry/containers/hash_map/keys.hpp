@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstdint>
-#include <ferry/adapt/structs.hpp>
-#include <ferry/adapt/values.hpp>
-#include <ferry/core/atomics.hpp>
+#include <ferry/core/backend/atomics.hpp>
+#include <ferry/rules/kinds/structs.hpp>
+#include <ferry/rules/kinds/values.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -56,7 +56,7 @@ FERRY_FN void zip_words(const Key& a, const Key& b, F& f) {
   }
 }
 
-// Also an order, in the sense of adapt/keys.hpp.
+// Also an order, in the sense of rules/kinds/keys.hpp.
 struct by_fields {
   struct mixer {
     std::uint64_t state = 0;

@@ -4,9 +4,9 @@
 
 #include <ferry/containers/hash_map/dropped_keys.hpp>
 #include <ferry/containers/hash_map/keys.hpp>
-#include <ferry/core/sort_items.hpp>
-#include <ferry/core/thread_state.hpp>
-#include <ferry/memory/view.hpp>
+#include <ferry/core/backend/sort_items.hpp>
+#include <ferry/core/host/thread_state.hpp>
+#include <ferry/memory/forms/view.hpp>
 #include <new>
 
 namespace ferry::detail {

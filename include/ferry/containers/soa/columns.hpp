@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <ferry/memory/forms.hpp>
+#include <ferry/memory/forms/forms.hpp>
 #include <type_traits>
 #include <vector>
 
@@ -84,17 +84,17 @@ struct row_check {
   static constexpr bool enters = has_field_names<T>;
 
   template <class T, class... Path>
-  static constexpr auto offences() {
+  static constexpr auto violations() {
     if constexpr (has_field_names<T>) {
       return const_fields<T, Path...>(fields_of<T>{});
     } else {
-      return offence_if<sizeof...(Path) == 0, not_a_row_type, T>{};
+      return violation_if<sizeof...(Path) == 0, not_a_row_type, T>{};
     }
   }
 
   template <class T, class... Path, class... Field>
   static constexpr auto const_fields(type_list<Field...>) {
-    return (offence_if < std::is_const_v<typename Field::type> || is_computed<Field>,
+    return (violation_if < std::is_const_v<typename Field::type> || is_computed<Field>,
             not_a_row_type, T, Path..., decltype(Field::label()) > {} + ...);
   }
 };
@@ -103,13 +103,13 @@ struct row_check {
 template <class T>
 struct refused_columns : std::vector<T> {};
 template <class T>
-struct rule<refused_columns<T>> : refused_rule<offences_in<refusal_check, T>> {};
+struct rule<refused_columns<T>> : refused_rule<violations_in<refusal_check, T>> {};
 
 template <class T>
 constexpr auto find_columns() {
   if constexpr (!can_carry<T>()) {
     return tag<refused_columns<T>>{};
-  } else if constexpr (allowed<offences_in<row_check, T>>()) {
+  } else if constexpr (allowed<violations_in<row_check, T>>()) {
     return tag<mirror_t<T, columns_form>>{};
   } else {
     return tag<std::vector<T>>{};
@@ -156,7 +156,7 @@ template <class Columns>
 void check_columns(const Columns& columns, index_t rows, std::string_view name = {}) {
   if constexpr (is_mirror<Columns>) {
     rule_of<Columns>::visit(
-        columns, [&](step way, const auto& part) { check_columns(part, rows, way.name); });
+        columns, [&](step taken, const auto& part) { check_columns(part, rows, taken.name); });
   } else if (static_cast<index_t>(columns.size()) != rows) {
     throw shape_mismatch("the soa column " + std::string(name) + " has " +
                          std::to_string(columns.size()) + " rows, but the first has " +

@@ -30,8 +30,8 @@ class soa_iterator {
   }
 
   template <class Writable>
-  requires(!OfView && std::is_same_v<const Writable, Columns> && !std::is_const_v<Writable>)
-      soa_iterator(const soa_iterator<Value, Writable, OfView>& other)
+    requires(!OfView && std::is_same_v<const Writable, Columns> && !std::is_const_v<Writable>)
+  soa_iterator(const soa_iterator<Value, Writable, OfView>& other)
       : source_(other.source_), position_(other.position_) {}
 
   FERRY_FN constexpr reference operator[](index_t offset) const {

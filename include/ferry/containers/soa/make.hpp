@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/containers/soa.hpp>
-#include <ferry/memory/create.hpp>
+#include <ferry/memory/adapt/create.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -37,7 +37,7 @@ auto assemble_soa(type_list<Field...>, Column&&... column) {
               ...);
     }
   }();
-  if constexpr (allowed<offence_if<!fit, unfit_columns, type_list<Column...>>>()) {
+  if constexpr (allowed<violation_if<!fit, unfit_columns, type_list<Column...>>>()) {
     Result result(from_columns{}, {{{unwrapped(std::forward<Column>(column))}...}});
     check_columns(named_parts<Result>::of(result), result.size());
     return result;
@@ -65,7 +65,7 @@ Soa allocate_soa(const Backend& backend, index_t rows) {
 template <class T, class... Column>
 [[nodiscard]] auto make_soa(Column&&... column) {
   using namespace detail;
-  if constexpr ((has_any<std::remove_reference_t<Column>, fact::resident> || ...)) {
+  if constexpr ((has_any<std::remove_reference_t<Column>, fact::has_handle> || ...)) {
     using result = adapted_t<soa<T>, backend_of<std::remove_reference_t<Column>...>>;
     (void)get_backend(column...);  // throws for two devices
     return assemble_soa<result>(fields_of<columns_of<result>>{}, std::forward<Column>(column)...);

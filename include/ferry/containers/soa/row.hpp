@@ -18,9 +18,8 @@ inline constexpr bool is_row = is_instance<std::remove_cvref_t<T>, soa_row>;
 template <class Value, class Column>
 struct cell : tag<decltype(std::declval<Column&>()[0])> {};
 template <class Value, class Column>
-requires is_mirror<Column>
-struct cell<Value, Column> : tag<soa_row<std::remove_const_t<Value>, Column>> {
-};
+  requires is_mirror<Column>
+struct cell<Value, Column> : tag<soa_row<std::remove_const_t<Value>, Column>> {};
 
 template <class Columns, class Field>
 using column_of = const_like<Columns, typename Field::type>;
@@ -133,9 +132,9 @@ struct soa_row : row_cells<Value, Columns> {
     return assign_cell(*this, other), *this;
   }
   template <class OtherValue, class Other>
-  requires std::is_same_v < typename origin<std::remove_const_t<Other>>::type,
-  typename origin<std::remove_const_t<Columns>>::type >
-      FERRY_FN constexpr const soa_row& operator=(const soa_row<OtherValue, Other>& other) const& {
+    requires std::is_same_v<typename origin<std::remove_const_t<Other>>::type,
+                            typename origin<std::remove_const_t<Columns>>::type>
+  FERRY_FN constexpr const soa_row& operator=(const soa_row<OtherValue, Other>& other) const& {
     return assign_cell(*this, other), *this;
   }
   FERRY_FN constexpr const soa_row& operator=(const Value& value) const& {
@@ -147,8 +146,8 @@ struct soa_row : row_cells<Value, Columns> {
   // `auto held = *i; held = std::move(*j);` means to keep a copy, and would overwrite a row. The
   // ranges::min, max and rotate of libstdc++ 12 do that.
   template <class Row>
-  requires std::is_same_v<Row, soa_row> FERRY_FN constexpr const soa_row& operator=(
-      Row&& /*held*/) const& {
+    requires std::is_same_v<Row, soa_row>
+  FERRY_FN constexpr const soa_row& operator=(Row&& /*held*/) const& {
     static_assert(never<Row>,
                   "ferry: `auto row = soa[i]` refers to the row, so it cannot be moved back like a "
                   "copy. Declare it as the row's own type. The std::ranges::min, max and rotate of "
@@ -157,8 +156,8 @@ struct soa_row : row_cells<Value, Columns> {
   }
   // So does `held = *j`, as in the ranges::min and max of later versions.
   template <class Row>
-  requires std::is_same_v<Row, const soa_row> FERRY_FN constexpr const soa_row& operator=(
-      Row&& /*other*/) & {
+    requires std::is_same_v<Row, const soa_row>
+  FERRY_FN constexpr const soa_row& operator=(Row&& /*other*/) & {
     static_assert(
         never<Row>,
         "ferry: `auto row = soa[i]` refers to the row, so assigning another row to it would "

@@ -7,7 +7,7 @@
 #include <ferry/interop/hdf5/format_1.hpp>
 #include <ferry/interop/hdf5/library.hpp>
 #include <ferry/interop/message/description.hpp>
-#include <ferry/memory/regions.hpp>
+#include <ferry/memory/inspect/regions.hpp>
 #include <map>
 #include <vector>
 
@@ -21,7 +21,7 @@ inline constexpr const char* type_attribute = "ferry_type";
 inline constexpr const char* alternatives_attribute = "ferry_alternatives";
 
 struct column {
-  enum kind_type { numbers, link, fields, array, optional, variant, range };
+  enum kind_type { numbers, raw_pointer, fields, array, optional, variant, range };
 
   const type_descriptor* type;  // in the form in which it is read
   std::size_t number;
@@ -33,15 +33,15 @@ struct column {
 
   const type_schema& schema() const { return *type->schema; }
   std::size_t rank() const { return schema().length; }
-  bool is_map() const { return schema().sort == type_schema::map; }
-  bool is_pointer() const { return schema().sort == type_schema::pointer; }
+  bool is_map() const { return schema().kind == type_schema::map; }
+  bool is_pointer() const { return schema().kind == type_schema::pointer; }
   // A soa, which adds nothing to its columns.
   bool is_unnamed() const {
     return kind == fields && parts.size() == 1 && schema().parts[0].name.empty();
   }
 
   object number_type() const {
-    return type_for(schema().sort == type_schema::opaque ? schema().underlying : schema().sort,
+    return type_for(schema().kind == type_schema::opaque ? schema().underlying : schema().kind,
                     type->size);
   }
 
@@ -82,14 +82,14 @@ class column_tree {
   column& add(const type_descriptor& type) { return all_.emplace_back(column{&type, all_.size()}); }
 
   static column::kind_type kind_of(const type_descriptor& type) {
-    const type_schema& its = *type.schema;
+    const type_schema& schema = *type.schema;
     std::size_t listed = 0;
-    switch (its.sort) {
+    switch (schema.kind) {
       case type_schema::fields:
-        for (const auto& part : its.parts) listed += part.type().size;
-        return its.may_hide_fields && listed < type.size ? column::numbers : column::fields;
-      case type_schema::link:
-        return column::link;
+        for (const auto& part : schema.parts) listed += part.type().size;
+        return schema.may_hide_fields && listed < type.size ? column::numbers : column::fields;
+      case type_schema::raw_pointer:
+        return column::raw_pointer;
       case type_schema::fixed_array:
         return column::array;
       case type_schema::optional:
@@ -97,9 +97,9 @@ class column_tree {
       case type_schema::variant:
         return column::variant;
       default:
-        return its.sort > type_schema::fields ? column::range
-               : its.is_empty                 ? column::fields
-                                              : column::numbers;
+        return schema.kind > type_schema::fields ? column::range
+               : schema.is_empty                 ? column::fields
+                                                 : column::numbers;
     }
   }
 
@@ -152,8 +152,8 @@ class part_places final : part_visitor {
   bool has_bit_field = false;
 
  private:
-  void part(step /*way*/, const void* object, const type_descriptor& type) override {
-    const std::size_t offset = number_of(object) - number_of(sample_);
+  void part(step /*taken*/, const void* object, const type_descriptor& type) override {
+    const std::size_t offset = to_uintptr(object) - to_uintptr(sample_);
     all.push_back({offset, &type, offset > size_});
     has_bit_field = has_bit_field || offset > size_;
   }
@@ -177,7 +177,7 @@ class field_access final : part_visitor {
  private:
   field_access(std::size_t field, void* out, const void* in) : left_(field), out_(out), in_(in) {}
 
-  void part(step /*way*/, const void* object, const type_descriptor& type) override {
+  void part(step /*taken*/, const void* object, const type_descriptor& type) override {
     if (left_-- != 0) return;
     if (out_ != nullptr) std::memcpy(out_, object, type.size);
     if (in_ != nullptr) std::memcpy(const_cast<void*>(object), in_, type.size);

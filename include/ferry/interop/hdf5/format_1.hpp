@@ -67,8 +67,9 @@ inline std::string as_gcc(std::string_view name) {
 template <std::string (*Spell)(std::string_view) = as_this_compiler>
 std::string text_of(const type_descriptor& whole) {
   const auto of_type = [](const type_descriptor& type, bool /*is_alternative*/) {
-    const type_schema& its = *type.schema;
-    return its.sort == type_schema::opaque ? Spell(its.name) : message::short_name(its.name);
+    const type_schema& schema = *type.schema;
+    return schema.kind == type_schema::opaque ? Spell(schema.name)
+                                              : message::short_name(schema.name);
   };
   const auto of_field = [](const type_descriptor& type, std::size_t field) {
     return std::string(type.schema->parts[field].name);

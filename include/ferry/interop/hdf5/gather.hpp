@@ -5,7 +5,7 @@
 #include <deque>
 #include <ferry/interop/hdf5/pointers.hpp>
 #include <ferry/interop/message/pointer_places.hpp>
-#include <ferry/memory/regions.hpp>
+#include <ferry/memory/inspect/regions.hpp>
 #include <span>
 #include <vector>
 
@@ -65,14 +65,16 @@ struct gathered {
 class gathering {
  public:
   gathering(const column_tree& tree, any_value x)
-      : columns(tree.size()), has_links_((x.type->facts & fact::linking) != 0), links_(x, images_) {
-    visitor{*this, {&images_}}.add(tree.root(), x.object, *x.type);
+      : columns(tree.size()),
+        has_raw_pointers_((x.type->facts & fact::has_raw_pointer) != 0),
+        places_(x, copies_) {
+    visitor{*this, {&copies_}}.add(tree.root(), x.object, *x.type);
     for (; !waiting_.empty(); waiting_.pop_front()) {
       auto [from, table, all, count] = waiting_.front();
       from.add_all(*table, all, count);
     }
     for (const pointer& each : pointers_) {
-      const stored_pointer stored = locate(each, links_.find(each.address, each.pointee));
+      const stored_pointer stored = locate(each, places_.find(each.address, each.pointee));
       std::memcpy(const_cast<std::byte*>(columns[each.column].values.data()) + each.position,
                   &stored, sizeof(stored));
     }
@@ -83,23 +85,23 @@ class gathering {
  private:
   class visitor final : public part_visitor {
    public:
-    visitor(gathering& all, image_cursor source) : all_(&all), source_(source) {}
+    visitor(gathering& all, host_copy_cursor source) : all_(&all), source_(source) {}
 
     void add(const column& to, const void* object, const type_descriptor& type) const {
       gathered& own = all_->columns[to.number];
-      const type_schema& its = *type.schema;
+      const type_schema& schema = *type.schema;
       visitor inner = *this;
       inner.column_ = &to;
       inner.next_part_ = 0;
       inner.is_box_ = false;
       inner.type_ = &type;
       inner.is_wrapper_ =
-          its.is_wrapper || (its.sort == type_schema::fields && to.kind == column::variant);
+          schema.is_wrapper || (schema.kind == type_schema::fields && to.kind == column::variant);
       if (!inner.is_wrapper_) {
-        if (its.is_class && all_->has_links_) {
+        if (schema.is_class && all_->has_raw_pointers_) {
           inner.in_class_ = true;
-          all_->links_.add_object(source_.original(object), type);
-          all_->anchors_.push_back({&to, own.count, type.size});
+          all_->places_.add_object(source_.original(object), type);
+          all_->referents_.push_back({&to, own.count, type.size});
         }
         ++own.count;
         if (to.kind == column::numbers)
@@ -113,7 +115,7 @@ class gathering {
       for (index_t i = 0; i < count; ++i) add(to, all[i], *all.type);
     }
 
-    void part(step /*way*/, const void* object, const type_descriptor& type) override {
+    void part(step /*taken*/, const void* object, const type_descriptor& type) override {
       if (is_wrapper_) return add(*column_, object, type);
       add(*column_->parts[column_->kind == column::fields ? next_part_++ : next_part_], object,
           type);
@@ -126,7 +128,7 @@ class gathering {
       values.append(static_cast<index_t>(next_part_ = index));
     }
 
-    void link(const void* pointer) override {
+    void raw_pointer(const void* pointer) override {
       gathered_bytes& values = all_->columns[column_->number].values;
       if (const std::uintptr_t address = first_word(pointer))
         all_->pointers_.push_back(
@@ -138,11 +140,11 @@ class gathering {
       throw_unlisted_class("", base, real);
     }
 
-    const image_cursor* cursor() const override { return &source_; }
+    const host_copy_cursor* cursor() const override { return &source_; }
 
     void handle(const handle_info& info, const void* root, const type_descriptor& type) override {
       info.wait(info.backend);
-      all_->images_.add_root(*info.owner);
+      all_->copies_.add_root(*info.owner);
       is_box_ = info.holds_one_object;
       type.open(root, *this);
     }
@@ -174,9 +176,9 @@ class gathering {
       }
       if (range.count == 0) return;
       // Outside a class, the reader may lay out elements that are not plain in another way.
-      if (all_->has_links_ && (in_class_ || !all.type->refers)) {
-        all_->links_.add_range(range.data, range);
-        all_->anchors_.push_back({&to, first, all.type->size});
+      if (all_->has_raw_pointers_ && (in_class_ || !all.type->refers)) {
+        all_->places_.add_range(range.data, range);
+        all_->referents_.push_back({&to, first, all.type->size});
       }
       if (goes_to_table) return all_->waiting_.push_back({*this, &to, all, range.count});
       add_all(to, all, range.count);
@@ -192,13 +194,13 @@ class gathering {
         own.count += count;
         return add_bytes(own.values, first, size, type.size, stride);
       }
-      const type_schema& its = *type.schema;
-      const bool in_bulk = count >= 16 && !(type.refers && all_->has_links_);
-      if (in_bulk && its.row_bytes != nullptr && to.parts[0]->kind == column::numbers)
-        return add_rows(to, its, first, count, stride);
-      constexpr unsigned ordered = fact::recursive | fact::sharing | fact::imaged;
+      const type_schema& schema = *type.schema;
+      const bool in_bulk = count >= 16 && !(type.refers && all_->has_raw_pointers_);
+      if (in_bulk && schema.row_bytes != nullptr && to.parts[0]->kind == column::numbers)
+        return add_rows(to, schema, first, count, stride);
+      constexpr unsigned ordered = fact::recursive | fact::sharing | fact::has_object_image;
       const bool comes_apart =
-          !type.refers || (its.sort == type_schema::fields && to.kind == column::fields &&
+          !type.refers || (schema.kind == type_schema::fields && to.kind == column::fields &&
                            (type.facts & ordered) == 0);
       if (in_bulk && comes_apart && (to.kind == column::fields || to.kind == column::array)) {
         const part_places parts(first, type);
@@ -220,21 +222,21 @@ class gathering {
     }
 
     // Rows of numbers: first their offsets, and then the numbers on all threads.
-    void add_rows(const column& to, const type_schema& its, const std::byte* first, index_t count,
-                  std::size_t stride) const {
+    void add_rows(const column& to, const type_schema& schema, const std::byte* first,
+                  index_t count, std::size_t stride) const {
       gathered& own = all_->columns[to.number];
       gathered& numbers = all_->columns[to.parts[0]->number];
       const std::size_t size = to.parts[0]->type->size;
-      const auto row = [=, &its](image_cursor& source, index_t i) {
+      const auto row = [=, &schema](host_copy_cursor& source, index_t i) {
         const auto bytes =
-            its.row_bytes(first + static_cast<std::size_t>(i) * stride, source.on_device);
+            schema.row_bytes(first + static_cast<std::size_t>(i) * stride, source.on_device);
         return std::span(static_cast<const std::byte*>(source.resolve(bytes.data(), bytes.size())),
                          bytes.size());
       };
       if (own.values.size() == 0) own.values.append(index_t{0});
       auto* const ends = reinterpret_cast<index_t*>(
           own.values.extend(static_cast<std::size_t>(count) * sizeof(index_t)));
-      image_cursor source = source_;
+      host_copy_cursor source = source_;
       index_t end = own.elements;
       for (index_t i = 0; i < count; ++i)
         ends[i] = end += static_cast<index_t>(row(source, i).size() / size);
@@ -244,7 +246,7 @@ class gathering {
       numbers.count += end - start;
       std::byte* const place = numbers.values.extend(static_cast<std::size_t>(end - start) * size);
       const auto copy_some = [&](index_t from, index_t last) {
-        image_cursor own_source = source;
+        host_copy_cursor own_source = source;
         std::byte* next = place + static_cast<std::size_t>(ends[from - 1] - start) * size;
         for (index_t i = from; i < last; ++i) {
           const auto bytes = row(own_source, i);
@@ -269,7 +271,7 @@ class gathering {
     }
 
     gathering* all_;
-    image_cursor source_;
+    host_copy_cursor source_;
     bool in_class_ = false;
     // Of the object that is open.
     const column* column_ = nullptr;
@@ -298,7 +300,7 @@ class gathering {
   };
 
   stored_pointer locate(const pointer& what, message::pointer_places::place found) {
-    const auto [in, first, value_size] = anchors_[found.anchor];
+    const auto [in, first, value_size] = referents_[found.referent];
     const auto size = static_cast<index_t>(value_size);
     const auto offset = static_cast<index_t>(found.offset);
     columns[in->number].value_size = size;
@@ -325,12 +327,12 @@ class gathering {
     return *static_cast<const index_t*>(known);
   }
 
-  bool has_links_;
-  block_images images_;
+  bool has_raw_pointers_;
+  host_copies copies_;
   worklist work_{worklist::one_thread};
   std::deque<table_part> waiting_;  // a table is filled in the order of its places
-  message::pointer_places links_;
-  std::vector<target> anchors_;
+  message::pointer_places places_;
+  std::vector<target> referents_;
   std::vector<pointer> pointers_;
 };
 

@@ -4,9 +4,9 @@
 #include <hdf5.h>
 
 #include <algorithm>
-#include <ferry/core/process.hpp>
-#include <ferry/core/threads.hpp>
-#include <ferry/core/type_descriptor.hpp>
+#include <ferry/core/host/process.hpp>
+#include <ferry/core/host/threads.hpp>
+#include <ferry/core/util/type_descriptor.hpp>
 #include <ferry/interop/message/envelope.hpp>
 #include <mutex>
 #include <optional>
@@ -116,10 +116,10 @@ inline std::string name_of_type(hid_t type) {
 }
 
 // Booleans and complex numbers are as h5py writes them.
-inline object type_for(type_schema::sort_type sort, std::size_t size) {
+inline object type_for(type_schema::kind_type kind, std::size_t size) {
   const auto copy_of = [](hid_t known) { return object(H5Tcopy(known), ""); };
-  const bool is_signed = sort == type_schema::signed_number;
-  if ((is_signed || sort == type_schema::unsigned_number) && size <= 8) {
+  const bool is_signed = kind == type_schema::signed_number;
+  if ((is_signed || kind == type_schema::unsigned_number) && size <= 8) {
     object type = copy_of(size == 1   ? H5T_NATIVE_INT8
                           : size == 2 ? H5T_NATIVE_INT16
                           : size == 4 ? H5T_NATIVE_INT32
@@ -127,20 +127,20 @@ inline object type_for(type_schema::sort_type sort, std::size_t size) {
     if (!is_signed) check(H5Tset_sign(type, H5T_SGN_NONE), "");
     return type;
   }
-  if (sort == type_schema::real_number && (size == 4 || size == 8))
+  if (kind == type_schema::real_number && (size == 4 || size == 8))
     return copy_of(size == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE);
-  if (sort == type_schema::boolean) {
+  if (kind == type_schema::boolean) {
     object type(H5Tenum_create(H5T_NATIVE_INT8), "");
     for (const std::int8_t value : {std::int8_t{0}, std::int8_t{1}})
       check(H5Tenum_insert(type, value != 0 ? "TRUE" : "FALSE", &value), "");
     return type;
   }
-  if (sort == type_schema::character) {
+  if (kind == type_schema::character) {
     object type = copy_of(H5T_C_S1);
     check(H5Tset_strpad(type, H5T_STR_NULLPAD), "");
     return type;
   }
-  if (sort == type_schema::complex_number && (size == 8 || size == 16)) {
+  if (kind == type_schema::complex_number && (size == 8 || size == 16)) {
     object type(H5Tcreate(H5T_COMPOUND, size), "");
     const hid_t part = size == 8 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
     check(H5Tinsert(type, "r", 0, part), "");

@@ -60,7 +60,8 @@ template <class T>
 default_makers defaults_in() {
   default_makers makers;
   std::set<const void*> seen;
-  list_defaults<view_form<host_access, false, has_any<T, fact::imaged>>, host_t<T>>(makers, seen);
+  list_defaults<view_form<host_access, false, has_any<T, fact::has_object_image>>, host_t<T>>(
+      makers, seen);
   return makers;
 }
 
@@ -71,8 +72,9 @@ class missing_fields {
   missing_fields(const reading& file, message::packet target, default_makers makers)
       : missing_(file.missing()), makers_(std::move(makers)) {
     leads_there_ = columns_leading_to(file.tree(), [&](const column& x) { return is_missing(x); });
-    has_pointers_ = columns_leading_to(
-        file.tree(), [](const column& x) { return x.kind == column::link || x.schema().shared; });
+    has_pointers_ = columns_leading_to(file.tree(), [](const column& x) {
+      return x.kind == column::raw_pointer || x.schema().shared;
+    });
     for (std::size_t i = 0; i < missing_.size(); ++i)
       keeps_pointers_ = keeps_pointers_ || (has_pointers_[i] && is_missing(file.tree()[i]));
     const column& root = file.tree().root();
@@ -291,16 +293,17 @@ class missing_fields {
 
   // A kept pointer that led to something which the file has now leads to the file's.
   void redirect(any_value x) {
-    const type_schema& its = *x.type->schema;
-    if (its.sort == type_schema::link) {
-      auto& link = *static_cast<read_link*>(const_cast<void*>(x.object));
-      const auto found = successors_.find(link.anchor);
+    const type_schema& schema = *x.type->schema;
+    if (schema.kind == type_schema::raw_pointer) {
+      auto& raw_pointer = *static_cast<stored_raw_pointer*>(const_cast<void*>(x.object));
+      const auto found = successors_.find(raw_pointer.referent);
       if (found == successors_.end()) return;
       const auto [address, old_count, count] = found->second;
-      link.anchor = address;
-      link.anchor_bytes =
-          link.anchor_bytes / static_cast<std::size_t>(old_count) * static_cast<std::size_t>(count);
-      if (link.offset <= link.anchor_bytes) return;
+      raw_pointer.referent = address;
+      raw_pointer.referent_bytes = raw_pointer.referent_bytes /
+                                   static_cast<std::size_t>(old_count) *
+                                   static_cast<std::size_t>(count);
+      if (raw_pointer.offset <= raw_pointer.referent_bytes) return;
       throw failure{"a raw pointer that it lacks leads past the end of an array that it has"};
     }
     if (!x.type->refers) return;
@@ -309,16 +312,16 @@ class missing_fields {
       if (part.object != nullptr) kept_.push_back(part);
     }
     if (opened.count == 0) return;
-    if (its.shared) {
+    if (schema.shared) {
       const auto found = successors_.find(opened.element(0).object);
       if (found != successors_.end())
-        return its.point(bytes_of(x), const_cast<void*>(found->second.address), nullptr,
-                         &opened.count);
+        return schema.point(bytes_of(x), const_cast<void*>(found->second.address), nullptr,
+                            &opened.count);
       if (!merged_.insert(opened.element(0).object).second) return;
     }
-    if (its.parts.back().type().schema->any_bytes) return;
+    if (schema.parts.back().type().schema->any_bytes) return;
     for (index_t i = 0; i < opened.count; ++i)
-      kept_.push_back(opened.element(i, its.parts.size() == 2));
+      kept_.push_back(opened.element(i, schema.parts.size() == 2));
   }
 
   const std::vector<std::string>& missing_;

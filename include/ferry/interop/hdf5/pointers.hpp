@@ -25,10 +25,11 @@ class value_layout {
  public:
   // The wire form of a container does not show its size, so `size` stands in there.
   value_layout(const column& own, index_t size) : size_(size) {
-    const type_schema& its = own.schema();
-    if (its.host_size > 0 || !own.type->refers)
-      size_ = static_cast<index_t>(its.host_size > 0 ? its.host_size : own.type->size);
-    std::vector<type_schema::field_bytes> places(its.host_fields.begin(), its.host_fields.end());
+    const type_schema& schema = own.schema();
+    if (schema.host_size > 0 || !own.type->refers)
+      size_ = static_cast<index_t>(schema.host_size > 0 ? schema.host_size : own.type->size);
+    std::vector<type_schema::field_bytes> places(schema.host_fields.begin(),
+                                                 schema.host_fields.end());
     if (places.empty() && own.kind == column::fields && !own.type->refers) {
       const host_buffer sample(own.type->size, own.type->alignment);
       std::memset(sample.data(), 0, own.type->size);
@@ -37,7 +38,7 @@ class value_layout {
     }
     if (places.empty()) add("", *own.type, {0, static_cast<std::size_t>(size_)});
     for (std::size_t i = 0; i < places.size(); ++i) {
-      if (places[i].size > 0) add(its.parts[i].name, its.parts[i].type(), places[i]);
+      if (places[i].size > 0) add(schema.parts[i].name, schema.parts[i].type(), places[i]);
     }
   }
 
@@ -98,7 +99,7 @@ class value_layout {
     const std::string text = join({name, ": ", message::type_text::of(type)});
     fields_.push_back({checksum_of(text.data(), text.size()), static_cast<index_t>(place.offset),
                        static_cast<index_t>(place.size),
-                       type.schema->sort == type_schema::fixed_array});
+                       type.schema->kind == type_schema::fixed_array});
   }
 
   index_t size_;

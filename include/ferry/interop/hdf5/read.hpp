@@ -37,7 +37,8 @@ struct targets {
 class reading {
  public:
   reading(const std::filesystem::path& path, const type_descriptor& type, bool allows_missing)
-      : has_links_((type.facts & fact::linking) != 0), allows_missing_(allows_missing) {
+      : has_raw_pointers_((type.facts & fact::has_raw_pointer) != 0),
+        allows_missing_(allows_missing) {
     std::error_code cause;
     if (!std::filesystem::is_regular_file(path, cause))
       throw failure{cause ? cause.message() : "it is no regular file"};
@@ -53,7 +54,7 @@ class reading {
     const column& root = tree_.emplace(type, format_).root();
     filled_.resize(tree_->size());
     missing_.resize(tree_->size());
-    if (has_links_ && format_ == 1) {
+    if (has_raw_pointers_ && format_ == 1) {
       const auto layout = read_numbers(file, layout_attribute);
       has_same_type_ = layout && format_1::has_layout(type, layout->front());
     }
@@ -63,7 +64,7 @@ class reading {
     while (top->is_unnamed()) top = top->parts[0];
     top->kind == column::fields ? read(root, file, {}, root_)
                                 : read(root, open_member(file, "value"), {}, root_);
-    finish_links();
+    finish_relocations();
   }
 
   std::byte* value() const { return root_.first; }
@@ -80,11 +81,11 @@ class reading {
     std::optional<index_t> table;
     std::vector<bool> has_owner;
   };
-  struct pending_link {
+  struct pending_pointer {
     std::byte* object;
     stored_pointer to;  // in format 1, `count` and `index` are in bytes
   };
-  struct link_target {
+  struct pointer_referent {
     const column* in;
     std::string path;
     value_layout stored;
@@ -107,7 +108,7 @@ class reading {
     if (count == 0) return {};
     const std::size_t bytes = checked_bytes(extents<1>{static_cast<index_t>(count)}, type.size);
     auto* const first = static_cast<std::byte*>(work_.allocate(bytes, type.alignment));
-    if (type.schema->sort > type_schema::complex_number || type.schema->is_empty)
+    if (type.schema->kind > type_schema::complex_number || type.schema->is_empty)
       std::memset(first, 0, bytes);
     return {first, type.size, count};
   }
@@ -155,12 +156,12 @@ class reading {
   }
 
   void read(const column& own, const object& from, const shape& extents, const targets& to) {
-    if (has_links_) note_target(own, from, to);
+    if (has_raw_pointers_) note_target(own, from, to);
     switch (own.kind) {
       case column::numbers:
         return read_numbers_of(own, from, extents, to);
-      case column::link:
-        return read_links(from, extents, to);
+      case column::raw_pointer:
+        return read_raw_pointers(from, extents, to);
       case column::fields:
         return read_fields(own, from, extents, to);
       case column::array:
@@ -202,7 +203,7 @@ class reading {
     const host_buffer staged(is_dense ? 1 : to.count * size + 1);
     std::byte* const all = is_dense ? to.first : staged.data();
     read_dataset(from, type, all, to.count * size);
-    for (std::size_t i = 0; i < to.count && own.schema().sort == type_schema::boolean; ++i) {
+    for (std::size_t i = 0; i < to.count && own.schema().kind == type_schema::boolean; ++i) {
       if (all[i] > std::byte{1}) fail(from, "holds a bool that is neither true nor false");
     }
     for (std::size_t i = 0; i < to.count && !is_dense; ++i)
@@ -216,53 +217,58 @@ class reading {
     if (!numbers || numbers->size() < 2) return;
     const value_layout stored(*numbers);
     // A vector that is alone has the object of its elements, which come later.
-    link_targets_.insert_or_assign(
-        numbers->front(), link_target{&own, from.path, stored, value_layout(own, stored.size())});
+    referents_.insert_or_assign(
+        numbers->front(),
+        pointer_referent{&own, from.path, stored, value_layout(own, stored.size())});
   }
 
-  void read_links(const object& from, const shape& extents, const targets& to) {
+  void read_raw_pointers(const object& from, const shape& extents, const targets& to) {
     const std::size_t width = format_ == 1 ? 4 : numbers_in_pointer;
     const auto all = numbers_in<index_t>(from, with(extents, width));
     for (std::size_t i = 0; i < to.count; ++i) {
-      const index_t* const link = &all[width * i];
-      if (link[0] == -1) continue;
+      const index_t* const raw_pointer = &all[width * i];
+      if (raw_pointer[0] == -1) continue;
       if (format_ == 1 && !has_same_type_)
         fail(from,
              "has raw pointers of format 1, which load only into exactly the type that was saved");
-      links_.push_back({to[i], {link[0], link[1], link[2], link[3], link[width - 1]}});
+      raw_pointers_.push_back({to[i],
+                               {raw_pointer[0], raw_pointer[1], raw_pointer[2], raw_pointer[3],
+                                raw_pointer[width - 1]}});
     }
   }
 
-  void finish_links() const {
-    for (const auto& [object, to] : links_)
-      ::new (object) read_link(format_ == 1 ? link_of_format_1(to) : link_of(to));
+  void finish_relocations() const {
+    for (const auto& [object, to] : raw_pointers_)
+      ::new (object) stored_raw_pointer(format_ == 1 ? pointer_of_format_1(to) : pointer_of(to));
   }
 
-  [[noreturn]] static void fail_link() { throw failure{"a raw pointer refers to nothing in it"}; }
+  [[noreturn]] static void fail_pointer() {
+    throw failure{"a raw pointer refers to nothing in it"};
+  }
 
   const std::byte* first_target(std::size_t column, index_t first) const {
     if (column >= filled_.size() ||
         static_cast<std::size_t>(first) >= filled_[column].objects.count)
-      fail_link();
+      fail_pointer();
     return filled_[column].objects[static_cast<std::size_t>(first)];
   }
 
-  read_link link_of_format_1(const stored_pointer& to) const {
-    if (to.index < 0 || to.index > to.count) fail_link();
+  stored_raw_pointer pointer_of_format_1(const stored_pointer& to) const {
+    if (to.index < 0 || to.index > to.count) fail_pointer();
     return {first_target(static_cast<std::size_t>(to.column), to.first),
             static_cast<std::size_t>(to.count), static_cast<std::size_t>(to.index)};
   }
 
-  read_link link_of(const stored_pointer& to) const {
-    const auto found = link_targets_.find(to.column);
-    if (found == link_targets_.end()) fail_link();
-    const link_target& target = found->second;
+  stored_raw_pointer pointer_of(const stored_pointer& to) const {
+    const auto found = referents_.find(to.column);
+    if (found == referents_.end()) fail_pointer();
+    const pointer_referent& target = found->second;
     const std::byte* const first = first_target(target.in->number, to.first);
     const bool is_whole = to.byte == stored_pointer::whole_value;
     const auto values = static_cast<index_t>(filled_[target.in->number].objects.count);
     if (to.count < 1 || to.count > values - to.first || to.index < 0 ||
         to.index > to.count - (is_whole ? 0 : 1))
-      fail_link();
+      fail_pointer();
     const auto byte = is_whole ? 0 : target.own.place_of(to.byte, target.stored);
     if (!byte) {
       throw failure{join({"a raw pointer leads into ", target.path.empty() ? "/" : target.path,
@@ -413,16 +419,16 @@ class reading {
     for (std::size_t i = 0; i < to.count; ++i) {
       const index_t size =
           own.is_pointer() ? (starts[i] != nullptr ? 1 : 0) : offsets[i + 1] - offsets[i];
-      const index_t* const its_shape = own.rank() > 1 ? &shapes[i * own.rank()] : &size;
-      if (own.rank() > 1 &&
-          count_in(from, {its_shape, its_shape + own.rank()}) != static_cast<std::size_t>(size))
+      const index_t* const stored_shape = own.rank() > 1 ? &shapes[i * own.rank()] : &size;
+      if (own.rank() > 1 && count_in(from, {stored_shape, stored_shape + own.rank()}) !=
+                                static_cast<std::size_t>(size))
         fail(from, "has shapes that do not fit its offsets");
       std::byte* parts[2] = {};
       for (std::size_t k = 0; k < own.parts.size() && size > 0; ++k) {
         const bool in_table = own.uses_table && k + 1 == own.parts.size();
         parts[k] = in_table ? starts[i] : lists[k][static_cast<std::size_t>(offsets[i])];
       }
-      point(to[i], parts[0], parts[1], its_shape);
+      point(to[i], parts[0], parts[1], stored_shape);
     }
   }
 
@@ -431,12 +437,12 @@ class reading {
   worklist work_{worklist::one_thread};
   std::vector<filled> filled_;  // by the columns' numbers
   std::vector<std::string> missing_;
-  bool has_links_;
+  bool has_raw_pointers_;
   bool allows_missing_;
-  bool has_same_type_ = false;                   // as a file of format 1
-  std::map<index_t, link_target> link_targets_;  // by the numbers of the file's columns
+  bool has_same_type_ = false;                     // as a file of format 1
+  std::map<index_t, pointer_referent> referents_;  // by the numbers of the file's columns
   targets root_;
-  std::vector<pending_link> links_;
+  std::vector<pending_pointer> raw_pointers_;
 };
 
 }  // namespace ferry::detail::checkpoint

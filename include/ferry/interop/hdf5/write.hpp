@@ -50,7 +50,7 @@ class writer {
     if (own.is_unnamed()) return write(*own.parts[0], parent, name, extents);
     if (own.kind == column::numbers)
       return put(parent, name, own.number_type(), extents, values.values);
-    if (own.kind == column::link) {
+    if (own.kind == column::raw_pointer) {
       extents.push_back(numbers_in_pointer);
       return put(parent, name, index_type(), extents, values.values);
     }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <algorithm>
-#include <ferry/core/text.hpp>
+#include <ferry/core/types/text.hpp>
 #include <ferry/interop/message/names.hpp>
-#include <ferry/memory/schema.hpp>
+#include <ferry/memory/inspect/schema.hpp>
 #include <map>
 #include <set>
 #include <string>
@@ -15,7 +15,8 @@ namespace ferry::detail::message {
 
 // The form in which a value is read from a message.
 template <class T>
-using wire_form = form_t<view_form<host_access, false, has_any<T, fact::imaged>>, host_t<T>>;
+using wire_form =
+    form_t<view_form<host_access, false, has_any<T, fact::has_object_image>>, host_t<T>>;
 
 // Checkpoints with raw pointers store hashes of such texts.
 class type_text {
@@ -36,54 +37,54 @@ class type_text {
  private:
   // The arguments of other templates may be containers, which differ between forms.
   static std::string type_name(const type_descriptor& type, bool is_alternative) {
-    const type_schema& its = *type.schema;
-    if (its.sort == type_schema::opaque) return opaque_name(its);
-    if (its.mangled_name == nullptr) return short_name(its.name);
-    if (is_alternative) return portable_name(its);
-    return !type.refers || its.is_class ? without_namespaces(portable_name(its))
-                                        : short_name(its.name);
+    const type_schema& schema = *type.schema;
+    if (schema.kind == type_schema::opaque) return opaque_name(schema);
+    if (schema.mangled_name == nullptr) return short_name(schema.name);
+    if (is_alternative) return portable_name(schema);
+    return !type.refers || schema.is_class ? without_namespaces(portable_name(schema))
+                                           : short_name(schema.name);
   }
 
   // Where bytes or raw pointers travel, the order of declaration counts as well as that of the
   // list.
   static std::string field_name(const type_descriptor& type, std::size_t field) {
-    const type_schema& its = *type.schema;
-    const std::string_view name = its.parts[field].name;
-    if (its.host_fields.empty() || (type.refers && !its.is_class)) return std::string(name);
+    const type_schema& schema = *type.schema;
+    const std::string_view name = schema.parts[field].name;
+    if (schema.host_fields.empty() || (type.refers && !schema.is_class)) return std::string(name);
     const auto place =
-        std::count_if(its.host_fields.begin(), its.host_fields.end(),
-                      [&](auto other) { return other.offset < its.host_fields[field].offset; });
+        std::count_if(schema.host_fields.begin(), schema.host_fields.end(),
+                      [&](auto other) { return other.offset < schema.host_fields[field].offset; });
     return static_cast<std::size_t>(place) == field ? std::string(name) : join({name, "@", place});
   }
 
   void add(const type_descriptor& type, bool is_alternative) {
-    const type_schema& its = *type.schema;
-    const bool is_struct = its.sort == type_schema::fields;
-    if (its.sort == type_schema::handle || its.sort == type_schema::foreign)
-      return add(its.parts[0].type(), is_alternative);
+    const type_schema& schema = *type.schema;
+    const bool is_struct = schema.kind == type_schema::fields;
+    if (schema.kind == type_schema::handle || schema.kind == type_schema::foreign)
+      return add(schema.parts[0].type(), is_alternative);
     const std::string kind = kind_name(type);
     text_ += kind.empty() ? names_.of_type(type, is_alternative) : kind;
-    if (its.sort == type_schema::opaque) text_ += join({":", type.size});
+    if (schema.kind == type_schema::opaque) text_ += join({":", type.size});
     // A struct within itself is only named.
-    const auto earlier = std::find(enclosing_.begin(), enclosing_.end(), its.original);
-    if (its.original != nullptr && earlier != enclosing_.end()) {
+    const auto earlier = std::find(enclosing_.begin(), enclosing_.end(), schema.original);
+    if (schema.original != nullptr && earlier != enclosing_.end()) {
       text_ += join({"^", enclosing_.end() - earlier});
       return;
     }
-    if (its.parts.empty() && !is_struct) return;
-    enclosing_.push_back(its.original);
+    if (schema.parts.empty() && !is_struct) return;
+    enclosing_.push_back(schema.original);
     text_ += is_struct ? '{' : '<';
-    for (const auto& part : its.parts) {
-      if (&part != its.parts.data()) text_ += is_struct ? ", " : ",";
-      const auto number = static_cast<std::size_t>(&part - its.parts.data());
+    for (const auto& part : schema.parts) {
+      if (&part != schema.parts.data()) text_ += is_struct ? ", " : ",";
+      const auto number = static_cast<std::size_t>(&part - schema.parts.data());
       if (is_struct) text_ += join({names_.of_field(type, number), ": "});
-      add(part.type(), its.sort == type_schema::variant);
+      add(part.type(), schema.kind == type_schema::variant);
     }
     text_ += is_struct ? '}' : '>';
     enclosing_.pop_back();
-    if (is_struct && its.any_bytes) text_ += join({":", type.size});
+    if (is_struct && schema.any_bytes) text_ += join({":", type.size});
     // Compilers differ in the order in which they evaluate a friend's calls to adapt.
-    if (its.sort == type_schema::custom)
+    if (schema.kind == type_schema::custom)
       text_ += join({":", type.size, " from compiler " __VERSION__});
   }
 

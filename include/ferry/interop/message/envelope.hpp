@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <ferry/core/errors.hpp>
-#include <ferry/core/host_memory.hpp>
-#include <ferry/core/threads.hpp>
+#include <ferry/core/host/host_memory.hpp>
+#include <ferry/core/host/threads.hpp>
+#include <ferry/core/types/errors.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -102,8 +102,7 @@ inline std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 2000;
   text = text.substr(0, text.find_last_not_of(' ') + 1);
   std::string result(text.substr(0, longest));
-  std::replace_if(
-      result.begin(), result.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  std::replace_if(result.begin(), result.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
   return text.size() > longest ? result + "..." : result;
 }
 

@@ -6,9 +6,9 @@
 
 #include <cctype>
 #include <cstdlib>
-#include <ferry/core/mangled_name.hpp>
-#include <ferry/core/text.hpp>
-#include <ferry/core/type_descriptor.hpp>
+#include <ferry/core/compiler/mangled_name.hpp>
+#include <ferry/core/types/text.hpp>
+#include <ferry/core/util/type_descriptor.hpp>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -85,8 +85,8 @@ inline std::string tidied(std::string_view rest) {
 }
 
 // Of a struct or an opaque type: "std::chrono::duration<int64, std::ratio<1, 1000>>".
-inline std::string portable_name(const type_schema& its) {
-  const std::string_view mangled = its.mangled_name();
+inline std::string portable_name(const type_schema& schema) {
+  const std::string_view mangled = schema.mangled_name();
   if (mangled == "PDF16_") return "_Float16";  // which older libraries cannot demangle
   int status = 0;
   const std::unique_ptr<char, void (*)(void*)> text(
@@ -100,10 +100,10 @@ inline std::string portable_name(const type_schema& its) {
 
 // The bytes of a standard class, such as a random engine, mean something only to the library that
 // made them, unless they are one number or a row of bits.
-inline std::string opaque_name(const type_schema& its) {
-  std::string name = portable_name(its);
+inline std::string opaque_name(const type_schema& schema) {
+  std::string name = portable_name(schema);
   std::string_view rest = name;
-  if (!consume(rest, "std::") || its.underlying != type_schema::opaque || its.is_empty ||
+  if (!consume(rest, "std::") || schema.underlying != type_schema::opaque || schema.is_empty ||
       consume(rest, "bitset") || (consume(rest, "chrono::") && !consume(rest, "hh_mm_ss")))
     return name;
   return join({name, " of ", standard_library});
@@ -111,8 +111,8 @@ inline std::string opaque_name(const type_schema& its) {
 
 // A type's name without its parts. Empty for a struct.
 inline std::string kind_name(const type_descriptor& type) {
-  const type_schema& its = *type.schema;
-  switch (its.sort) {
+  const type_schema& schema = *type.schema;
+  switch (schema.kind) {
     case type_schema::boolean:
       return "bool";
     case type_schema::character:
@@ -126,18 +126,18 @@ inline std::string kind_name(const type_descriptor& type) {
     case type_schema::complex_number:
       return "complex";
     case type_schema::fixed_array:
-      return join({"array", its.length});
+      return join({"array", schema.length});
     case type_schema::optional:
       return "optional";
     case type_schema::variant:
       return "variant";
     case type_schema::sequence:
-      return its.length == 1 ? "vector" : join({"tensor", its.length});
+      return schema.length == 1 ? "vector" : join({"tensor", schema.length});
     case type_schema::pointer:
-      return its.shared ? "shared_ptr" : "unique_ptr";
+      return schema.shared ? "shared_ptr" : "unique_ptr";
     case type_schema::map:
-      return its.parts.size() == 1 ? "set" : "map";
-    case type_schema::link:
+      return schema.parts.size() == 1 ? "set" : "map";
+    case type_schema::raw_pointer:
       return "address";
     default:
       return {};
@@ -146,13 +146,13 @@ inline std::string kind_name(const type_descriptor& type) {
 
 // What identifies a class of a hierarchy, or a variant's alternative: "vector<geometry::Point>".
 inline std::string alternative_name(const type_descriptor& type) {
-  const type_schema& its = *type.schema;
-  if (its.mangled_name != nullptr) return portable_name(its);
+  const type_schema& schema = *type.schema;
+  if (schema.mangled_name != nullptr) return portable_name(schema);
   std::string name = kind_name(type);
   if (name.empty()) name = "tuple";
-  for (const auto& part : its.parts)
-    name += join({&part == its.parts.data() ? "<" : ", ", alternative_name(part.type())});
-  return its.parts.empty() ? name : name + '>';
+  for (const auto& part : schema.parts)
+    name += join({&part == schema.parts.data() ? "<" : ", ", alternative_name(part.type())});
+  return schema.parts.empty() ? name : name + '>';
 }
 
 // "Box<Point>" for "shapes::Box<geometry::Point>".

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <ferry/interop/message/description.hpp>
 #include <ferry/interop/message/envelope.hpp>
-#include <ferry/memory/copy.hpp>
-#include <ferry/memory/to_host.hpp>
+#include <ferry/memory/copy/copy.hpp>
+#include <ferry/memory/to_host/to_host.hpp>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,19 +29,19 @@ struct read_pass {
   worklist work{worklist::one_thread};
   type_identities types{};
   std::vector<shared_object> objects{};
-  bool has_links = false;
-  std::vector<const void*> anchors{};  // in the writer's order
-  std::vector<std::pair<read_link*, std::uint64_t>> links{};
+  bool has_raw_pointers = false;
+  std::vector<const void*> referents{};  // in the writer's order
+  std::vector<std::pair<stored_raw_pointer*, std::uint64_t>> raw_pointers{};
 
-  void add_anchor(const void* address) {
-    if (has_links) anchors.push_back(address);
+  void add_referent(const void* address) {
+    if (has_raw_pointers) referents.push_back(address);
   }
 
-  void finish_links() const {
-    for (const auto& [link, number] : links) {
-      if (number > anchors.size() || link->offset > link->anchor_bytes)
+  void finish_relocations() const {
+    for (const auto& [raw_pointer, number] : raw_pointers) {
+      if (number > referents.size() || raw_pointer->offset > raw_pointer->referent_bytes)
         fail({"a raw pointer refers to nothing in it"});
-      link->anchor = anchors[number - 1];
+      raw_pointer->referent = referents[number - 1];
     }
   }
 
@@ -94,22 +94,24 @@ class parser final : public part_visitor {
  public:
   explicit parser(read_pass& pass) : pass_(&pass), work_(&pass.work) {}
 
-  void part(step /*way*/, const void* blank, const type_descriptor& type) override {
-    const type_schema& its = *type.schema;
+  void part(step /*taken*/, const void* blank, const type_descriptor& type) override {
+    const type_schema& schema = *type.schema;
     void* const object = const_cast<void*>(blank);
-    if (its.any_bytes) {
+    if (schema.any_bytes) {
       // An empty field may share its byte with another.
       const std::byte* const from = pass_->take(type.size);
-      if (!its.is_empty) std::memcpy(object, from, type.size);
-    } else if (its.sort == type_schema::boolean) {
+      if (!schema.is_empty) std::memcpy(object, from, type.size);
+    } else if (schema.kind == type_schema::boolean) {
       *static_cast<bool*>(object) = pass_->take_flag();
-    } else if (its.sort == type_schema::link) {
+    } else if (schema.kind == type_schema::raw_pointer) {
       const auto [number, bytes, offset] = pass_->take_as<std::array<std::uint64_t, 3>>();
       if (number != 0)
-        pass_->links.emplace_back(::new (object) read_link{nullptr, bytes, offset}, number);
-    } else if (its.point != nullptr) {
-      its.sort == type_schema::pointer ? read_pointer(object, its) : read_range(object, its);
-    } else if (its.sort == type_schema::custom) {
+        pass_->raw_pointers.emplace_back(::new (object) stored_raw_pointer{nullptr, bytes, offset},
+                                         number);
+    } else if (schema.point != nullptr) {
+      schema.kind == type_schema::pointer ? read_pointer(object, schema)
+                                          : read_range(object, schema);
+    } else if (schema.kind == type_schema::custom) {
       if (nesting_ == 63)
         throw error("a message cannot nest classes with ferry_adapt more than 63 deep");
       parser inner = *this;
@@ -119,12 +121,12 @@ class parser final : public part_visitor {
       ++inner.nesting_;
       type.open(object, inner);
     } else {
-      if (its.is_class) pass_->add_anchor(object);
-      if (its.sort == type_schema::optional && pass_->take_flag()) its.choose(object, 0);
-      if (its.sort == type_schema::variant) {
+      if (schema.is_class) pass_->add_referent(object);
+      if (schema.kind == type_schema::optional && pass_->take_flag()) schema.choose(object, 0);
+      if (schema.kind == type_schema::variant) {
         const auto held = pass_->take_as<std::uint32_t>();
-        if (held >= its.parts.size()) pass_->fail({"a variant has no alternative ", held});
-        its.choose(object, held);
+        if (held >= schema.parts.size()) pass_->fail({"a variant has no alternative ", held});
+        schema.choose(object, held);
       }
       type.open(object, *this);
     }
@@ -150,15 +152,15 @@ class parser final : public part_visitor {
       if (place != nullptr) {
         std::memcpy(place, from, size);
       } else {
-        place = number_of(from) % type.alignment == 0 ? const_cast<std::byte*>(from)
-                                                      : work_->save(from, size, type.alignment);
+        place = to_uintptr(from) % type.alignment == 0 ? const_cast<std::byte*>(from)
+                                                       : work_->save(from, size, type.alignment);
       }
-      return pass_->add_anchor(place), place;
+      return pass_->add_referent(place), place;
     }
     auto* const first =
         static_cast<std::byte*>(place != nullptr ? place : pass_->make_blank(type, count));
-    pass_->add_anchor(first);
-    work_->each(count, depth_, [outer = *this, first, &type](stretch some) {
+    pass_->add_referent(first);
+    work_->each(count, depth_, [outer = *this, first, &type](chunk some) {
       parser inner = outer;
       inner.depth_ = some.depth;
       for (index_t i = some.first; i < some.last; ++i)
@@ -168,26 +170,26 @@ class parser final : public part_visitor {
   }
 
   // A map has its keys, and then its values.
-  void read_range(void* object, const type_schema& its) {
-    const type_descriptor& first = its.parts[0].type();
-    std::vector<index_t> shape(its.length);
+  void read_range(void* object, const type_schema& schema) {
+    const type_descriptor& first = schema.parts[0].type();
+    std::vector<index_t> shape(schema.length);
     const index_t count = pass_->take_shape(shape, first.schema->any_bytes ? first.size : 1);
     void* const elements = read_elements(first, count);
-    its.point(object, elements,
-              its.parts.size() > 1 ? read_elements(its.parts[1].type(), count) : nullptr,
-              shape.data());
+    schema.point(object, elements,
+                 schema.parts.size() > 1 ? read_elements(schema.parts[1].type(), count) : nullptr,
+                 shape.data());
   }
 
-  void read_pointer(void* object, const type_schema& its) {
-    const type_descriptor& type = its.parts[0].type();
+  void read_pointer(void* object, const type_schema& schema) {
+    const type_descriptor& type = schema.parts[0].type();
     auto& objects = pass_->objects;
-    const std::uint64_t number = its.shared           ? pass_->take_as<std::uint64_t>()
+    const std::uint64_t number = schema.shared        ? pass_->take_as<std::uint64_t>()
                                  : pass_->take_flag() ? 1
                                                       : 0;
     void* target = nullptr;
-    if (number > 0 && (!its.shared || number == objects.size() + 1)) {
+    if (number > 0 && (!schema.shared || number == objects.size() + 1)) {
       target = pass_->make_blank(type, 1);
-      if (its.shared) objects.push_back({target, pass_->types.of(type)});
+      if (schema.shared) objects.push_back({target, pass_->types.of(type)});
       read_elements(type, 1, target);
     } else if (number > 0) {
       if (number > objects.size() || objects[number - 1].type != pass_->types.of(type)) {
@@ -196,7 +198,7 @@ class parser final : public part_visitor {
       target = objects[number - 1].address;
     }
     const index_t count = target != nullptr ? 1 : 0;
-    its.point(object, target, nullptr, &count);
+    schema.point(object, target, nullptr, &count);
   }
 
   read_pass* pass_;
@@ -209,10 +211,10 @@ class parser final : public part_visitor {
 // The value that the pass's bytes hold, as that type.
 inline void* parse(read_pass& pass, const type_descriptor& type) {
   void* const object = pass.make_blank(type, 1);
-  pass.has_links = (type.facts & fact::linking) != 0;
+  pass.has_raw_pointers = (type.facts & fact::has_raw_pointer) != 0;
   parser(pass).part({}, object, type);
   pass.work.finish();
-  pass.finish_links();
+  pass.finish_relocations();
   if (!pass.rest.empty()) pass.fail({"it goes on after its value"});
   compiler_barrier();
   return object;

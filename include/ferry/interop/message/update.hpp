@@ -2,8 +2,8 @@
 #pragma once
 
 #include <ferry/interop/message/values.hpp>
-#include <ferry/memory/copy.hpp>
-#include <ferry/memory/schema.hpp>
+#include <ferry/memory/copy/copy.hpp>
+#include <ferry/memory/inspect/schema.hpp>
 
 namespace ferry::detail::message {
 
@@ -12,31 +12,31 @@ namespace ferry::detail::message {
 class read_only_check final : public part_visitor {
  public:
   static void run(any_value target, any_value stored) {
-    block_images images;
+    host_copies copies;
     worklist work(worklist::one_thread);
-    read_only_check(work, images).visit({}, target, stored, false);
+    read_only_check(work, copies).visit({}, target, stored, false);
     work.finish();
   }
 
  private:
-  read_only_check(worklist& work, block_images& images) : work_(&work), source_{&images} {}
+  read_only_check(worklist& work, host_copies& copies) : work_(&work), source_{&copies} {}
 
   static bool may_hold_any(const type_descriptor& type) {
-    return (type.facts & (fact::const_part | fact::read_only | fact::resident)) != 0;
+    return (type.facts & (fact::const_part | fact::read_only | fact::has_handle)) != 0;
   }
 
   void visit(step next, any_value target, any_value stored, bool is_const) const {
-    const type_schema& its = *target.type->schema;
-    const path here{way_, next};
+    const type_schema& schema = *target.type->schema;
+    const path_node here{path_, next};
     if (is_const) return compare(&here, target, stored);
     // Such containers hold plain values, or are made anew.
     const bool is_rebuilt =
-        its.sort == type_schema::custom ||
-        (its.sort == type_schema::foreign && (target.type->facts & fact::unbuildable) == 0);
-    if (!may_hold_any(*target.type) || its.summary != nullptr || is_rebuilt) return;
+        schema.kind == type_schema::custom ||
+        (schema.kind == type_schema::foreign && (target.type->facts & fact::unbuildable) == 0);
+    if (!may_hold_any(*target.type) || schema.summary != nullptr || is_rebuilt) return;
     const wire_object opened(stored);
     read_only_check inner = *this;
-    inner.way_ = &here;
+    inner.path_ = &here;
     inner.target_ = target;
     inner.stored_ = stored;
     inner.opened_ = &opened;
@@ -44,40 +44,40 @@ class read_only_check final : public part_visitor {
     target.type->open(target.object, inner);
   }
 
-  void compare(const path* way, any_value target, any_value stored) const {
+  void compare(const path_node* path, any_value target, any_value stored) const {
     if ((target.type->facts & (fact::custom | fact::standing_in)) != 0) return;
     if (stored.object == nullptr) return;
     if (value_writer::bytes_of(target, source_) == value_writer::bytes_of(stored, {})) return;
-    const std::string name = text_of(way);
+    const std::string name = text_of(path);
     throw copy_mismatch(join({name.empty() ? "the target" : name.c_str(),
                               " is read-only, and differs from the source. Make a new object, or "
                               "leave the field out with ferry::select or skip"}));
   }
 
   void choice(std::size_t index) override { chosen_ = index; }
-  const image_cursor* cursor() const override { return &source_; }
+  const host_copy_cursor* cursor() const override { return &source_; }
 
-  void part(step way, const void* object, const type_descriptor& type) override {
-    const type_schema& its = *target_.type->schema;
-    if (its.is_wrapper) return visit(way, {object, &type}, stored_, false);
-    const bool is_sum = its.sort == type_schema::optional || its.sort == type_schema::variant;
+  void part(step taken, const void* object, const type_descriptor& type) override {
+    const type_schema& schema = *target_.type->schema;
+    if (schema.is_wrapper) return visit(taken, {object, &type}, stored_, false);
+    const bool is_sum = schema.kind == type_schema::optional || schema.kind == type_schema::variant;
     if (is_sum && chosen_ != opened_->choice_made) return;
-    const std::size_t declared = is_sum                            ? chosen_
-                                 : its.sort == type_schema::fields ? next_part_
-                                                                   : 0;
-    visit(way, {object, &type}, opened_->parts[next_part_++], its.parts[declared].is_const);
+    const std::size_t declared = is_sum                               ? chosen_
+                                 : schema.kind == type_schema::fields ? next_part_
+                                                                      : 0;
+    visit(taken, {object, &type}, opened_->parts[next_part_++], schema.parts[declared].is_const);
   }
 
   void handle(const handle_info& info, const void* root, const type_descriptor& type) override {
     info.wait(info.backend);
-    source_.images->add_root(*info.owner);
+    source_.copies->add_root(*info.owner);
     type.open(root, *this);
   }
 
   void elements(const void* holder, const element_range& range) override {
-    const type_schema& its = *target_.type->schema;
-    const bool are_keys = stored_.type->schema->sort == type_schema::map && !range.are_values;
-    if (its.is_wrapper) {
+    const type_schema& schema = *target_.type->schema;
+    const bool are_keys = stored_.type->schema->kind == type_schema::map && !range.are_values;
+    if (schema.is_wrapper) {
       if (range.count == 0 || !may_hold_any(*range.element)) return;
       const untyped_elements all(holder, range, source_, *work_);
       return visit({}, {all[0], all.type}, stored_, false);
@@ -85,7 +85,7 @@ class read_only_check final : public part_visitor {
     if (are_keys) return match_keys(holder, range);
     if (range.read_only) {
       // A smart pointer on the host gets another const object if it needs one.
-      if (range.held != holding::owned || source_.on_device) compare(way_, target_, stored_);
+      if (range.held != holding::owned || source_.on_device) compare(path_, target_, stored_);
       return;
     }
     if (!may_hold_any(*range.element) || range.count == 0) return;
@@ -101,20 +101,20 @@ class read_only_check final : public part_visitor {
       return;
     const untyped_elements all(holder, range, source_, *work_);
     const index_t* const places = range.are_values ? places_ : nullptr;
-    work_->each(
-        places != nullptr ? range.count : std::min(range.count, opened_->count), depth_,
-        [outer = *this, all, first, places, numbered = range.rank > 0](stretch some) {
-          read_only_check inner = outer;
-          inner.depth_ = some.depth;
-          if (some.resumed) inner.way_ = &far_inside;
-          for (index_t i = some.first; i < some.last; ++i) {
-            const index_t place = places != nullptr ? places[i] : i;
-            if (place < 0) continue;
-            const void* const stored = static_cast<const std::byte*>(first.object) +
-                                       static_cast<std::size_t>(place) * first.type->size;
-            inner.visit({{}, numbered ? i : -1}, {all[i], all.type}, {stored, first.type}, false);
-          }
-        });
+    work_->each(places != nullptr ? range.count : std::min(range.count, opened_->count), depth_,
+                [outer = *this, all, first, places, numbered = range.rank > 0](chunk some) {
+                  read_only_check inner = outer;
+                  inner.depth_ = some.depth;
+                  if (some.resumed) inner.path_ = &far_inside;
+                  for (index_t i = some.first; i < some.last; ++i) {
+                    const index_t place = places != nullptr ? places[i] : i;
+                    if (place < 0) continue;
+                    const void* const stored = static_cast<const std::byte*>(first.object) +
+                                               static_cast<std::size_t>(place) * first.type->size;
+                    inner.visit({{}, numbered ? i : -1}, {all[i], all.type}, {stored, first.type},
+                                false);
+                  }
+                });
   }
 
   void match_keys(const void* holder, const element_range& range) {
@@ -130,8 +130,8 @@ class read_only_check final : public part_visitor {
   }
 
   worklist* work_;
-  image_cursor source_;
-  const path* way_ = nullptr;
+  host_copy_cursor source_;
+  const path_node* path_ = nullptr;
   int depth_ = 0;
   // Of the object that is open.
   any_value target_{};

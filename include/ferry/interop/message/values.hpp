@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <ferry/memory/regions.hpp>
+#include <ferry/memory/inspect/regions.hpp>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -13,7 +13,7 @@ namespace ferry::detail::message {
 // pointers and the sharing of objects are left out.
 class value_writer final : public part_visitor {
  public:
-  static std::string bytes_of(any_value x, image_cursor source) {
+  static std::string bytes_of(any_value x, host_copy_cursor source) {
     std::string bytes;
     worklist work(worklist::one_thread);
     value_writer(bytes, work, source).part({}, x.object, *x.type);
@@ -22,34 +22,34 @@ class value_writer final : public part_visitor {
   }
 
  private:
-  value_writer(std::string& bytes, worklist& work, image_cursor source)
+  value_writer(std::string& bytes, worklist& work, host_copy_cursor source)
       : bytes_(&bytes), work_(&work), source_(source) {}
 
   void append(const void* first, std::size_t size) const {
     if (size > 0) bytes_->append(static_cast<const char*>(first), size);
   }
 
-  void part(step /*way*/, const void* object, const type_descriptor& type) override {
-    const type_schema& its = *type.schema;
-    if (its.is_empty || its.sort == type_schema::link) return;
+  void part(step /*taken*/, const void* object, const type_descriptor& type) override {
+    const type_schema& schema = *type.schema;
+    if (schema.is_empty || schema.kind == type_schema::raw_pointer) return;
     if (type.open != nullptr) {
       value_writer inner = *this;
       inner.is_box_ = false;
       return type.open(object, inner);
     }
     append(object, type.size);
-    const unsigned char* const mask = its.value_mask != nullptr ? its.value_mask() : nullptr;
+    const unsigned char* const mask = schema.value_mask != nullptr ? schema.value_mask() : nullptr;
     char* const last = bytes_->data() + bytes_->size() - type.size;
     for (std::size_t i = 0; mask != nullptr && i < type.size; ++i)
       last[i] = static_cast<char>(last[i] & mask[i]);
   }
 
   void choice(std::size_t index) override { append(&index, sizeof(index)); }
-  const image_cursor* cursor() const override { return &source_; }
+  const host_copy_cursor* cursor() const override { return &source_; }
 
   void handle(const handle_info& info, const void* root, const type_descriptor& type) override {
     info.wait(info.backend);
-    source_.images->add_root(*info.owner);
+    source_.copies->add_root(*info.owner);
     is_box_ = info.holds_one_object;
     type.open(root, *this);
   }
@@ -59,13 +59,13 @@ class value_writer final : public part_visitor {
     if (is_box_) return range.count > 0 ? part({}, all[0], *all.type) : void();
     append(range.shape, static_cast<std::size_t>(std::max(range.rank, 1)) * sizeof(index_t));
     if (range.count == 0) return;
-    const auto sort = all.type->schema->sort;
-    if (all.table == nullptr && sort > type_schema::opaque && sort < type_schema::fields)
+    const auto kind = all.type->schema->kind;
+    if (all.table == nullptr && kind > type_schema::opaque && kind < type_schema::fields)
       return append(all.first, range.bytes());
     if (all.table == nullptr && (all.type->facts & fact::recursive) != 0 &&
         !work_->is_first_visit({range.data, range.bytes()}))
       return;
-    work_->each(range.count, depth_, [outer = *this, all](stretch some) {
+    work_->each(range.count, depth_, [outer = *this, all](chunk some) {
       value_writer inner = outer;
       inner.depth_ = some.depth;
       for (index_t i = some.first; i < some.last; ++i) inner.part({}, all[i], *all.type);
@@ -74,7 +74,7 @@ class value_writer final : public part_visitor {
 
   std::string* bytes_;
   worklist* work_;
-  image_cursor source_;
+  host_copy_cursor source_;
   int depth_ = 0;
   bool is_box_ = false;
 };
@@ -101,8 +101,8 @@ class wire_object final : part_visitor {
   }
 
  private:
-  void part(step /*way*/, const void* object, const type_descriptor& type) override {
-    const bool inside = number_of(object) - number_of(whole_.object) <= whole_.type->size;
+  void part(step /*taken*/, const void* object, const type_descriptor& type) override {
+    const bool inside = to_uintptr(object) - to_uintptr(whole_.object) <= whole_.type->size;
     parts.push_back({inside ? object : nullptr, &type});
   }
   void choice(std::size_t index) override { choice_made = index; }
@@ -125,7 +125,7 @@ class key_finder {
   }
 
   // -1 if there is none.
-  index_t take(any_value key, image_cursor source = {}) {
+  index_t take(any_value key, host_copy_cursor source = {}) {
     const auto found = places_.find(value_writer::bytes_of(key, source));
     if (found == places_.end() || found->second.empty()) return -1;
     const index_t place = found->second.back();

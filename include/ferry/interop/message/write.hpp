@@ -9,9 +9,9 @@
 #include <ferry/interop/message/description.hpp>
 #include <ferry/interop/message/envelope.hpp>
 #include <ferry/interop/message/pointer_places.hpp>
-#include <ferry/memory/regions.hpp>
-#include <ferry/memory/to_host.hpp>
-#include <ferry/memory/whole_objects.hpp>
+#include <ferry/memory/adapt/whole_objects.hpp>
+#include <ferry/memory/inspect/regions.hpp>
+#include <ferry/memory/to_host/to_host.hpp>
 #include <utility>
 
 namespace ferry::detail::message {
@@ -20,9 +20,9 @@ namespace ferry::detail::message {
 struct write_pass {
   std::span<std::byte> target;
   std::size_t cursor;
-  block_images& images;
+  host_copies& copies;
   // Null without raw pointers. Measuring notes the ranges and classes that they may lead to.
-  pointer_places* links;
+  pointer_places* places;
   worklist work{worklist::one_thread};
   type_identities types{};
   std::uint64_t objects = 0;
@@ -32,7 +32,7 @@ struct write_pass {
     if (offset + count > target.size()) throw error("a value has changed while it was being sent");
     copy_bytes(target.data() + offset, from, count);
   }
-  bool notes_links() const { return links != nullptr && target.empty(); }
+  bool notes_places() const { return places != nullptr && target.empty(); }
 
   void put(const void* from, std::size_t count) {
     put_at(std::exchange(cursor, cursor + count), from, count);
@@ -47,9 +47,9 @@ struct write_pass {
 
 class writer final : public part_visitor {
  public:
-  explicit writer(write_pass& pass) : pass_(&pass), work_(&pass.work), source_{&pass.images} {}
+  explicit writer(write_pass& pass) : pass_(&pass), work_(&pass.work), source_{&pass.copies} {}
 
-  void part(step /*way*/, const void* object, const type_descriptor& type) override {
+  void part(step /*taken*/, const void* object, const type_descriptor& type) override {
     if (type.schema->any_bytes || type.open == nullptr) return pass_->put(object, type.size);
     writer inner = *this;
     inner.type_ = &type;
@@ -57,26 +57,26 @@ class writer final : public part_visitor {
     inner.is_box_ = false;
     if (type.schema->is_class) {
       inner.in_class_ = true;
-      if (pass_->notes_links()) pass_->links->add_object(source_.original(object), type);
+      if (pass_->notes_places()) pass_->places->add_object(source_.original(object), type);
     }
-    if (type.schema->sort == type_schema::custom) pass_->cursor += type.size;
+    if (type.schema->kind == type_schema::custom) pass_->cursor += type.size;
     type.open(object, inner);
   }
 
   void choice(std::size_t index) override {
-    if (type_->schema->sort == type_schema::optional)
+    if (type_->schema->kind == type_schema::optional)
       return pass_->put_as<std::uint8_t>(index != no_part);
     if (index == no_part) throw error("a std::variant has lost its value to an exception");
     pass_->put_as<std::uint32_t>(index);
   }
 
   // The number and size of its anchor, and its place there.
-  void link(const void* pointer) override {
+  void raw_pointer(const void* pointer) override {
     std::uint64_t words[3] = {};
     if (first_word(pointer) != 0 && !pass_->target.empty()) {
-      const auto [anchor, bytes, offset] =
-          pass_->links->find(first_word(pointer), type_->schema->pointee);
-      words[0] = anchor + 1, words[1] = bytes, words[2] = offset;
+      const auto [referent, bytes, offset] =
+          pass_->places->find(first_word(pointer), type_->schema->pointee);
+      words[0] = referent + 1, words[1] = bytes, words[2] = offset;
     }
     pass_->put(words, sizeof(words));
   }
@@ -84,11 +84,11 @@ class writer final : public part_visitor {
   void unlisted_class(std::string_view base, const char* real) override {
     throw_unlisted_class("", base, real);
   }
-  const image_cursor* cursor() const override { return &source_; }
+  const host_copy_cursor* cursor() const override { return &source_; }
 
   void handle(const handle_info& info, const void* root, const type_descriptor& type) override {
     info.wait(info.backend);
-    pass_->images.add_root(*info.owner);
+    pass_->copies.add_root(*info.owner);
     is_box_ = info.holds_one_object;
     type.open(root, *this);
   }
@@ -110,10 +110,10 @@ class writer final : public part_visitor {
     const untyped_elements all(holder, range, source_, *work_);
     if (is_box_) return part({}, all[0], *all.type);
     // Outside a class, the receiver may lay out elements that are not plain in another way.
-    if (range.count > 0 && pass_->notes_links())
-      pass_->links->add_range(in_class_ || !all.type->refers ? range.data : nullptr, range);
+    if (range.count > 0 && pass_->notes_places())
+      pass_->places->add_range(in_class_ || !all.type->refers ? range.data : nullptr, range);
     if (!all.type->schema->any_bytes) {
-      work_->each(range.count, depth_, [outer = *this, all](stretch some) {
+      work_->each(range.count, depth_, [outer = *this, all](chunk some) {
         writer inner = outer;
         inner.depth_ = some.depth;
         for (index_t i = some.first; i < some.last; ++i) inner.part({}, all[i], *all.type);
@@ -150,7 +150,7 @@ class writer final : public part_visitor {
 
   write_pass* pass_;
   worklist* work_;
-  image_cursor source_;
+  host_copy_cursor source_;
   int depth_ = 0;
   // Of the object that is open.
   const type_descriptor* type_ = nullptr;
@@ -160,11 +160,11 @@ class writer final : public part_visitor {
 };
 
 inline packet encode_as(const std::string& type, any_value x) {
-  block_images images;
-  pointer_places links(x, images);
+  host_copies copies;
+  pointer_places places(x, copies);
   const auto run = [&](std::span<std::byte> target) {
-    write_pass pass{target, sizeof(header) + type.size(), images,
-                    (x.type->facts & fact::linking) != 0 ? &links : nullptr};
+    write_pass pass{target, sizeof(header) + type.size(), copies,
+                    (x.type->facts & fact::has_raw_pointer) != 0 ? &places : nullptr};
     writer(pass).part({}, x.object, *x.type);
     pass.work.finish();
     return pass.cursor;

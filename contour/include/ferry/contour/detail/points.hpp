@@ -110,7 +110,7 @@ auto checked_level(const Grid& grid, const Values& values, double iso) {
   using stored = element_t<Values>;
   using real = decltype(coordinate_of(grid));
   constexpr bool is_small = std::is_integral_v<stored> && sizeof(stored) <= 2;  // a float holds it
-  static_assert((is_small || std::is_floating_point_v<stored>)&&std::is_floating_point_v<real>,
+  static_assert((is_small || std::is_floating_point_v<stored>) && std::is_floating_point_v<real>,
                 "ferry: extract takes float or double, and as values also integers of 8 or 16 "
                 "bits. Convert the values and points first");
   if (const index_t points = point_count(grid); points != std::ssize(values)) {

@@ -11,14 +11,10 @@
 namespace ferry::contour::detail {
 
 template <class Grid>
-concept image = requires(const Grid& grid) {
-  grid.spacing;
-};
+concept image = requires(const Grid& grid) { grid.spacing; };
 
 template <class Grid>
-concept rectilinear = requires(const Grid& grid) {
-  grid.x;
-};
+concept rectilinear = requires(const Grid& grid) { grid.x; };
 
 template <class Grid>
 concept curvilinear = requires(const Grid& grid) {
@@ -88,7 +84,8 @@ FERRY_FN auto position_at(const Grid& grid, const vector3<id_type>& index) {
 }
 
 template <class Grid>
-requires image<Grid> || rectilinear<Grid> FERRY_FN auto position(const Grid& grid, id_type point) {
+  requires image<Grid> || rectilinear<Grid>
+FERRY_FN auto position(const Grid& grid, id_type point) {
   return position_at(grid, lattice_of(grid).index_of(point));
 }
 

@@ -112,14 +112,12 @@ FERRY_FN void with_cells_of(const Grid& grid, const Work& work) {
   if constexpr (unstructured<Grid> && Tuning::ahead > 0) {
     const int type = grid.offsets.size() == 0 ? grid.types[0] : 0;
     if (type == cell_type::tetrahedron) {
-      return work([](id_type number) {
-        return cell{number, cell_type::tetrahedron, index_t{4} * number};
-      });
+      return work(
+          [](id_type number) { return cell{number, cell_type::tetrahedron, index_t{4} * number}; });
     }
     if (type == cell_type::hexahedron) {
-      return work([](id_type number) {
-        return cell{number, cell_type::hexahedron, index_t{8} * number};
-      });
+      return work(
+          [](id_type number) { return cell{number, cell_type::hexahedron, index_t{8} * number}; });
     }
   }
   work([&grid](id_type number) { return cell_at(grid, number); });

@@ -11,9 +11,7 @@
 namespace ferry::contour::detail {
 
 template <class Grid>
-concept unstructured = requires(const Grid& grid) {
-  grid.connectivity;
-};
+concept unstructured = requires(const Grid& grid) { grid.connectivity; };
 
 /// VTK's types of points, lines and surfaces.
 FERRY_FN inline bool is_flat(int type) {
@@ -43,8 +41,10 @@ FERRY_FN id_type corner(const Grid& grid, const cell& c, int k) {
 }
 
 template <class Grid>
-requires requires(const Grid& grid) { grid.points; }
-FERRY_FN auto position(const Grid& grid, id_type point) { return load3(grid.points, point); }
+  requires requires(const Grid& grid) { grid.points; }
+FERRY_FN auto position(const Grid& grid, id_type point) {
+  return load3(grid.points, point);
+}
 
 template <unstructured Grid, int Slots, class Arms>
 FERRY_FN bool is_inverted(const Grid& grid, int type, const id_type (&ids)[Slots],

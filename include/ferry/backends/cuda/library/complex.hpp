@@ -1,7 +1,7 @@
 // The functions into which nvcc turns the arithmetic of std::complex.
 #pragma once
 
-#include <ferry/core/complex.hpp>
+#include <ferry/core/types/complex.hpp>
 
 // NOLINTBEGIN: the names are the compiler's and the library's.
 namespace ferry::detail::device_library {

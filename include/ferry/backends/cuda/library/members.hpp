@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <ferry/core/macros.hpp>
+#include <ferry/core/compiler/macros.hpp>
 #include <memory>
 #include <new>
 
@@ -24,21 +24,21 @@ template <class Class>
 struct befriend {};
 
 template <class Class>
-requires requires(int* p) { Class::__assign_one(p, p); }
+  requires requires(int* p) { Class::__assign_one(p, p); }
 struct befriend<Class> {
   template <class T, class U>
   friend FERRY_FN void Class::__assign_one(T*, U*);
 };
 
 template <class Class>
-requires requires(int* p) { Class::__destroy(p, p); }
+  requires requires(int* p) { Class::__destroy(p, p); }
 struct befriend<Class> {
   template <class Iterator>
   friend FERRY_FN void Class::__destroy(Iterator, Iterator);
 };
 
 template <class Class>
-requires requires(int* p) { Class::__destroy_n(p, 1); }
+  requires requires(int* p) { Class::__destroy_n(p, 1); }
 struct befriend<Class> {
   template <class Iterator, class Size>
   friend FERRY_FN Iterator Class::__destroy_n(Iterator, Size);

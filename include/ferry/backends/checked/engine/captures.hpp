@@ -1,0 +1,90 @@
+// Looks for host addresses among a lambda's captures and a class's private members, which no
+// reflection can list.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <ferry/backends/checked/engine/heap.hpp>
+#include <ferry/backends/checked/engine/launch.hpp>
+#include <ferry/core/compiler/padding.hpp>
+#include <ferry/core/host/thread_state.hpp>
+#include <ferry/core/util/type_descriptor.hpp>
+
+#if defined(__linux__)
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+namespace ferry::detail::checked {
+
+// True for an address in a page of the stack, the heap or the program that is in use now. Numbers
+// that programs count with are smaller than these addresses.
+inline bool is_host_address([[maybe_unused]] std::uint64_t word) {
+#if defined(__linux__)
+  if (word < std::uint64_t{1} << 46 || word >= std::uint64_t{1} << 48) return false;
+  const auto page_bytes = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+  unsigned char resident = 0;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  void* const page = reinterpret_cast<void*>(word / page_bytes * page_bytes);
+  return mincore(page, 1, &resident) == 0 && (resident & 1) != 0;
+#else
+  return false;
+#endif
+}
+
+// The payload of an empty optional does not count as padding. Its flag, or a variant's index, shows
+// as one byte with padding after it.
+inline bool may_hold_an_optional(const capture_list& captures) {
+  for (std::size_t at = 0; at + 1 < captures.size; at += 2) {
+    if (captures.mask[at] != captures.mask[at + 1]) return true;
+  }
+  return false;
+}
+
+// Bytes that are no value may hold an old address. Where they cannot be told from the others,
+// only the views that view_of made are sought.
+FERRY_DETAIL_RARE inline bool reach_host_memory(const capture_list& captures, heap& memory) {
+  const auto [bytes, size, mask] = captures;
+  const bool exact = mask != nullptr && !may_hold_an_optional(captures);
+  for (std::size_t at = 0; at + sizeof(std::uintptr_t) <= size; at += sizeof(std::uintptr_t)) {
+    if (mask != nullptr && std::memchr(mask + at, 0, sizeof(std::uintptr_t)) != nullptr) continue;
+    std::uintptr_t word = 0;
+    std::memcpy(&word, static_cast<const byte*>(bytes) + at, sizeof(word));
+    // The end of an array is a fair pointer too.
+    if (memory.around(word) != nullptr || memory.around(word - 1) != nullptr) continue;
+    if (this_thread().views.cover(word) || (exact && is_host_address(word))) return true;
+  }
+  return false;
+}
+
+inline constexpr const char* hides_host_memory =
+    "has a private member that points to host memory, which a GPU cannot reach. Hold a container "
+    "or "
+    "a span there, and give the class a ferry_adapt friend";
+
+class hidden_pointer_finder final : part_visitor {
+ public:
+  // The first part of the object that has one, or null.
+  FERRY_DETAIL_RARE static const void* find(const void* object, const type_descriptor& type,
+                                            heap& memory) {
+    hidden_pointer_finder finder(memory);
+    finder.part({}, object, type);
+    return finder.found_;
+  }
+
+ private:
+  explicit hidden_pointer_finder(heap& memory) : memory_(memory) {}
+
+  FERRY_DETAIL_RARE void part(step /*taken*/, const void* object,
+                              const type_descriptor& type) override {
+    if (!type.hides || found_ != nullptr) return;
+    if (type.value_mask == nullptr) return type.open(object, *this);
+    if (reach_host_memory({object, type.size, type.value_mask()}, memory_)) found_ = object;
+  }
+
+  heap& memory_;
+  const void* found_ = nullptr;
+};
+
+}  // namespace ferry::detail::checked

@@ -1,0 +1,292 @@
+// Runs a launch several times from the same state, and draws conclusions from the differences.
+//
+// The first run goes forward, and its result is the one that stays. The second has other values in
+// the unset bytes and, unless the kernel uses atomics, goes backward. More runs follow only if the
+// kernel seems to read unset bytes, or to find out why two results differ.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <ferry/backends/checked/engine/runner.hpp>
+#include <ferry/core/util/address_set.hpp>
+#include <string>
+
+namespace ferry::detail::checked {
+
+class launch_checker {
+ public:
+  FERRY_DETAIL_RARE launch_checker(const launch& work, heap& memory)
+      : work_(work), memory_(memory), runs_(work, memory) {
+    work.list_arguments(arguments_, runs_.local_memory());
+  }
+
+  // The launch's fault, or an empty string.
+  FERRY_DETAIL_RARE std::string carry_out() {
+    const crash_trap trap(work_.name, runner::on_crash);
+    const region_map direct(arguments_, memory_, false);
+    if (!arguments_are_reachable(direct)) return diagnostic_;
+    for (const argument& each : arguments_) {
+      if (each.watch != nullptr && runs_.watch == nullptr)
+        runs_.watch = each.watch(runs_, arguments_, memory_);
+    }
+    has_raw_pointers_ = runs_.watch != nullptr;
+    follow_raw_pointers(direct);
+    plan first;
+    first.finds_races = true;
+    if (!runs_.run(first)) {
+      report_run("");
+      for (footprint& place : runs_.footprints) place.adopt_unset();
+      return diagnostic_;
+    }
+    for (footprint& place : runs_.footprints) place.keep_result();
+    try {
+      if (respects_const(direct)) compare_with_other_runs();
+    } catch (...) {
+      for (footprint& place : runs_.footprints) place.commit();
+      throw;
+    }
+    for (footprint& place : runs_.footprints) place.commit();
+    if (diagnostic_.empty() && runs_.overflow != nullptr) report("", {runs_.overflow});
+    return diagnostic_;
+  }
+
+ private:
+  struct spot {
+    const footprint* place = nullptr;
+    std::size_t offset = 0;
+
+    explicit operator bool() const { return place != nullptr; }
+    const byte* address() const { return place->block.data + offset; }
+  };
+
+  region_map whole_map() const { return {arguments_, memory_, true}; }
+
+  FERRY_DETAIL_RARE void report(std::string_view who, text_pieces what) {
+    diagnostic_ = join({"kernel ", work_.name, who.empty() ? "" : ", ", who, ": ", join(what)});
+  }
+
+  FERRY_DETAIL_RARE void report_run(const char* circumstance) {
+    const bool in_item = runs_.unit >= 0 && runs_.unit < work_.units;
+    report(in_item ? work_.describe(runs_.unit, runs_.rank) : std::string(),
+           {describe(work_, whole_map(), runs_.log.found), circumstance});
+  }
+
+  FERRY_DETAIL_RARE void report_at(spot where, text_pieces what) {
+    const std::uint32_t writer = where.place->mark_of(where.offset).writer;
+    report(writer != 0 ? describe_writer(work_, writer) : std::string(), what);
+  }
+
+  FERRY_DETAIL_RARE bool arguments_are_reachable(const region_map& direct) {
+    if (work_.captures_host_memory) {
+      report("", {captures_host_memory});
+    } else if (work_.hides_host_memory != nullptr) {
+      report("", {name_memory(direct, work_.hides_host_memory), " ", hides_host_memory});
+    }
+    for (const region_map::region& r : direct.regions()) {
+      if (r.holder == nullptr || r.count == 0 || !diagnostic_.empty()) continue;
+      if (const char* objection = memory_.objection(r.data, r.bytes())) {
+        report("", {direct.name(r), " ", objection});
+      }
+    }
+    return diagnostic_.empty();
+  }
+
+  // Writes through a pointer in the job pass no view, and yet must be undone between runs.
+  FERRY_DETAIL_RARE void follow_raw_pointers(const region_map& direct) {
+    const auto* const job = static_cast<const byte*>(work_.job);
+    // A view reports its own use, which saves copying the arrays that are only read.
+    address_set views;
+    for (const region_map::region& r : direct.regions()) views.add(r.holder, 1);
+    std::uintptr_t word = 0;
+    for (std::size_t at = 0; at + sizeof(word) <= work_.job_bytes; at += sizeof(word)) {
+      if (views.meets(job + at, 1)) continue;
+      std::memcpy(&word, job + at, sizeof(word));
+      allocation* const block = memory_.around(word);
+      if (block == nullptr || block->freed) continue;
+      runs_.footprint_of(*block).make_writable();
+      has_raw_pointers_ = true;
+    }
+  }
+
+  spot first_change_in(const region_map::region& r) const {
+    const footprint* const place = runs_.footprint_at(r.data, r.bytes());
+    if (place == nullptr || !place->changed()) return {};
+    const std::size_t end = place->block.offset_of(r.data) + r.bytes();
+    const std::size_t at = next_difference(place->before(), place->result(), end - r.bytes(), end);
+    return at < end ? spot{place, at} : spot{};
+  }
+
+  // Nested data is walked only if some block was both changed and held as const.
+  FERRY_DETAIL_RARE bool respects_const(const region_map& direct) {
+    bool possible = false;
+    for (const footprint& place : runs_.footprints) possible |= place.changed() && place.read_only;
+    for (const region_map::region& r : direct.regions())
+      possible |= r.read_only && first_change_in(r);
+    return !possible || find_const_breach();
+  }
+
+  FERRY_DETAIL_RARE bool find_const_breach() {
+    const region_map map = whole_map();
+    for (const region_map::region& r : map.regions()) {
+      const spot written = r.read_only && r.held == holding::viewed ? first_change_in(r) : spot{};
+      if (!written) continue;
+      report_at(written, {name_memory(map, written.address()), " is written while ",
+                          map.name(r, written.address()), " holds it as const"});
+      return false;
+    }
+    return true;
+  }
+
+  FERRY_DETAIL_RARE bool run_again(const plan& how) {
+    for (footprint& place : runs_.footprints) place.rewind();
+    return runs_.run(how);
+  }
+
+  // With `untyped`, among the bytes that only raw pointers reach. Those may be padding.
+  [[gnu::noinline]] spot first_disagreement(bool untyped = false) const {
+    for (const footprint& place : runs_.footprints) {
+      if (place.typed == untyped) continue;
+      for (std::size_t at = 0; (at = place.next_disagreement(at)) < place.block.bytes; ++at) {
+        if (untyped || place.is_value(at)) return {&place, at};
+      }
+    }
+    return {};
+  }
+
+  FERRY_DETAIL_RARE void compare_with_other_runs() {
+    plan other;
+    other.reverse = !runs_.used_atomics && work_.units * work_.group_size > 1;
+    other.poison = plan::varied;
+    other.finds_races = true;
+    bool any_unset = false;
+    for (const footprint& place : runs_.footprints) any_unset |= !place.block.unset.empty();
+    if (!other.reverse && !any_unset) return;
+
+    if (!run_again(other)) return report_other_run();
+    for (footprint& place : runs_.footprints) place.find_unset();
+    if (const spot result = first_disagreement()) {
+      return runs_.resets_stack ? explain(result, other) : start_again_with_a_reset_stack();
+    }
+    const bool saw_unset = runs_.log.saw_unset;
+    look_for_unset_input();
+    // A comparison may come out the same for two poisons, but hardly for zero and a large one too.
+    for (const int poison : {0x00, 0x7f}) {
+      if (!saw_unset || !diagnostic_.empty()) return;
+      plan again;
+      again.poison = poison;
+      if (!run_again(again)) return report_other_run();
+      if (const spot result = first_disagreement()) return blame_unset(result, again);
+    }
+  }
+
+  // An item that stores a partly filled struct copies what the item before left on the stack. That
+  // is no fault, but to compute with such a value is one.
+  FERRY_DETAIL_RARE void start_again_with_a_reset_stack() {
+    runs_.resets_stack = true;
+    if (!run_again({})) return report_other_run();
+    for (footprint& place : runs_.footprints) place.keep_result();
+    compare_with_other_runs();
+    if (!diagnostic_.empty()) return;
+    plan filled;
+    filled.on_stack = 0x41;  // as any type of number, one that shows in a sum
+    if (!run_again(filled)) return report_run(". This depends on a variable that was never set");
+    for (const footprint& place : runs_.footprints) {
+      for (std::size_t at = 0; (at = place.next_disagreement(at)) < place.block.bytes; ++at) {
+        if (!place.typed || !place.is_value(at) || place.block.data[at] == filled.on_stack)
+          continue;
+        return blame_variable({&place, at});
+      }
+    }
+  }
+
+  FERRY_DETAIL_RARE void blame_variable(spot result) {
+    report_at(result, {name_memory(whole_map(), result.address()),
+                       " depends on a variable that was never set, a global one, or what another "
+                       "item writes beside the elements that this one indexes"});
+  }
+
+  FERRY_DETAIL_RARE void report_other_run() {
+    report_run(runs_.log.found.what == fault::kind::race
+                   ? ""
+                   : ". This depends on the order of the items, or on memory that was never set");
+  }
+
+  // The algorithms' jobs have raw pointers, so a difference may be in padding. It is not if a plain
+  // repetition has none, and an array that nothing has ever written makes one.
+  FERRY_DETAIL_RARE void look_for_unset_input() {
+    bool any = false;
+    bool untyped = false;
+    for (const footprint& place : runs_.footprints) {
+      any |= place.never_written() && !place.local;
+      untyped |= place.changed() && !place.typed;
+    }
+    if (!any || !untyped || !run_again({}) || first_disagreement(true)) return;
+    for (const int poison : {plan::varied, 0x00}) {
+      plan probe;
+      probe.poison = poison;
+      probe.only_never_written = true;
+      if (run_again(probe) && first_disagreement(true)) {
+        return report("", {"its result depends on an array that was never set"});
+      }
+    }
+  }
+
+  bool disagrees(spot result, const plan& how) {
+    return !run_again(how) || result.place->next_disagreement(result.offset) == result.offset;
+  }
+
+  FERRY_DETAIL_RARE void explain(spot result, plan how) {
+    plan backward;
+    backward.reverse = backward.finds_clashes = true;
+    if (!how.reverse || !disagrees(result, backward)) return blame_unset(result, how);
+    if (!runs_.log.items_may_meet && !has_raw_pointers_) return blame_variable(result);
+    const region_map map = whole_map();
+    const write_log::clash& clash = runs_.log.first_clash;
+    const std::string cause = clash.address == nullptr
+                                  ? std::string()
+                                  : join({": ", describe_writer(work_, clash.reader), " reads ",
+                                          name_memory(map, clash.address), ", which ",
+                                          describe_writer(work_, clash.writer), " writes"});
+    report_at(result,
+              {name_memory(map, result.address()), " depends on the order of the items", cause});
+  }
+
+  // Bisects for the first byte whose poison changes the result.
+  FERRY_DETAIL_RARE void blame_unset(spot result, plan how) {
+    how.finds_races = false;
+    std::size_t harmless = 0;
+    std::size_t harmful = 0;
+    for (const footprint& place : runs_.footprints) harmful += place.block.bytes;
+    while (harmful - harmless > 1) {
+      how.poison_limit = harmless + (harmful - harmless) / 2;
+      (disagrees(result, how) ? harmful : harmless) = how.poison_limit;
+    }
+    run_again({});
+    const region_map map = whole_map();
+    std::string source;
+    for (const footprint& place : runs_.footprints) {
+      if (harmless < place.block.bytes) {
+        if (!place.block.unset.empty() && place.block.unset[harmless] != 0) {
+          if (runs_.watch != nullptr)
+            source = runs_.watch->name_redzone(*runs_.watch, place.block.data + harmless);
+          if (!source.empty())
+            return report_at(result, {name_memory(map, result.address()), " depends on ", source});
+          source = map.name_at(place.block.data + harmless);
+        }
+        break;
+      }
+      harmless -= place.block.bytes;
+    }
+    report_at(result, {name_memory(map, result.address()), " depends on ", source,
+                       source.empty() ? "memory that" : ", which", " was never set"});
+  }
+
+  const launch& work_;
+  heap& memory_;
+  runner runs_;
+  growable<argument> arguments_;
+  std::string diagnostic_;
+  bool has_raw_pointers_ = false;
+};
+
+}  // namespace ferry::detail::checked

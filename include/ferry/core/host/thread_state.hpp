@@ -1,0 +1,104 @@
+// What kernel code on the host needs to know about the launch that its thread is running.
+#pragma once
+
+#include <pthread.h>
+#include <ferry/core/host/append_buffer.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <ferry/core/compiler/macros.hpp>
+#include <ferry/core/host/process.hpp>
+#include <ferry/core/types/errors.hpp>
+
+// Statements of a FERRY_FN function that exist only where it runs on the host.
+#if FERRY_DETAIL_DEVICE_PASS
+#define FERRY_DETAIL_ON_HOST(...)
+#else
+#define FERRY_DETAIL_ON_HOST(...) FERRY_DETAIL_OFF_SYCL_DEVICE(__VA_ARGS__)
+#endif
+
+namespace ferry::detail {
+
+namespace checked {
+class runner;
+}
+struct fault_catcher;
+
+// The back end that runs the launch sets these, and restores them afterwards.
+struct launch_hooks {
+  // Does not return. `object` is the view or container at fault, or null.
+  void (*on_fault)(const char* cause, const void* object);
+  // Before each atomic operation. `writes` is false for a load.
+  void (*on_atomic)(const void* address, std::size_t bytes, bool writes);
+  fault_catcher* catcher;
+  checked::runner* runner;
+  bool repeating;  // the launch runs once more, to compare the results. `print` is then silent
+  // Like on_fault, but it returns and every item goes on.
+  void (*on_overflow)(const char* cause) = nullptr;
+  append_buffer appending[4] = {};  // here, where push_back reaches them with one load
+};
+
+// Where the last few views of host memory that view_of gave this thread point. A lambda's captures
+// cannot be reflected, so this is how such a view is recognised among its bytes.
+class host_views {
+ public:
+  void note(const void* data, std::size_t bytes) {
+    recent_[next_++ % capacity] = {reinterpret_cast<std::uintptr_t>(data), bytes};
+  }
+
+  bool cover(std::uintptr_t address) const {
+    for (const chunk& view : recent_) {
+      if (address - view.first < view.bytes) return true;
+    }
+    return false;
+  }
+
+ private:
+  struct chunk {
+    std::uintptr_t first;
+    std::size_t bytes;
+  };
+
+  static constexpr std::size_t capacity = 64;
+  chunk recent_[capacity];
+  std::size_t next_;
+};
+
+struct thread_state {
+  launch_hooks hooks;
+  host_views views;
+  unsigned counter;  // which of a hash map's it tries first
+  bool is_timed;     // by a kernel_timer
+  std::uint64_t number;
+};
+
+// Each library has its own thread-local variables, and a kernel may span libraries. The first one
+// to ask on a thread lends its variable to all.
+thread_state* find_thread_state();
+
+inline thread_state& this_thread() {
+  static thread_local thread_state* known = nullptr;
+  if (known == nullptr) known = find_thread_state();
+  return *known;
+}
+
+// Unlike a thread's id, it is never given to another thread. It is not 0.
+inline std::uint64_t thread_number() { return this_thread().number; }
+
+class hooks_scope {
+ public:
+  explicit hooks_scope(const launch_hooks& inner) { hooks_ = inner; }
+  hooks_scope(const hooks_scope&) = delete;
+  hooks_scope& operator=(const hooks_scope&) = delete;
+  ~hooks_scope() { hooks_ = outer_; }
+
+ private:
+  launch_hooks& hooks_ = this_thread().hooks;
+  const launch_hooks outer_ = hooks_;
+};
+
+}  // namespace ferry::detail
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+#include <ferry/core/host/thread_state_impl.hpp>
+#endif

@@ -1,0 +1,51 @@
+// Parallel loops on the host: OpenMP where the program has it, else one thread.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstring>
+#include <ferry/core/host/openmp.hpp>
+#include <ferry/core/types/index.hpp>
+
+namespace ferry::detail {
+
+// Runs equal shares of [0, count), one for each thread.
+void share_equally(index_t count, span_work work);
+
+// Runs [0, count) in chunks, which are handed out in order as threads come free.
+void share_in_chunks(index_t count, index_t chunk, span_work work);
+
+// Calls f(task) for each task in [0, count), likewise.
+template <class F>
+void parallel_tasks(index_t count, const F& f) {
+  const auto one = [&f](index_t task, index_t /*next*/) { f(task); };
+  share_in_chunks(count, 1, as_span_work(one, false));
+}
+
+// A call to memcpy costs more than a short row does. Two copies of a fixed size, which may overlap,
+// cover each range of lengths.
+inline void copy_few_bytes(std::byte* to, const void* source, std::size_t bytes) {
+  const auto* from = static_cast<const std::byte*>(source);
+  const auto both_ends = [&](auto size) {
+    std::memcpy(to, from, size);
+    std::memcpy(to + bytes - size, from + bytes - size, size);
+  };
+  if (bytes - 16 <= 16) {
+    both_ends(std::integral_constant<std::size_t, 16>{});
+  } else if (bytes - 8 < 8) {
+    both_ends(std::integral_constant<std::size_t, 8>{});
+  } else if (bytes - 4 < 4) {
+    both_ends(std::integral_constant<std::size_t, 4>{});
+  } else if (bytes > 0) {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+// memcpy, on all threads when that pays.
+void copy_bytes(void* to, const void* from, std::size_t bytes);
+
+}  // namespace ferry::detail
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+#include <ferry/core/host/threads_impl.hpp>
+#endif

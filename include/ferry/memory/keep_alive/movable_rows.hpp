@@ -1,0 +1,28 @@
+// The algorithms move an element as bytes, which would leave a raw pointer into it behind.
+#pragma once
+
+#include <ferry/memory/inspect/element_kind.hpp>
+#include <ferry/memory/inspect/regions.hpp>
+#include <ferry/rules/traversals/descriptor.hpp>
+
+namespace ferry::detail {
+
+// Throws `error` if an element, or anything that it holds, points into that element. The elements
+// lie `depth` ranges deep in the value. Just past an element lies the next, so a pointer there
+// counts only if the element `has_array`, whose end it may be. It waits, and reads the value on the
+// host.
+void expect_no_pointer_to_self(const char* algorithm, any_value rows, int depth, bool has_array);
+
+template <class T>
+void expect_movable([[maybe_unused]] const char* algorithm, [[maybe_unused]] const T& rows,
+                    [[maybe_unused]] int depth = 1) {
+  if constexpr (has_any<T, fact::has_raw_pointer>)
+    expect_no_pointer_to_self(algorithm, contents(rows), depth,
+                              depth > 1 || elements_of<typename T::value_type>.in_array != nullptr);
+}
+
+}  // namespace ferry::detail
+
+#if FERRY_DETAIL_DEFINES_COMPILED
+#include <ferry/memory/keep_alive/movable_rows_impl.hpp>
+#endif

@@ -1,0 +1,99 @@
+// The rule for a class with a ferry_adapt friend.
+#pragma once
+
+#include <ferry/reflect/instance.hpp>
+#include <ferry/rules/base/map.hpp>
+#include <ferry/rules/base/search.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace ferry {
+namespace detail {
+
+// The `to` that ferry_adapt receives. The friend sees every member as const, so whether they may
+// be written travels here.
+template <class Mapper, bool Const>
+struct hook_adaptor {
+  Mapper& mapper;
+};
+
+// For finding what a ferry_adapt returns.
+template <class Form>
+struct type_only_mapper {
+  using form = Form;
+
+  template <class T>
+  std::remove_const_t<form_t<Form, T>> replace(const std::remove_const_t<T>& /*x*/) {
+    __builtin_unreachable();
+  }
+};
+
+}  // namespace detail
+
+/// Inside `ferry_adapt`: one member in the form that `to` asks for.
+template <class Mapper, bool Const, class T>
+auto adapt(const detail::hook_adaptor<Mapper, Const>& to, const T& member) {
+  if constexpr (detail::can_carry<T>()) {
+    return detail::transform<std::conditional_t<Const, const T, T>>(to.mapper, member);
+  } else {
+    return detail::after_refusal<detail::mapped_t<T, Mapper>>();
+  }
+}
+
+namespace detail {
+
+struct unchanged_form : form_defaults {
+  template <class T>
+  static constexpr bool takes = true;
+  template <class T>
+  using result = T;
+};
+
+template <class Form, class Self>
+using hook_result = decltype(ferry_adapt(
+    std::declval<const hook_adaptor<type_only_mapper<Form>, std::is_const_v<Self>>&>(),
+    std::declval<const Self&>()));
+
+template <class T>
+constexpr auto if_carried() {
+  if constexpr (complete_object<T>) {
+    return std::conditional_t<is_refused<T>, type_list<>, type_list<T>>{};
+  } else {
+    return type_list<>{};
+  }
+}
+
+template <class... Argument>
+auto carried_arguments(type_list<Argument...>) {
+  return (type_list<>{} + ... + if_carried<Argument>());
+}
+
+template <class T>
+struct custom_rule : proxy_shape {
+  // The members are private, but the result must hold them in any form, so their types are among
+  // its template arguments.
+  using unchanged = hook_result<unchanged_form, T>;
+  using parts = decltype(carried_arguments(typename instance<unchanged>::arguments{}));
+
+  static constexpr unsigned facts() {
+    return fact::custom | (std::is_same_v<unchanged, T> ? 0U : fact::unbuildable);
+  }
+
+  template <class Form, class Self>
+  using rebind = hook_result<Form, Self>;
+
+  template <class Result, class Self, class Mapper>
+  static Result rebuild(const T& x, part_mapper<Self, Mapper> f) {
+    const hook_adaptor<Mapper, std::is_const_v<Self> && Mapper::form::read_only> to{f.mapper};
+    // The friend may pass on temporaries, so a mapper that puts work off must not do so here.
+    if constexpr (requires { f.mapper.without_delay(); }) {
+      const auto scope = f.mapper.without_delay();
+      return ferry_adapt(to, x);
+    } else {
+      return ferry_adapt(to, x);
+    }
+  }
+};
+
+}  // namespace detail
+}  // namespace ferry

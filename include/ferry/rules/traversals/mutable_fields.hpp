@@ -1,0 +1,115 @@
+// Finds `mutable` fields. A kernel can write one in a const argument, so that must not be a copy.
+#pragma once
+
+#include <ferry/rules/traversals/layout.hpp>
+#include <type_traits>
+
+namespace ferry::detail {
+
+FERRY_DETAIL_REASON(
+    mutable_in_copy,
+    "the kernel gets a copy of this argument, so a write to its mutable field would "
+    "be lost. Pass it as ferry::inout(x) or in a ferry::box, or adapt a FERRY_CLASS.");
+
+template <auto>
+struct template_argument;
+
+template <class T>
+concept has_constant_value = sizeof(T) <= 4096 && __is_literal_type(T) &&
+                             requires { typename std::bool_constant<((void)T{}, true)>; };
+
+// Only a type whose members are all public and not mutable can be a template's argument.
+template <class T>
+concept is_structural =
+    std::is_scalar_v<T> || (has_constant_value<T> && requires { typename template_argument<T{}>; });
+
+enum class mutability { none, unknown, some };
+
+template <class T>
+constexpr mutability mutability_of();
+
+template <class T, mutability Least>
+struct mutable_inside {
+  template <class U>
+  static constexpr bool holds = [] {
+    if constexpr (std::is_same_v<std::remove_cvref_t<U>, T>) {
+      return false;
+    } else if constexpr (Least == mutability::unknown) {
+      return !is_structural<std::remove_cvref_t<U>>;
+    } else {
+      return mutability_of<std::remove_cvref_t<U>>() == mutability::some;
+    }
+  }();
+};
+
+template <class T, class Field>
+constexpr mutability mutability_of_field() {
+  if constexpr (is_referred<Field> || is_counted<Field>) {
+    return mutability::none;
+  } else if constexpr (Field::bit_field) {
+    return mutability::unknown;
+  } else if constexpr (!std::is_const_v<std::remove_reference_t<decltype(Field::get(
+                           std::declval<const T&>()))>>) {
+    return mutability::some;
+  } else {
+    return mutability_of<std::remove_cv_t<typename Field::type>>();
+  }
+}
+
+template <class... Each>
+constexpr mutability most_of(Each... each) {
+  mutability most = mutability::none;
+  ((most = each > most ? each : most), ...);
+  return most;
+}
+
+// Of what T holds by value.
+template <class T>
+constexpr mutability mutability_of() {
+  if constexpr (std::is_scalar_v<T> || std::is_empty_v<T> || is_indirect<T>) {
+    return mutability::none;
+  } else if constexpr (requires { rule_of<T>::user_struct; } &&
+                       (!is_mirror<T> || requires { rule_of<T>::holds_references; })) {
+    return []<class... Field>(type_list<Field...>) {
+      return most_of(mutability_of_field<T, Field>()...);
+    }(typename rule_of<T>::fields{});
+  } else if constexpr (!is_leaf<T>) {
+    return []<class... Part>(type_list<Part...>) {
+      return most_of(mutability_of<std::remove_cv_t<Part>>()...);
+    }(typename rule_of<T>::parts{});
+  } else if constexpr (is_structural<T> || is_standard_class<T>() || is_instance<T, complex>) {
+    return mutability::none;
+  } else if constexpr (!std::is_aggregate_v<T> || !std::is_class_v<T>) {
+    return mutability::unknown;
+  } else if constexpr (has_member_that<mutable_inside<T, mutability::some>, T>) {
+    return mutability::some;
+  } else if constexpr (has_constant_value<T>) {
+    return has_member_that<mutable_inside<T, mutability::unknown>, T> ? mutability::unknown
+                                                                      : mutability::some;
+  } else {
+    return mutability::unknown;
+  }
+}
+
+// Names the outermost parts that hold one.
+struct mutable_check {
+  template <class T>
+  static constexpr bool enters = mutability_of<T>() == mutability::some;
+
+  template <class T, class... Path>
+  static constexpr auto violations() {
+    return violation_if<(enters<T> && !is_mirror<T>), mutable_in_copy, T, Path...>{};
+  }
+};
+
+// True, or a compile error.
+template <class View>
+constexpr bool can_be_copied_for_kernel() {
+  if constexpr (mutable_check::enters<std::remove_const_t<View>>) {
+    return allowed<violations_in<mutable_check, View>>();
+  } else {
+    return true;
+  }
+}
+
+}  // namespace ferry::detail
