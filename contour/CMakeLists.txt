@@ -48,26 +48,34 @@ find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(ferry_contour_reading STATIC
-  io/binary_array.cpp io/blocks.cpp io/cell_lists.cpp io/cells.cpp io/collection.cpp io/column.cpp
-  io/dataset.cpp io/ghosts.cpp io/hdf_file.cpp io/input_file.cpp io/lagrange.cpp io/legacy.cpp
-  io/legacy_scanner.cpp io/mesh.cpp io/numbers.cpp io/parallel.cpp io/pieces.cpp io/read.cpp
-  io/signals.cpp io/text.cpp io/vtkhdf.cpp io/xml.cpp io/xml_document.cpp
-  tool/assemble.cpp tool/convex_set.cpp tool/fields.cpp tool/prepare.cpp tool/seams.cpp
-  tool/subdivide.cpp tool/wavelet.cpp)
+  io/join/blocks.cpp io/join/ghosts.cpp io/join/pieces.cpp
+  io/model/cell_lists.cpp io/model/cells.cpp io/model/column.cpp io/model/dataset.cpp
+  io/model/lagrange.cpp io/model/mesh.cpp
+  io/read/binary_array.cpp io/read/collection.cpp io/read/hdf_file.cpp io/read/input_file.cpp
+  io/read/legacy.cpp io/read/legacy_scanner.cpp io/read/numbers.cpp io/read/read.cpp
+  io/read/vtkhdf.cpp io/read/xml.cpp io/read/xml_document.cpp
+  io/util/parallel.cpp io/util/signals.cpp io/util/text.cpp
+  tool/engine/assemble.cpp
+  tool/prepare/convex_set.cpp tool/prepare/fields.cpp tool/prepare/prepare.cpp
+  tool/prepare/seams.cpp tool/prepare/subdivide.cpp tool/prepare/wavelet.cpp)
 target_include_directories(ferry_contour_reading PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ferry_contour_reading
   PUBLIC ferry::contour
   PRIVATE ferry_warnings ferry_contour_deflate ferry_contour_fast_float ferry_contour_hdf5
           ferry_contour_lz4 ferry_contour_lzma ferry_contour_pugixml)
 
-add_library(ferry_contour_engine STATIC tool/engine.cpp tool/render.cpp)
+add_library(ferry_contour_engine STATIC tool/engine/engine.cpp tool/picture/render.cpp)
 target_link_libraries(ferry_contour_engine PUBLIC ferry_contour_reading PRIVATE ferry_warnings)
 ferry_add_kernels(ferry_contour_engine)
 
 add_library(ferry_contour_command STATIC
-  io/layout.cpp io/output_file.cpp io/write.cpp tool/camera.cpp tool/info.cpp tool/legend.cpp
-  tool/lettering.cpp tool/options.cpp tool/picture.cpp tool/printing.cpp tool/report.cpp tool/run.cpp
-  tool/series_run.cpp tool/shared_run.cpp tool/single_run.cpp tool/steps.cpp)
+  io/join/layout.cpp
+  io/write/output_file.cpp io/write/write.cpp
+  tool/command/options.cpp tool/command/run.cpp tool/command/series_run.cpp
+  tool/command/shared_run.cpp tool/command/single_run.cpp tool/command/steps.cpp
+  tool/picture/camera.cpp tool/picture/legend.cpp tool/picture/lettering.cpp
+  tool/picture/picture.cpp
+  tool/report/info.cpp tool/report/printing.cpp tool/report/report.cpp)
 target_compile_definitions(ferry_contour_command PRIVATE FERRY_CONTOUR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ferry_contour_command
   PUBLIC ferry_contour_engine Threads::Threads
@@ -76,7 +84,8 @@ target_link_libraries(ferry_contour_command
 # Their files are small beside the headers that they share.
 set_target_properties(ferry_contour_reading ferry_contour_command PROPERTIES UNITY_BUILD ON)
 # Optimising the parser of the command line would only lengthen the build.
-set_source_files_properties(tool/options.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)
+set_source_files_properties(tool/command/options.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)
 
 option(FERRY_CONTOUR_MPI "Let ferry-contour share out a .pvtu under mpirun" OFF)
 if(FERRY_CONTOUR_MPI)

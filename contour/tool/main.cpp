@@ -3,8 +3,8 @@
 
 #include <iostream>
 
-#include "io/signals.hpp"
-#include "tool/run.hpp"
+#include "io/util/signals.hpp"
+#include "tool/command/run.hpp"
 
 int main(int argc, char** argv) {
   ferry::contour::detail::handle_fatal_signals();

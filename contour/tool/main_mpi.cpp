@@ -5,8 +5,8 @@
 #include <ferry/interop/mpi.hpp>
 #include <iostream>
 
-#include "io/signals.hpp"
-#include "tool/run.hpp"
+#include "io/util/signals.hpp"
+#include "tool/command/run.hpp"
 
 namespace {
 

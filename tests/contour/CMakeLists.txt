@@ -1,5 +1,5 @@
 # Only extract_test.cpp and traffic_test.cpp hold kernels. The other tests reach every back end through the tool's.
-add_library(contour_samples STATIC hdf_samples.cpp samples.cpp)
+add_library(contour_samples STATIC fixtures/hdf_samples.cpp fixtures/samples.cpp)
 target_link_libraries(contour_samples
   PUBLIC ferry_contour_reading
   PRIVATE ferry_warnings ferry_contour_deflate ferry_contour_hdf5 ferry_contour_lz4 ferry_contour_lzma)
@@ -12,7 +12,7 @@ if(FERRY_TEST_EMULATOR)
 endif()
 add_executable(contour_test
   cells_test.cpp collection_test.cpp command_test.cpp ${kernel_tests} lines_test.cpp
-  picture_test.cpp random_grids.cpp read_test.cpp surface_test.cpp)
+  picture_test.cpp fixtures/random_grids.cpp read_test.cpp surface_test.cpp)
 target_link_libraries(contour_test PRIVATE
   contour_samples ferry_contour_command ferry_warnings GTest::gtest_main PNG::PNG)
 set_target_properties(contour_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -32,8 +32,8 @@ if(FERRY_TEST_EMULATOR)
   ferry_run_on_emulator(ferry-contour-emulated)
 endif()
 
-# The script `fuzz` builds this in a folder of its own, with the instrumentation that it needs.
-add_executable(contour_fuzz EXCLUDE_FROM_ALL fuzz_main.cpp)
+# The script fuzz/run builds this in a folder of its own, with the instrumentation that it needs.
+add_executable(contour_fuzz EXCLUDE_FROM_ALL fuzz/fuzz_main.cpp)
 target_link_libraries(contour_fuzz PRIVATE contour_samples ferry_warnings)
 target_link_options(contour_fuzz PRIVATE -fsanitize=fuzzer)
 target_compile_options(contour_fuzz PRIVATE -O0)  # the kernels, whose share of a run is small

@@ -5,9 +5,9 @@
 #include <random>
 #include <set>
 
-#include "io/lagrange.hpp"
-#include "random_grids.hpp"
-#include "support.hpp"
+#include "fixtures/random_grids.hpp"
+#include "fixtures/support.hpp"
+#include "io/model/lagrange.hpp"
 
 namespace ferry::contour::detail::testing {
 namespace {

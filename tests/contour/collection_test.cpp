@@ -1,6 +1,6 @@
 // The command on inputs of several parts: pieces, blocks and time steps.
-#include "command.hpp"
-#include "hdf_samples.hpp"
+#include "fixtures/command.hpp"
+#include "fixtures/hdf_samples.hpp"
 
 namespace ferry::contour::detail::testing {
 namespace {

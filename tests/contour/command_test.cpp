@@ -5,10 +5,10 @@
 #include <csignal>
 
 #include "../support/openmp_leaks.hpp"
-#include "command.hpp"
-#include "io/output_file.hpp"
-#include "io/signals.hpp"
-#include "tool/progress.hpp"
+#include "fixtures/command.hpp"
+#include "io/util/signals.hpp"
+#include "io/write/output_file.hpp"
+#include "tool/report/progress.hpp"
 
 namespace ferry::contour::detail::testing {
 namespace {

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <random>
 
-#include "random_grids.hpp"
-#include "support.hpp"
+#include "fixtures/random_grids.hpp"
+#include "fixtures/support.hpp"
 
 namespace ferry::contour::detail::testing {
 namespace {

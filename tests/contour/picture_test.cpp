@@ -1,7 +1,7 @@
 // What a picture shows.
 #include <png.h>
 
-#include "command.hpp"
+#include "fixtures/command.hpp"
 
 namespace ferry::contour::detail::testing {
 namespace {

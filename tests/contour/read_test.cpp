@@ -3,12 +3,12 @@
 
 #include <cmath>
 
-#include "hdf_samples.hpp"
-#include "io/collection.hpp"
-#include "io/numbers.hpp"
-#include "io/read.hpp"
-#include "samples.hpp"
-#include "support.hpp"
+#include "fixtures/hdf_samples.hpp"
+#include "fixtures/samples.hpp"
+#include "fixtures/support.hpp"
+#include "io/read/collection.hpp"
+#include "io/read/numbers.hpp"
+#include "io/read/read.hpp"
 
 namespace ferry::contour::detail::testing {
 namespace {

@@ -5,10 +5,10 @@
 #include <limits>
 #include <set>
 
-#include "io/cells.hpp"
-#include "random_grids.hpp"
-#include "support.hpp"
-#include "tool/wavelet.hpp"
+#include "fixtures/random_grids.hpp"
+#include "fixtures/support.hpp"
+#include "io/model/cells.hpp"
+#include "tool/prepare/wavelet.hpp"
 
 namespace ferry::contour::detail::testing {
 namespace {

@@ -1,0 +1,66 @@
+// What VTK's cell types are, and the checks that make a file's cells safe to index with.
+#pragma once
+
+#include <cstdint>
+#include <ferry/contour/grids.hpp>
+#include <span>
+#include <string>
+
+#include "io/model/dataset.hpp"
+
+namespace ferry::contour::detail {
+
+/// Tracing a polyhedron's faces takes more than linear time in this count.
+inline constexpr count_t max_polyhedron_ids = 1 << 12;
+
+/// A name such as "quadratic wedge".
+std::string cell_type_name(int type);
+
+inline constexpr int convex_set_type = 41;
+
+/// 3 for a volume or an unknown type, 2 for a surface, and 1 for a curve or a point.
+int cell_dimension(int type);
+
+/// Whether cells of this type can be contoured, in a grid whose cells have no more dimensions.
+bool can_contour(int type);
+
+/// Calls `visit` with the point ids of each face in a polyhedron's list, once that is checked.
+template <class Id>
+void for_each_face(std::span<Id> list, const auto& visit) {
+  for (std::size_t at = 1; at < list.size(); at += 1 + list[at]) {
+    visit(list.subspan(at + 1, list[at]));
+  }
+}
+
+/// Calls `visit` with each point id of a cell; for a polyhedron, once for each face that has it.
+template <class Id>
+void for_each_point(int type, std::span<Id> ids, const auto& visit) {
+  const auto visit_all = [&](std::span<Id> some) {
+    for (Id& id : some) visit(id);
+  };
+  if (type == cell_type::polyhedron) return for_each_face(ids, visit_all);
+  visit_all(ids);
+}
+
+/// Reverses a polyhedron's faces until the two that share an edge run along it in opposite
+/// directions. Throws unless they close it.
+void wind_faces_alike(std::span<std::int32_t> list);
+
+/// Throws unless the offsets rise from 0 to the number of point ids.
+void check_offsets(std::span<const std::int32_t> offsets, count_t id_count);
+
+/// Throws unless every cell has enough points, all of which exist. Drops surplus ids, and winds the
+/// faces of each polyhedron alike. The first cell that cannot be contoured sets the grid's
+/// `refusal`.
+void check_cells(dataset& grid);
+
+/// The same for the cells of a grid without a volume, which are otherwise skipped unseen.
+void check_flat_cells(const dataset& grid);
+
+/// "cell 3 (wedge)", for a message.
+std::string cell_place(const dataset& grid, count_t cell);
+
+/// Drops the offsets and types of a grid whose cells are all alike.
+void compact_cells(dataset& grid);
+
+}  // namespace ferry::contour::detail

@@ -1,0 +1,85 @@
+// The groups, attributes and arrays of an HDF5 file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/model/column.hpp"
+#include "io/util/signals.hpp"
+
+namespace ferry::contour::detail {
+
+/// Owns one of HDF5's identifiers. Throws HDF5's own complaint if that stands for a failure.
+class hdf_handle {
+ public:
+  explicit hdf_handle(std::int64_t id);
+  hdf_handle(const hdf_handle&) = delete;
+  hdf_handle& operator=(const hdf_handle&) = delete;
+  ~hdf_handle();
+
+  operator std::int64_t() const { return id_; }
+
+ private:
+  std::int64_t id_;
+};
+
+/// A group or an array. Complaints name it.
+class hdf_object {
+ public:
+  hdf_object(std::int64_t parent, const std::string& name, std::string place);
+
+  hdf_object operator[](const std::string& name) const;
+
+  /// `name` may be a path.
+  bool has(const std::string& name) const;
+  bool is_group() const;
+  std::vector<std::string> members() const;
+
+  // Attributes, which are empty if there are none.
+  std::vector<double> numbers(const char* name) const;
+  std::string text(const char* name) const;
+
+  std::vector<count_t> shape() const;
+  count_t rows() const;
+
+  /// Whether the array was created and then left alone.
+  bool is_unwritten() const;
+
+  /// Nothing if the array does not hold numbers.
+  std::optional<number_type> type() const;
+
+  /// Some rows along the first axis, as `wanted` or else in their own type. Throws before
+  /// allocating unless they exist, and the file could hold them.
+  column read(count_t first, count_t count, std::optional<number_type> wanted = {}) const;
+
+  /// A whole number from 0 up, from an array of counts or offsets.
+  count_t entry(count_t row, count_t place_in_row = 0) const;
+
+  const std::string& place() const { return place_; }
+
+ private:
+  void check_storage(double bytes) const;
+
+  std::string place_;
+  hdf_handle id_;
+};
+
+/// Only one is open at a time, as HDF5 need not be safe for threads.
+class hdf_file {
+ public:
+  /// Opens `path`, or if that is empty a copy of `bytes`.
+  hdf_file(const std::filesystem::path& path, std::string_view bytes);
+
+  hdf_object root() const { return {id_, "/", ""}; }
+
+ private:
+  std::unique_lock<std::mutex> turn_;
+  crash_notice notice_;
+  hdf_handle id_;
+};
+
+}  // namespace ferry::contour::detail

@@ -1,0 +1,38 @@
+// The processes that run one command together.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "io/join/layout.hpp"
+
+namespace ferry::contour::detail {
+
+/// What a rank has found out so far about its share of the pieces.
+struct rank_report {
+  std::string failure;
+  std::vector<std::string> warnings;
+  interval range;
+  int dimension = 0;                 // the most that a cell has
+  std::vector<mesh_layout> layouts;  // one for each piece that has points
+  std::vector<count_t> triangles;    // for each isovalue
+  measures surface;
+  count_t cells = 0;
+  double read_seconds = 0;
+  double adapt_seconds = 0;
+  double contour_seconds = 0;
+  double write_seconds = 0;
+};
+
+/// By default, one process alone.
+struct team {
+  int rank = 0;
+  int size = 1;
+
+  /// Collective: every rank's report, in the order of the ranks.
+  std::function<std::vector<rank_report>(const rank_report&)> exchange =
+      [](const rank_report& own) { return std::vector{own}; };
+};
+
+}  // namespace ferry::contour::detail

@@ -1,0 +1,17 @@
+// Makes the picture that the options ask for.
+#pragma once
+
+#include <string>
+
+#include "io/model/mesh.hpp"
+#include "tool/command/options.hpp"
+#include "tool/picture/lettering.hpp"
+
+namespace ferry::contour::detail {
+
+/// `grid` is the input's bounds. A `steady` picture takes its frame from those, and its colours
+/// from all `isovalues`, so that neither jumps between the steps of a series.
+canvas draw_picture(const mesh& surface, const options& chosen, const std::string& backend,
+                    const box3& grid, std::span<const double> isovalues, bool steady);
+
+}  // namespace ferry::contour::detail

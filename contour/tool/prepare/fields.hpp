@@ -1,0 +1,32 @@
+// Finds the field that the user means, and makes one number per point of it.
+#pragma once
+
+#include <string>
+
+#include "io/model/dataset.hpp"
+#include "tool/command/options.hpp"
+
+namespace ferry::contour::detail {
+
+struct scalars {
+  std::string name;  // the field's, with a suffix for a component
+  column values;     // float32 or float64, unless `can_stay_small`
+  bool on_cells = false;
+};
+
+/// Whether values of this type are contoured as they are. Those of a scanned volume are, as floats
+/// would take several times the memory. A hidden point needs a NaN.
+bool can_stay_small(const dataset& grid, number_type type);
+
+/// Throws, with a list of what the grid has, unless `choice` names one number per point or cell. A
+/// point field of one component is moved out of the grid.
+scalars take_scalars(dataset& grid, const field_choice& choice);
+
+/// "It has: " and the grid's fields, for a message.
+std::string available_fields(const dataset& grid);
+
+/// For each point, the mean over the cells that have it, or NaN if none does. Cells with fewer
+/// dimensions than others do not count.
+column average_to_points(const dataset& grid, const column& cell_values);
+
+}  // namespace ferry::contour::detail

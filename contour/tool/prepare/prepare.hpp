@@ -1,0 +1,24 @@
+// From a file's grid and fields to what the kernels take.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "io/model/dataset.hpp"
+#include "tool/command/options.hpp"
+
+namespace ferry::contour::detail {
+
+struct problem {
+  dataset grid;  // linear cells and polyhedra, with only the fields to carry over
+  std::string name;
+  column values;                      // of the same real type as the grid's coordinates
+  std::vector<std::int32_t> parents;  // after subdivision, each cell's number in the file
+  std::vector<bool> dropped;          // the file's ghost cells, if it has any
+  bool has_hidden_points = false;
+};
+
+problem prepare(dataset grid, const options& chosen);
+
+}  // namespace ferry::contour::detail
