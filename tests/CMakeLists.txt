@@ -118,7 +118,7 @@ function(ferry_add_host_test name)
 endfunction()
 
 ferry_join_tests(structs rules/structs memory/arrays memory/nested memory/round_trip
-                 containers/soa kernel/arguments rules/maps)
+                 containers/soa launch/arguments rules/maps)
 ferry_add_suite(structs_test ${structs})
 target_compile_definitions(structs_test PRIVATE FERRY_NO_CUB)
 ferry_add_host_test(host_structs_test rules/odd_types_test.cpp rules/plain_test.cpp
@@ -141,7 +141,7 @@ add_test(NAME Gdb.PrintsArraysAndViews COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gdb/c
 set_tests_properties(Gdb.PrintsArraysAndViews PROPERTIES SKIP_RETURN_CODE 77 LABELS gdb)
 
 ferry_join_tests(language kernel/builtins kernel/math kernel/groups kernel/standard_library
-                 kernel/faults kernel/large backends/services classes/kernels)
+                 launch/faults launch/large backends/services classes/kernels)
 ferry_add_suite(kernel_language_test ${language})
 target_compile_definitions(kernel_language_test PRIVATE FERRY_NO_CUB)
 set(algorithm_tests algorithms/numbers algorithms/structs)

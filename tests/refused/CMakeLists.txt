@@ -5,10 +5,11 @@ file(CONFIGURE OUTPUT ${header} CONTENT "#include <ferry/ferry.hpp>\n")
 add_test(NAME Refused.Setup COMMAND ${compile} -x c++-header ${header} -o ${header}.gch)
 set_tests_properties(Refused.Setup PROPERTIES FIXTURES_SETUP umbrella LABELS refused)
 
-file(GLOB programs CONFIGURE_DEPENDS *.cpp)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  file(GLOB for_gcc CONFIGURE_DEPENDS gcc/*.cpp)
-  list(APPEND programs ${for_gcc})
+# The folders are those of include/ferry, but for cuda/ and gcc/, which only one compiler refuses.
+file(GLOB programs CONFIGURE_DEPENDS */*.cpp)
+list(FILTER programs EXCLUDE REGEX "/cuda/[^/]*$")
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  list(FILTER programs EXCLUDE REGEX "/gcc/[^/]*$")
 endif()
 foreach(program IN LISTS programs)
   cmake_path(GET program STEM name)
@@ -18,8 +19,8 @@ foreach(program IN LISTS programs)
 endforeach()
 
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
-  foreach(name cuda/hidden_std_complex cuda/host_only_call raw_pointer host_data_on_device
-               span_to_host)
+  foreach(name cuda/hidden_std_complex cuda/host_only_call rules/raw_pointer
+               launch/host_data_on_device memory/span_to_host)
     add_test(NAME Refused.nvcc.${name}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp
                      ${CMAKE_CUDA_COMPILER} -std=c++20 --expt-relaxed-constexpr -x cu -ptx -o /dev/null

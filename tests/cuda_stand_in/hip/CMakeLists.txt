@@ -35,7 +35,7 @@ function(add_program name)
 endfunction()
 
 add_program(structs rules/structs_test.cpp memory/arrays_test.cpp memory/nested_test.cpp
-            containers/soa_test.cpp kernel/arguments_test.cpp backends/services_test.cpp)
+            containers/soa_test.cpp launch/arguments_test.cpp backends/services_test.cpp)
 add_program(kernels kernel/builtins_test.cpp kernel/math_test.cpp kernel/groups_test.cpp
             algorithms/numbers_test.cpp
             algorithms/structs_test.cpp containers/growing_test.cpp memory/parts_test.cpp)

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "../ptx/program.hpp"
+#include "../ptx/parsing/program.hpp"
 
 namespace emulator {
 

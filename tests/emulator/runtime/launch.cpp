@@ -5,8 +5,8 @@
 
 #include "../../cuda_stand_in/limits.hpp"
 #include "../../cuda_stand_in/state.hpp"
+#include "../ptx/execution/grid.hpp"
 #include "../ptx/fault.hpp"
-#include "../ptx/grid.hpp"
 #include "../traffic.hpp"
 #include "registry.hpp"
 

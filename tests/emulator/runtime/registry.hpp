@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "../ptx/program.hpp"
+#include "../ptx/parsing/program.hpp"
 
 namespace emulator {
 

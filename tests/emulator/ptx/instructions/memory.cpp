@@ -3,8 +3,8 @@
 
 #include <cstring>
 
+#include "../parsing/statement.hpp"
 #include "rounding.hpp"
-#include "statement.hpp"
 
 namespace ptx {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "program.hpp"
+#include "../parsing/program.hpp"
 
 namespace ptx {
 

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "../types.hpp"
 #include "tokens.hpp"
-#include "types.hpp"
 
 namespace ptx {
 

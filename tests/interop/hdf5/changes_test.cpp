@@ -3,7 +3,7 @@
 #include <map>
 #include <random>
 
-#include "interop/hdf5_classes.hpp"
+#include "interop/hdf5/classes.hpp"
 #include "support/backends.hpp"
 
 namespace changes_test {

@@ -1,7 +1,7 @@
 // Integer arithmetic. It wraps around, so the low bits are computed in 64 whatever the type.
 #include <algorithm>
 
-#include "statement.hpp"
+#include "../parsing/statement.hpp"
 
 namespace ptx {
 namespace {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "module.hpp"
+#include "../parsing/module.hpp"
 
 namespace ptx {
 

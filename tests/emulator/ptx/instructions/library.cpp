@@ -3,8 +3,8 @@
 #include <cstring>
 #include <string>
 
+#include "../parsing/statement.hpp"
 #include "memory.hpp"
-#include "statement.hpp"
 
 namespace ptx {
 namespace {

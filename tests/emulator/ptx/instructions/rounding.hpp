@@ -5,7 +5,7 @@
 #include <cfenv>
 #include <cmath>
 
-#include "statement.hpp"
+#include "../parsing/statement.hpp"
 
 namespace ptx {
 

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "fault.hpp"
+#include "../execution/thread.hpp"
+#include "../fault.hpp"
 #include "program.hpp"
-#include "thread.hpp"
 
 namespace ptx {
 

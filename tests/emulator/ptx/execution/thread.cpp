@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fault.hpp"
+#include "../fault.hpp"
 
 namespace ptx {
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "block.hpp"
-#include "statement.hpp"
+#include "../execution/block.hpp"
+#include "../parsing/statement.hpp"
 
 namespace ptx {
 namespace {

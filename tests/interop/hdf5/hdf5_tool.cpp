@@ -2,8 +2,8 @@
 #include <cstdio>
 #include <string_view>
 
-#include "interop/hdf5_classes.hpp"
-#include "interop/hdf5_samples.hpp"
+#include "interop/hdf5/classes.hpp"
+#include "interop/hdf5/samples.hpp"
 
 int main(int count, char** arguments) try {
   namespace hdf5 = ferry::hdf5;

@@ -1,8 +1,8 @@
 // From an address in any state space to the bytes, with every check on the way.
 #pragma once
 
-#include "block.hpp"
-#include "fault.hpp"
+#include "../execution/block.hpp"
+#include "../fault.hpp"
 
 namespace ptx {
 

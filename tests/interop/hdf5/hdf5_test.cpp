@@ -6,7 +6,7 @@
 #include <random>
 
 #include "classes/samples.hpp"
-#include "interop/hdf5_samples.hpp"
+#include "interop/hdf5/samples.hpp"
 #include "support/backends.hpp"
 
 namespace ferry_test {

@@ -1,6 +1,6 @@
 #include "global_memory.hpp"
 
-#include "fault.hpp"
+#include "../fault.hpp"
 
 namespace ptx {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "fault.hpp"
+#include "../fault.hpp"
 
 namespace ptx {
 namespace {

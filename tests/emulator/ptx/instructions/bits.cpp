@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "statement.hpp"
+#include "../parsing/statement.hpp"
 
 namespace ptx {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "fault.hpp"
+#include "../fault.hpp"
 
 namespace ptx {
 
