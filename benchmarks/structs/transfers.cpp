@@ -59,6 +59,28 @@ void million_rows_to_host(benchmark::State& state) {
 }
 FERRY_RACE(9, million_rows_to_host);
 
+void clone_of_rows(benchmark::State& state) {
+  const ragged rows = short_rows(300'000);
+  std::vector<int> offsets{0}, values;
+  for (const auto& row : rows) {
+    values.insert(values.end(), row.begin(), row.end());
+    offsets.push_back(static_cast<int>(values.size()));
+  }
+  const auto packed = ferry::adapt(cpu, rows);
+  const auto flat = ferry::adapt(cpu, std::pair{offsets, values});
+  ferry::adapted_t<ragged, ferry::cpu_backend> cloned;
+  ferry::array<int, ferry::cpu_backend> cloned_offsets, cloned_values;
+  const auto last = [&] { return cloned.empty() ? cloned_values.end()[-1] : cloned[299'999][0]; };
+  race(state,
+       {3, [&] { cloned = {}, cloned_offsets = cloned_values = {}; },
+        [&] { return last() == 299'999; }},
+       {{"ferry", [&] { cloned = ferry::clone(packed); }},
+        {"offsets", [&] {
+           cloned_offsets = ferry::clone(flat.first), cloned_values = ferry::clone(flat.second);
+         }}});
+}
+FERRY_RACE(15, clone_of_rows);
+
 void ten_times_the_rows(benchmark::State& state) {
   const ragged few = short_rows(1'000'000);
   const ragged many = short_rows(10'000'000);

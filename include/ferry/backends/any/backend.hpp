@@ -19,16 +19,16 @@ class any_backend {
   template <class Cpu = cpu_backend>
   any_backend() : chosen_(detail::erased<Cpu>::of({})) {}
 
-  /// By a name that `with_backend` takes, "auto" too. Throws `backend_unavailable`.
+  /// Chooses by a name that `with_backend` takes, or "auto". Throws `backend_unavailable`.
   template <class Entries = detail::backend_entries>
   explicit any_backend(std::string_view name) : chosen_(detail::backend_named(Entries{}, name)) {}
 
-  /// That device and queue.
+  /// Stands for the given device and queue.
   template <class Backend>
     requires(detail::kind_of<Backend> != detail::no_kind)
   any_backend(const Backend& backend) : chosen_(detail::erased<Backend>::of(backend)) {}
 
-  // Moving copies, so that each value stands for a back end.
+  // There is no move constructor, so a value that was moved from still stands for a back end.
   any_backend(const any_backend&) = default;
   any_backend& operator=(const any_backend&) = default;
   ~any_backend() = default;
@@ -43,7 +43,7 @@ class any_backend {
     return found;
   }
 
-  /// That of the back end that it stands for.
+  /// The name of the back end that this one stands for.
   std::string name() const { return chosen_->name(); }
 
   friend bool operator==(const any_backend& a, const any_backend& b) {
@@ -61,7 +61,8 @@ class any_backend {
 
 namespace detail {
 
-// A launch turns these views into those of the back end that runs it.
+// The access policy of an any_backend's views. A launch turns them into the views of the back end
+// that runs it.
 struct erased_access : gpu_access {};
 
 template <class Access>
@@ -115,7 +116,8 @@ struct driver<any_backend> {
   counters& totals() const { return erased().totals(); }
   group_limits limits() const { return erased().limits(); }
 
-  // For the algorithms' own jobs. A launch finds the back end before it makes its job.
+  // Runs the algorithms' own jobs. A user's launch finds the typed back end before it makes its
+  // job.
   template <class Job>
   void run(index_t count, const Job& job, run_settings settings) const {
     dispatch(backend, name_of_job<Job>(), [count, &job, settings]<class On>(const On& on) {

@@ -1,8 +1,9 @@
 // Calls a function with the back end that an any_backend stands for, in its own type.
 //
 // An inline function may be compiled both by the host compiler and by a GPU's, and the linker keeps
-// either. So each file leaves its versions of the call where the other one finds them. For the same
-// reason the function's captures must be listed: compilers order implicit ones differently.
+// either. So each file registers its versions of the call in `versions_of`, where the other finds
+// them. A lambda that is dispatched must list its captures, as compilers order implicit ones
+// differently.
 #pragma once
 
 #include <ferry/backends/any/backend.hpp>

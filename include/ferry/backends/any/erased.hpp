@@ -1,10 +1,9 @@
-// A back end behind virtual functions: all that needs no code for a user's types.
+// A back end behind virtual functions, which offer every operation that involves no user's type.
 #pragma once
 
-#include <ferry/backends/bytes/address_walk.hpp>
-#include <ferry/backends/bytes/compaction.hpp>
 #include <ferry/backends/bytes/moves.hpp>
 #include <ferry/backends/bytes/peers.hpp>
+#include <ferry/backends/bytes/relocate.hpp>
 #include <ferry/backends/choose.hpp>
 #include <ferry/core/backend/services.hpp>
 #include <ferry/core/backend/virtual_tables.hpp>
@@ -13,7 +12,8 @@
 
 namespace ferry::detail {
 
-// A back end's place among the entries, which every file lists alike. The CPU comes after them.
+// A back end's kind is its position in backends/list.hpp, which is the same in every file. The
+// CPU's kind comes after those of the list.
 inline constexpr std::size_t cpu_kind = most_entries;
 inline constexpr std::size_t no_kind = most_entries + 1;
 
@@ -30,8 +30,8 @@ constexpr std::size_t kind_among(type_list<Entry...>) {
 template <class Backend>
 inline constexpr std::size_t kind_of = kind_among<Backend>(backend_entries{});
 
-// Each function is its namesake in the driver or the services. Another back end that one of them
-// takes, and a mark, are of the same kind.
+// Each function calls its namesake in the driver or the services. A back end or a mark that is
+// passed to one must be of this back end's kind.
 class erased_backend {
  public:
   using pointer = std::shared_ptr<const erased_backend>;
@@ -61,13 +61,12 @@ class erased_backend {
   virtual void upload(void* to, const void* from, std::size_t bytes) const = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) const = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes) const = 0;
-  // This one takes any kind.
+  // Returns false if the source is of another kind, or cannot be reached without the host.
   virtual bool copy_from(const erased_backend& source, void* to, const void* from,
                          std::size_t bytes) const = 0;
   virtual void move_bytes(const strided_move& job) const = 0;
   virtual void move_bytes(const scatter_job& job) const = 0;
-  virtual void move_bytes(const address_walk& job) const = 0;
-  virtual void move_bytes(const compaction& job) const = 0;
+  virtual void move_bytes(const relocation_job& job) const = 0;
 
   virtual void wait() const = 0;
   virtual pointer make_queue(priority level) const = 0;
@@ -92,7 +91,7 @@ class erased final : public erased_backend {
       : erased_backend(kind_of<Backend>, tables_on<Backend>(), redzone_on<Backend>()),
         backend(backend) {}
 
-  // A type with one value needs no count of its users, for which threads would compete.
+  // A back end with no state is one static object, so threads do not compete for a use count.
   static pointer of(const Backend& backend) {
     if constexpr (std::is_empty_v<Backend>) {
       static const erased only{Backend{}};
@@ -145,8 +144,7 @@ class erased final : public erased_backend {
   }
   void move_bytes(const strided_move& job) const override { detail::move_bytes(backend, job); }
   void move_bytes(const scatter_job& job) const override { detail::move_bytes(backend, job); }
-  void move_bytes(const address_walk& job) const override { detail::move_bytes(backend, job); }
-  void move_bytes(const compaction& job) const override { detail::move_bytes(backend, job); }
+  void move_bytes(const relocation_job& job) const override { detail::move_bytes(backend, job); }
 
   void wait() const override { device().wait(); }
   pointer make_queue(priority level) const override { return of(extras().make_queue(level)); }

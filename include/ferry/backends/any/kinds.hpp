@@ -30,7 +30,7 @@ struct device_kinds {
   std::atomic<const backend_kind*> known[most_entries] = {};
 };
 
-// Null if no file has it.
+// Returns null if no file of the program was compiled for that back end.
 template <class Entry>
 const backend_kind* find_kind([[maybe_unused]] std::size_t kind) {
   if constexpr (is_compiled_in<Entry>) {
@@ -55,7 +55,7 @@ bool offer_kinds(type_list<Entry...>) {
 [[maybe_unused]] static const bool offers_its_devices = offer_kinds(backend_entries{});
 #endif
 
-// As with_backend finds it.
+// Finds a back end by the names and rules of with_backend.
 template <class... Entry>
 FERRY_DETAIL_RARE erased_backend::pointer backend_named(type_list<Entry...> all,
                                                         std::string_view name) {

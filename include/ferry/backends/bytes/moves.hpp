@@ -1,4 +1,4 @@
-// Copies that are no single run of bytes. The jobs have no template parameters, so a file that the
+// Strided and scattered copies of bytes. The jobs have no template parameters, so a file that the
 // device's compiler never sees can start them through an any_backend.
 #pragma once
 
@@ -10,7 +10,8 @@
 
 namespace ferry::detail {
 
-// Runs of `bytes`, at the corners of two boxes of one shape. The two sides do not overlap.
+// Copies `bytes` bytes for each position in a box, with one set of strides for each side. The two
+// sides do not overlap.
 struct strided_move {
   static constexpr int most_dimensions = 8;
 
@@ -26,7 +27,7 @@ struct strided_move {
   int rank = 0;
   dimension dimensions[most_dimensions + 1] = {};  // the fastest first
 
-  // A dimension that is slower than those before it.
+  // Adds a dimension that varies more slowly than those added before.
   void add(dimension next) {
     if (rank == 0 && next.to_stride == bytes && next.from_stride == bytes) {
       bytes *= next.extent;
@@ -41,7 +42,7 @@ struct strided_move {
     return count;
   }
 
-  // The same in runs of one aligned word, so that a GPU's neighbouring items take neighbours.
+  // The same move in runs of one aligned word, so that a GPU's threads touch neighbouring words.
   strided_move in_words() const {
     auto low_bits = static_cast<index_t>((to_uintptr(to) | to_uintptr(from)) % 8) | bytes;
     for (int d = 0; d < rank; ++d) low_bits |= dimensions[d].to_stride | dimensions[d].from_stride;
@@ -69,7 +70,7 @@ struct strided_move {
     return run;
   }
 
-  // As a job, after `in_words`.
+  // A move that `in_words` has returned is also a job, with one item for each run.
   static std::string_view name() { return "copy"; }
   FERRY_FN void operator()(index_t i) const {
     const ends run = run_at(i);
@@ -91,7 +92,7 @@ struct byte_run {
   std::size_t bytes;
 };
 
-// All it points at is in the back end's memory.
+// Copies each run from the staged bytes to its place. All addresses are in the back end's memory.
 struct scatter_job {
   const byte_run* runs;
   const std::byte* staged;
@@ -105,7 +106,8 @@ struct scatter_job {
   void on_host(index_t i) const { (*this)(i); }
 };
 
-// The checked back end follows unset bytes through copies, and not through a job's raw pointers.
+// The checked back end gets plain copies in place of a job, because it tracks unset bytes through
+// copies and cannot track them through a job's raw pointers.
 template <class Backend>
 void move_bytes(const Backend& backend, const strided_move& job) {
   const driver<Backend> device{backend};

@@ -6,8 +6,8 @@
 
 namespace ferry::detail {
 
-// It follows the work that both queues hold, and precedes what either is given later. False, with
-// nothing done, if the back end has no such copy.
+// The copy follows the work that both queues hold, and precedes what either is given later. Returns
+// false, with nothing done, if the back end has no such copy.
 template <class Backend>
 bool copy_on_devices(const Backend& target, void* to, const Backend& source, const void* from,
                      std::size_t bytes) {

@@ -14,7 +14,7 @@
 namespace ferry {
 namespace detail {
 
-// Packing is compiled only for a value that may need it.
+// Finds the parts that need the packer, so that it is compiled only for a value that has one.
 struct packing_check {
   static constexpr bool needs_no_path = true;
   template <class T>
@@ -32,20 +32,21 @@ template <class T>
 inline constexpr bool may_be_packed =
     !is_flat_array<T> && !is_flat_on_host<T> && violations_in<packing_check, T>::size > 0;
 
-// An any_backend and a back end that it can stand for, in either order.
+// One of A and B is any_backend, and the other is a back end that it can stand for.
 template <class A, class B>
 concept may_be_one_backend = is_chosen_at_run_time<A> != is_chosen_at_run_time<B> &&
                              (kind_of<A> != no_kind || kind_of<B> != no_kind);
 
-// Each container that a struct holds directly gets a block of its own.
+// The mapper behind `adapt`. It gives each container that a struct holds directly a block of its
+// own: a flat one by one upload, and a nested one through the packer.
 template <class Backend, bool Packs>
 struct uploader {
   using form = adapted_form<Backend>;
 
   const Backend& backend;
-  bool shares_arrays;  // those already on the back end
+  bool shares_arrays;  // arrays that are already on the back end are not copied
   pack_context* context;
-  bool is_alone = false;  // the value is one class, and no struct around it
+  bool is_alone = false;  // the whole value is one FERRY_CLASS
 
   template <class T>
   [[gnu::noinline]] mapped_t<T, uploader> replace(const T& x) const {
@@ -116,7 +117,7 @@ auto deep_copy(const Backend& backend, const T& x, bool shares_arrays) {
   if constexpr (!can_carry<T>()) {
     return after_refusal<adapted_t<T, Backend>>();
   } else if constexpr (is_flat_strided<T>) {
-    // By itself it shares its memory with nothing, so what lies between its elements stays behind.
+    // A column or block that is sent alone shares memory with nothing, so only its elements travel.
     using result = adapted_t<T, Backend>;
     if constexpr (std::is_same_v<result, T>) {
       if (shares_arrays && x.backend() == backend) return x;
@@ -134,8 +135,7 @@ auto deep_copy(const Backend& backend, const T& x, bool shares_arrays) {
   } else if constexpr (may_be_packed<T>) {
     if constexpr (may_clone_on_device<T, Backend>) {
       device_cloner<Backend> cloner(backend, shares_arrays);
-      transform<T>(cloner, x);
-      if (cloner.copy()) return transform<T>(cloner, x);
+      if (auto made = transform<T>(cloner, x); cloner.succeeded()) return made;
     }
     return with_packing(backend, shares_arrays, x, [&](pack_context& context) {
       uploader<Backend, true> mapper{backend, shares_arrays, &context,

@@ -41,7 +41,8 @@ struct accepted_check {
   }
 };
 
-// With Mirrors, each class that is not plain becomes a mirror, which has none of its functions.
+// The form that applies F. With Mirrors, each class that is not plain becomes a mirror, which has
+// none of the class's functions.
 template <class F, bool Mirrors = false>
 struct converting_form {
   static constexpr bool read_only = false;
@@ -58,7 +59,8 @@ struct converting_form {
   static constexpr bool changes_types =
       violations_in<accepted_check<F, true>, T>::size > 0 || holds_mirrors<T>;
 
-  // What the callable does not reach is copied, by parts where it may hold a unique_ptr.
+  // Whether the converter replaces a T as a whole. A container that F does not reach is copied, but
+  // element by element where it may hold a unique_ptr.
   template <class T>
   static constexpr bool find_if_taken() {
     if constexpr (accepts_exactly<F, T>()) {
@@ -144,7 +146,8 @@ class converter {
   }
 
  private:
-  // By way of the host. Converting makes temporaries, so classes go through it as mirrors.
+  // Converts adapted data by way of the host. That makes temporaries, on which no function of a
+  // user's class may run, so classes pass through it as mirrors.
   template <class T>
   mapped_t<T, converter> convert_adapted(const T& x) {
     using converted = mapped_t<host_t<T>, converter>;
@@ -235,7 +238,8 @@ inline constexpr bool is_hook_adaptor = false;
 template <class Mapper, bool Const>
 inline constexpr bool is_hook_adaptor<hook_adaptor<Mapper, Const>> = true;
 
-// A plain aggregate that hides an accepted part, and cannot be opened, shows up as an `at`.
+// Picks out the plain aggregates that hold an accepted part but cannot be opened. The search lists
+// each of those as an `at`, which is a violation.
 template <class... Found>
 auto unreachable_parts(type_list<Found...>) {
   return (type_list<>{} + ... +

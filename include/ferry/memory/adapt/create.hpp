@@ -31,7 +31,8 @@ Array filled(Array x, const Stored& value) {
   if (x.empty()) return x;
   const driver<backend> device{x.backend()};
   if constexpr (is_chosen_at_run_time<backend>) {
-    // With no kernel, so that any file can do it: each copy doubles what is filled.
+    // A file that the host compiler builds has no kernel for this, so copies double the filled
+    // part.
     auto* const first = static_cast<std::byte*>(address_of(x));
     const std::size_t bytes = bytes_of(x);
     std::size_t done = sizeof(Stored);
@@ -151,8 +152,9 @@ template <backend_type Backend, class T, std::integral... Extent>
   }
 }
 
-/// The same, and the array keeps a copy of `data`. Its deleter may run while kernels that use the
-/// array are still queued, so on a GPU it must wait for them, as `cudaFree` does.
+/// Like the other `wrap`, but the array shares ownership of `data`. The deleter may run while
+/// kernels that use the array are still queued, so on a GPU it must wait for them, as `cudaFree`
+/// does.
 template <backend_type Backend, class T, std::integral... Extent>
   requires(sizeof...(Extent) > 0)
 [[nodiscard]] auto wrap(const Backend& backend, std::shared_ptr<T> data, Extent... extent) {

@@ -1,4 +1,4 @@
-// Writes the image of a FERRY_CLASS: its bytes, with the addresses replaced.
+// Writes the object image of a FERRY_CLASS: its bytes, with the back end's addresses in them.
 #pragma once
 
 #include <cstring>
@@ -20,18 +20,19 @@ class image_writer {
     for_each_address(self, x);
   }
 
-  // The same for an object that no other image holds, and that raw pointers may point into.
+  // Writes an object that no other image holds, and notes it as something that raw pointers may
+  // reach.
   template <class T>
   static void write_outermost(pack_pass& pass, void* place, const T& x) {
     write(pass, place, x);
     if (pass.context.relocations == nullptr || !pass.writing() || pass.context.repeats) return;
     pass.context.relocations->add_referent(
         pass.source.original(__builtin_addressof(x)), sizeof(T),
-        pass.device + (static_cast<std::byte*>(place) - pass.image), false, true,
+        pass.device + (static_cast<std::byte*>(place) - pass.staging), false, true,
         &elements_of<T, true>);
   }
 
-  // These give the address on the back end.
+  // Places the elements' images in the block, and returns their address on the back end.
   template <class Element, bool Single = false>
   static void* place_elements(pack_pass& pass, const Element* first, index_t count, bool shared,
                               std::size_t tail = 0, std::size_t redzone = 0) {
@@ -55,7 +56,7 @@ class image_writer {
     }
   }
 
-  // What follows is for for_each_address.
+  // The other public members are the visitor's interface of for_each_address.
 
   int in_sum = 0;
 
@@ -104,8 +105,8 @@ class image_writer {
     if (pass_.writing()) std::memcpy(image_of(pointer), &address, sizeof(address));
   }
 
-  // It keeps the host's bytes. The checked back end makes a number a fence, where that is safe, and
-  // an address one that cannot be followed.
+  // A skipped field keeps the host's bytes. On the checked back end a skipped number becomes a
+  // redzone, where that is safe, and a skipped address is changed so that following it faults.
   template <class Field, class T>
   void skipped(const T& x) {
     using type = std::remove_const_t<typename Field::type>;
@@ -149,7 +150,7 @@ class image_writer {
         is_simple_(!pass.source.on_device && pass.context.overlaps.empty() &&
                    pass.context.relocations == nullptr && pass.context.redzone == nullptr) {}
 
-  // Spans and raw pointers can make a cycle too.
+  // A range is placed once if it may be reached twice: by a shared_ptr, or by a span in a cycle.
   template <class T>
   static constexpr bool is_shared =
       rule_of<T>::shared || (!is_owner<T> && has_any<element_of<T>, fact::recursive>);
@@ -159,7 +160,7 @@ class image_writer {
   }
 
   void add_redzone(const std::byte* place, std::size_t bytes, std::string_view skipped) const {
-    pass_.context.redzone(pass_.device + (place - pass_.image), bytes, skipped);
+    pass_.context.redzone(pass_.device + (place - pass_.staging), bytes, skipped);
   }
 
   FERRY_DETAIL_RARE void block_addresses(std::byte* first, std::size_t bytes, bool only_addresses,
@@ -173,7 +174,7 @@ class image_writer {
     }
   }
 
-  // nvcc has no offsetof for a reference, so it is sought among the words of no other field.
+  // nvcc has no offsetof for a reference, so this seeks it among the words of no other field.
   template <class T, class... Field>
   void block_reference(const T& x, std::uintptr_t referent, std::string_view name,
                        type_list<Field...>) const {
@@ -192,12 +193,12 @@ class image_writer {
     const std::size_t offset = pass_.take_heap(bytes + tail, alignment);
     if (!pass_.writing()) return nullptr;
     prefetch_ahead(first);  // small allocations mostly follow each other
-    copy_few_bytes(pass_.image + offset, first, bytes);
-    if (tail > 0) std::memset(pass_.image + offset + bytes, 0, tail);
+    copy_few_bytes(pass_.staging + offset, first, bytes);
+    if (tail > 0) std::memset(pass_.staging + offset + bytes, 0, tail);
     return pass_.device + offset;
   }
 
-  // A pointer that is not null stays so.
+  // Places the elements of a `sized` pointer, which stays non-null even if it has none.
   template <class T>
   void* place_counted(const T& all) {
     if (all.data() == nullptr) return nullptr;

@@ -12,7 +12,8 @@
 
 namespace ferry::detail {
 
-// The mapper for one job's pass. Every back end's views have the layout of the CPU's.
+// The mapper that turns containers into views, for one pass of one job. It makes the CPU's views,
+// whose layout every back end shares.
 class packer {
  public:
   using form = view_form<host_access>;
@@ -47,7 +48,8 @@ class packer {
     image_writer::write_outermost(pass_, place, x);
   }
 
-  // A shared_ptr within an image may lead back to it. `bytes` may get a copy of it.
+  // Places a single object, to which a shared_ptr inside it may lead back. If `bytes` is not null,
+  // it receives a copy of the object image.
   template <class T>
   pointer_view<mapped_t<T, packer>, host_access, false> place_object(
       const T& x, [[maybe_unused]] std::byte* bytes = nullptr) {
@@ -56,7 +58,7 @@ class packer {
       address = image_writer::place_elements<T, true>(pass_, __builtin_addressof(x), 1,
                                                       has_any<T, fact::recursive>);
       if (bytes != nullptr && pass_.writing())
-        std::memcpy(bytes, pass_.image + (static_cast<std::byte*>(address) - pass_.device),
+        std::memcpy(bytes, pass_.staging + (static_cast<std::byte*>(address) - pass_.device),
                     sizeof(T));
     } else {
       address = pass_.place(source_of<T, T*>(&x, 1));
@@ -109,7 +111,7 @@ class packer {
       auto next = rule::begin(x);
       for (index_t i = 0; i < count && pass_.writing(); ++i, ++next) {
         const element& value = *next;
-        std::memcpy(pass_.image + offset + static_cast<std::size_t>(i) * sizeof(element),
+        std::memcpy(pass_.staging + offset + static_cast<std::size_t>(i) * sizeof(element),
                     static_cast<const void*>(&value), sizeof(element));
       }
       return count > 0 ? pass_.on_device(offset) : nullptr;
@@ -124,7 +126,7 @@ class packer {
     return pass_.place(source_of<element, listed<element>>(all.table, count));
   }
 
-  // `Elements` is one pointer, which can be indexed.
+  // `Elements` is a pointer, or a class that wraps one pointer and can be indexed.
   template <class Element, class Elements>
   static pack_source source_of(const void* elements, index_t count) {
     if constexpr (is_plain<Element> && std::is_pointer_v<Elements>) {
@@ -166,7 +168,7 @@ class packer {
   template <bool Writing, class View, class Elements>
   index_t place_short_rows([[maybe_unused]] View* out, Elements source, index_t i, index_t last) {
     using element = typename View::element_type;
-    std::byte* const image = pass_.image;
+    std::byte* const staging = pass_.staging;
     std::byte* const device = pass_.device;
     std::size_t cursor = pass_.take_heap(0, alignof(element));
     for (; i < last; ++i) {
@@ -176,7 +178,7 @@ class packer {
       if constexpr (Writing) {
         if (i + 32 < last) __builtin_prefetch(address_of(source[i + 32]));
         const auto shape = shape_of(row);
-        copy_few_bytes(image + cursor, address_of(row), bytes);
+        copy_few_bytes(staging + cursor, address_of(row), bytes);
         ::new (out + i)
             View(bytes > 0 ? reinterpret_cast<element*>(device + cursor) : nullptr, shape);
       }
@@ -189,13 +191,13 @@ class packer {
   pack_pass& pass_;
 };
 
-// Blocks with raw pointers wait until all their targets have a place.
+// Holds back the upload of blocks with raw pointers until all their referents have a place.
 struct staged_blocks : relocation_table {
   staged_blocks() : relocation_table() {}
 
   struct waiting {
     std::shared_ptr<block> target;
-    host_buffer image;
+    host_buffer staging;
   };
   growable<waiting> all{};
 
@@ -203,15 +205,15 @@ struct staged_blocks : relocation_table {
     const waiting& added = static_cast<staged_blocks&>(self).all.push_back(
         {target,
          target->on_host() ? host_buffer() : host_buffer(target->bytes(), alignment_of(*target))});
-    return target->on_host() ? target->data() : added.image.data();
+    return target->on_host() ? target->data() : added.staging.data();
   }
 
-  // Any block may point into any other. To keep a handle, and not just the memory, would make a
-  // cycle.
+  // Any block may point into any other, so each keeps all alive. It holds their memory alone:
+  // holding their handles would make a shared_ptr cycle.
   void send() const {
-    for (const auto& [target, image] : all) {
+    for (const auto& [target, staging] : all) {
       for (const waiting& other : all) target->keep_alive(other.target->shared_from_this());
-      if (!target->on_host()) target->write(target->data(), image.data(), target->bytes());
+      if (!target->on_host()) target->write(target->data(), staging.data(), target->bytes());
     }
   }
 
@@ -221,7 +223,7 @@ struct staged_blocks : relocation_table {
   }
 };
 
-// Before anything of x is packed.
+// Prepares the context for what x holds. Call it before any part of x is packed.
 template <class Backend, class T>
 void start_packing([[maybe_unused]] pack_context& context, [[maybe_unused]] const T& x,
                    [[maybe_unused]] bool joins_owners = false) {
@@ -247,8 +249,8 @@ void start_packing([[maybe_unused]] pack_context& context, [[maybe_unused]] cons
   }
 }
 
-// Returns pack_all(context). If a raw pointer proves to lie between two containers that touch, it
-// is done again with those kept together, so that the pointer is right for both.
+// Returns pack_all(context). A raw pointer may prove to be both the end of one container and the
+// start of the next. Packing is then repeated with the two kept adjacent, which suits both.
 template <class Backend, class T, class F>
 auto with_packing(const Backend& backend, bool shares_arrays, const T& x, const F& pack_all) {
   if constexpr (has_any<T, fact::has_raw_pointer>) {
@@ -264,7 +266,7 @@ auto with_packing(const Backend& backend, bool shares_arrays, const T& x, const 
   return pack_all(context);
 }
 
-// After all of it is.
+// Translates the raw pointers and uploads their blocks. Call it once all of x is packed.
 template <class T>
 void finish_packing([[maybe_unused]] pack_context& context, [[maybe_unused]] const T& x) {
   if constexpr (has_any<T, fact::has_raw_pointer>) {
@@ -275,7 +277,7 @@ void finish_packing([[maybe_unused]] pack_context& context, [[maybe_unused]] con
   }
 }
 
-// A handle to a new block, whose root view comes from make_root(packer).
+// Packs a new block and returns a handle to it, whose root view comes from make_root(packer).
 template <class Handle, class Backend, class MakeRoot>
 Handle pack(const Backend& backend, pack_context& context, const MakeRoot& make_root) {
   using root_type = typename rule_of<Handle>::root;

@@ -1,8 +1,8 @@
-// What packing does whatever the types are: it finds a place in one block for each range.
+// The part of packing that knows no types: it finds a place in one block for each range.
 //
-// A job walks some elements twice in the same order: once to measure, once to write. What it meets
-// goes into its own heap, or, if put off, into a region that has jobs of its own. Jobs write to
-// disjoint bytes, so they run in parallel.
+// A job walks some elements twice in the same order: once to measure, once to write. A short range
+// that it meets goes into the job's own part of the block, its heap. A long or deep one gets a
+// section, with jobs of its own. Jobs write to disjoint bytes, so they run in parallel.
 #pragma once
 
 #include <cstddef>
@@ -16,9 +16,9 @@ namespace ferry::detail {
 
 class pack_pass;
 struct pack_job;
-struct pack_site;
+struct shared_slot;
 
-// What the blocks of one call have in common, so that sharing holds across its fields.
+// The state that all blocks of one `adapt` have in common, so that fields can share memory.
 struct pack_context {
   template <class Backend>
   [[gnu::noinline]] FERRY_DETAIL_RARE pack_context(const Backend& backend, bool shares_arrays)
@@ -36,16 +36,17 @@ struct pack_context {
   host_copies sources;
   overlap_table overlaps;
   bool root_overlaps = false;  // the last block's outermost elements are a part of others
-  growable<std::shared_ptr<block>> blocks_with_sites;
+  growable<std::shared_ptr<block>> blocks_with_shared_slots;
   worklist work{worklist::all_threads};
 
-  // For images.
+  // The rest is used only if the value holds a FERRY_CLASS.
   bool has_images = false;
   virtual_table tables = virtual_table::kept;
   redzone_function redzone = nullptr;
   relocation_table* relocations = nullptr;  // if there are raw pointers
   bool repeats = false;  // one value is copied many times, so it has no one place
-  // With `links`: keeps a block until its pointers are known, and gives the bytes to write.
+  // With `relocations`, returns a block's staging bytes, and holds them until its pointers are
+  // known.
   std::byte* (*stage)(relocation_table& relocations,
                       const std::shared_ptr<block>& target) = nullptr;
 };
@@ -70,14 +71,15 @@ class pack_pass {
  public:
   static constexpr std::size_t long_array = 4096;  // bytes
 
-  // Runs `root` in both passes, with `result` as its `out`. Null if there was nothing to put
-  // anywhere.
+  // Runs `root` in both passes, with `result` as its `out`, and returns the new block. Returns null
+  // if the value needs no memory.
   static std::shared_ptr<block> pack(pack_context& context, pack_source::writer root,
                                      const void* state, void* result);
 
-  // These give the address on the back end, or null while measuring.
-  void* place(const pack_source& what, pack_site* site = nullptr, std::size_t lead = 0);
-  // For a contiguous range, which may be reached twice. Each element is `source_size` bytes there.
+  // `place` and `place_range` return the address on the back end, or null while measuring.
+  void* place(const pack_source& what, shared_slot* slot = nullptr, std::size_t lead = 0);
+  // Places a contiguous range, which may be reached twice. A source element has `source_size`
+  // bytes.
   void* place_range(pack_source what, std::size_t source_size, bool shared,
                     const element_kind& kind);
   void* on_device(std::size_t offset) const { return writing() ? device + offset : nullptr; }
@@ -89,15 +91,15 @@ class pack_pass {
     cursor = offset + bytes;
     return offset;
   }
-  // An image's ranges have fences on the checked back end, long ones at first.
+  // On the checked back end an object image's ranges have redzones, and the first few are long.
   std::size_t next_redzone() {
     return context.redzone == nullptr ? 0 : long_redzones-- > 0 ? 1 << 16 : 256;
   }
-  bool writing() const { return image != nullptr; }
+  bool writing() const { return staging != nullptr; }
 
   pack_context& context;
   reader source;
-  std::byte* image;  // where it writes
+  std::byte* staging;  // where the pass writes, or null while it measures
   std::byte* device;
   std::size_t cursor;  // in the job's heap
   std::size_t heap_alignment = 1;
@@ -106,14 +108,14 @@ class pack_pass {
 
  private:
   friend struct pack_job;
-  pack_pass(pack_job& job, std::byte* image, std::byte* device);
+  pack_pass(pack_job& job, std::byte* staging, std::byte* device);
   void* place_shared(pack_source what, std::size_t source_size, bool shared);
   void end_range(const pack_source& what, std::size_t offset);
-  void* delay(const pack_source& what, pack_site* site);
+  void* delay(const pack_source& what, shared_slot* slot);
 
   pack_job& job_;
   int depth_;
-  std::size_t next_region_ = 0;
+  std::size_t next_section_ = 0;
   std::size_t next_claim_ = 0;
 };
 

@@ -9,22 +9,22 @@
 
 namespace ferry::detail {
 
-// The fence before an array of an image, on the checked back end. It is also what `free` takes for
-// the array's header, and refuses, if a kernel frees the array.
+// The size of the redzone before an object image's array, on the checked back end. If a kernel
+// frees the array, `free` reads the redzone as the allocation's header, and refuses it.
 inline std::size_t front_redzone(const pack_context& context, const pack_source& what,
                                  std::size_t alignment) {
   return context.redzone != nullptr && what.is_image ? round_up(std::size_t{16}, alignment) : 0;
 }
 
-struct pack_region {
+struct pack_section {
   pack_source what;
   std::size_t begin = 0;
   growable<pack_job*> jobs{};
 };
 
-// Where elements that may be reached twice are put.
-struct pack_site {
-  const pack_region* region = nullptr;  // else they are in the heap of the job that claimed them
+// Records where elements that may be reached twice were put.
+struct shared_slot {
+  const pack_section* section = nullptr;  // else they are in the heap of the job that claimed them
   std::size_t heap_offset = 0;
   std::uintptr_t address = 0;  // once their block is allocated
   bool is_image = false;
@@ -32,32 +32,32 @@ struct pack_site {
 
 struct pack_job {
   struct claim {
-    pack_site* site;
+    shared_slot* slot;
     bool first;
   };
 
   pack_context& context;
-  const pack_region& region;
+  const pack_section& section;
   chunk part;
   bool reads_device;
   std::size_t heap_begin = 0;
   std::size_t heap_bytes = 0;
   std::size_t heap_alignment = 1;
   // What measuring found, in the order in which writing meets it again.
-  growable<pack_region*> regions{};
+  growable<pack_section*> sections{};
   growable<claim> claims{};
   growable<std::shared_ptr<block>> kept{};
   bool uses_earlier_block = false;
 
-  std::size_t region_end() const {
-    return region.begin + static_cast<std::size_t>(part.last) * region.what.size +
-           (part.last == region.what.count ? region.what.tail + region.what.redzone : 0);
+  std::size_t section_end() const {
+    return section.begin + static_cast<std::size_t>(part.last) * section.what.size +
+           (part.last == section.what.count ? section.what.tail + section.what.redzone : 0);
   }
 
-  [[gnu::noinline]] void run(std::byte* image, std::byte* device) {
-    pack_pass pass(*this, image, device);
-    write(region.what, pass, image != nullptr ? image + region.begin : nullptr, part);
-    if (image == nullptr) heap_bytes = pass.cursor, heap_alignment = pass.heap_alignment;
+  [[gnu::noinline]] void run(std::byte* staging, std::byte* device) {
+    pack_pass pass(*this, staging, device);
+    write(section.what, pass, staging != nullptr ? staging + section.begin : nullptr, part);
+    if (staging == nullptr) heap_bytes = pass.cursor, heap_alignment = pass.heap_alignment;
   }
 
   static void write(const pack_source& what, pack_pass& pass, std::byte* out, chunk part) {
@@ -69,10 +69,10 @@ struct pack_job {
   }
 };
 
-FERRY_DETAIL_COMPILED pack_pass::pack_pass(pack_job& job, std::byte* image, std::byte* device)
+FERRY_DETAIL_COMPILED pack_pass::pack_pass(pack_job& job, std::byte* staging, std::byte* device)
     : context(job.context),
       source{{&job.context.sources, job.reads_device}},
-      image(image),
+      staging(staging),
       device(device),
       cursor(job.heap_begin),
       long_redzones(job.part.depth == 0 ? 16 : 0),
@@ -85,7 +85,8 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void pack_pass::keep_alive(
 }
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void* pack_pass::place(const pack_source& what,
-                                                               pack_site* site, std::size_t lead) {
+                                                               shared_slot* slot,
+                                                               std::size_t lead) {
   if (what.count == 0 && what.tail + what.redzone == 0) return nullptr;
   const std::size_t bytes = static_cast<std::size_t>(what.count) * what.size;
   const bool is_long =
@@ -95,16 +96,16 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void pack_pass::keep_alive(
   if (is_long && what.count > 0 && urgent == 0 && lead == 0) {
     pack_source aligned = what;
     aligned.alignment = alignment;
-    return delay(aligned, site);
+    return delay(aligned, slot);
   }
   const std::size_t front = front_redzone(context, what, alignment);
   const std::size_t offset =
       take_heap(front + lead + bytes + what.tail + what.redzone, alignment) + front + lead;
   if (writing() && front > 0) context.redzone(device + offset - front - lead, front + lead, {});
   if (writing() && what.tail + what.redzone > 0) end_range(what, offset);
-  if (site != nullptr) site->heap_offset = offset;
+  if (slot != nullptr) slot->heap_offset = offset;
   ++depth_;
-  pack_job::write(what, *this, writing() ? image + offset : nullptr,
+  pack_job::write(what, *this, writing() ? staging + offset : nullptr,
                   {0, what.count, depth_, false});
   --depth_;
   return on_device(offset);
@@ -113,26 +114,26 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void pack_pass::keep_alive(
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void pack_pass::end_range(const pack_source& what,
                                                                   std::size_t offset) {
   const std::size_t end = offset + static_cast<std::size_t>(what.count) * what.size;
-  if (what.tail > 0) std::memset(image + end, 0, what.tail);
+  if (what.tail > 0) std::memset(staging + end, 0, what.tail);
   if (what.redzone > 0) context.redzone(device + end + what.tail, what.redzone, {});
 }
 
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void* pack_pass::delay(const pack_source& what,
-                                                               pack_site* site) {
+                                                               shared_slot* slot) {
   if (writing()) {
-    const std::size_t begin = job_.regions[next_region_++]->begin;
+    const std::size_t begin = job_.sections[next_section_++]->begin;
     if (const std::size_t front = front_redzone(context, what, what.alignment))
       context.redzone(device + begin - front, front, {});
     return end_range(what, begin), on_device(begin);
   }
-  pack_region& region = *job_.regions.push_back(&context.work.make<pack_region>(what));
-  if (site != nullptr) site->region = &region;
+  pack_section& section = *job_.sections.push_back(&context.work.make<pack_section>(what));
+  if (slot != nullptr) slot->section = &section;
   const index_t length = what.write != nullptr ? worklist::task_length(what.count)
                                                : static_cast<index_t>((1 << 18) / what.size + 1);
   for (index_t first = 0; first < what.count; first += length) {
     const chunk part{first, what.count - first > length ? first + length : what.count, 1, true};
-    pack_job* const job = region.jobs.push_back(
-        &context.work.make<pack_job>(context, region, part, source.on_device));
+    pack_job* const job = section.jobs.push_back(
+        &context.work.make<pack_job>(context, section, part, source.on_device));
     if (what.write == nullptr) continue;
     context.work.delay(
         [](const void* self, chunk) {
@@ -143,7 +144,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void* pack_pass::delay(const pack_source
   return nullptr;
 }
 
-// With raw pointers about, a byte after each range tells its end from the next one's start.
+// If there are raw pointers, a spare byte after each range tells its end from the next one's start.
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void* pack_pass::place_range(pack_source what,
                                                                      std::size_t source_size,
                                                                      bool shared,
@@ -180,7 +181,7 @@ FERRY_DETAIL_COMPILED void* pack_pass::place_shared(pack_source what, std::size_
     what.elements = whole->first;
     what.count = static_cast<index_t>(flat ? bytes : bytes / source_size);
     if (flat) what.size = 1, what.alignment = whole->alignment;
-    // One of them may be a string, which needs its terminator.
+    // One of the overlapping ranges may be a string, which needs its terminator.
     if (flat && context.has_images && what.tail < sizeof(char32_t)) what.tail = sizeof(char32_t);
   }
   const void* const start = std::exchange(what.elements, source.resolve(what.elements, bytes));
@@ -188,24 +189,25 @@ FERRY_DETAIL_COMPILED void* pack_pass::place_shared(pack_source what, std::size_
 
   if (!writing()) {
     const identity key{start, whole != nullptr ? 0 : source_size, whole};
-    void* site = context.work.claim(key, nullptr);
-    void* const offered = site != nullptr ? nullptr
-                                          : ::new (context.work.allocate<pack_site>(1))
-                                                pack_site{.is_image = what.is_image};
-    if (site == nullptr) site = context.work.claim(key, offered);
-    if (!flat && static_cast<pack_site*>(site)->is_image != what.is_image) {
+    void* slot = context.work.claim(key, nullptr);
+    void* const offered = slot != nullptr ? nullptr
+                                          : ::new (context.work.allocate<shared_slot>(1))
+                                                shared_slot{.is_image = what.is_image};
+    if (slot == nullptr) slot = context.work.claim(key, offered);
+    if (!flat && static_cast<shared_slot*>(slot)->is_image != what.is_image) {
       throw error(
           "a FERRY_CLASS shares structs or containers with something outside it, where they have "
           "another form on a back end. Give their type FERRY_CLASS too");
     }
     job_.uses_earlier_block |=
-        job_.claims.push_back({static_cast<pack_site*>(site), site == offered}).site->address != 0;
+        job_.claims.push_back({static_cast<shared_slot*>(slot), slot == offered}).slot->address !=
+        0;
   }
   const pack_job::claim claim = job_.claims[next_claim_++];
   if (claim.first)
-    place(what, writing() ? nullptr : claim.site, flat ? to_uintptr(start) % what.alignment : 0);
+    place(what, writing() ? nullptr : claim.slot, flat ? to_uintptr(start) % what.alignment : 0);
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<void*>(claim.site->address +
+  return reinterpret_cast<void*>(claim.slot->address +
                                  (flat ? before : before / source_size * size));
 }
 
@@ -214,13 +216,13 @@ class pack_layout {
   FERRY_DETAIL_RARE explicit pack_layout(pack_job& root) {
     jobs.push_back(&root);
     for (std::size_t done = 0; done < jobs.size(); ++done) {
-      for (pack_region* region : jobs[done]->regions) {
-        const pack_source& what = region->what;
+      for (pack_section* section : jobs[done]->sections) {
+        const pack_source& what = section->what;
         bytes += front_redzone(root.context, what, what.alignment);
-        region->begin =
+        section->begin =
             reserve(static_cast<std::size_t>(what.count) * what.size + what.tail + what.redzone,
                     what.alignment);
-        for (pack_job* job : region->jobs) jobs.push_back(job);
+        for (pack_job* job : section->jobs) jobs.push_back(job);
       }
     }
     heaps_begin_ = bytes;
@@ -231,11 +233,11 @@ class pack_layout {
     const block& target = *owner;
     counters& totals = context.totals;
     for (const pack_job* job : jobs) {
-      for (const auto& [site, first] : job->claims) {
+      for (const auto& [slot, first] : job->claims) {
         if (!first) continue;
-        site->address =
+        slot->address =
             to_uintptr(target.data()) +
-            (site->region != nullptr ? site->region->begin : job->heap_begin + site->heap_offset);
+            (slot->section != nullptr ? slot->section->begin : job->heap_begin + slot->heap_offset);
       }
     }
     if (!target.on_host() && context.relocations == nullptr) return write_in_batches(target);
@@ -252,10 +254,10 @@ class pack_layout {
   std::size_t alignment = 1;
 
  private:
-  [[gnu::noinline]] void run(std::size_t first, std::size_t last, std::byte* image,
+  [[gnu::noinline]] void run(std::size_t first, std::size_t last, std::byte* staging,
                              std::byte* device) const {
     parallel_tasks(static_cast<index_t>(last - first), [&](index_t i) {
-      jobs[first + static_cast<std::size_t>(i)]->run(image, device);
+      jobs[first + static_cast<std::size_t>(i)]->run(staging, device);
     });
   }
 
@@ -266,28 +268,28 @@ class pack_layout {
     return begin;
   }
 
-  // Regions and heaps both lie in the order of their jobs, so each batch finishes one stretch of
-  // each. Those travel while the next batch is written.
+  // Sections and heaps both lie in the order of their jobs, so each batch of jobs completes one run
+  // of each. Those two runs are uploaded while the next batch is written.
   FERRY_DETAIL_RARE void write_in_batches(const block& target) const {
     constexpr std::size_t batch_bytes = std::size_t{8} << 20;
-    const host_buffer image(bytes, alignment);
+    const host_buffer staging(bytes, alignment);
     const auto send = [&](std::size_t& done, std::size_t end) {
-      target.write(target.data() + done, image.data() + done, end - done);
+      target.write(target.data() + done, staging.data() + done, end - done);
       done = end;
     };
-    std::size_t regions_done = 0;
+    std::size_t sections_done = 0;
     std::size_t heaps_done = heaps_begin_;
     if (bytes <= batch_bytes) {
-      run(0, jobs.size(), image.data(), target.data());
-      return send(regions_done, bytes);
+      run(0, jobs.size(), staging.data(), target.data());
+      return send(sections_done, bytes);
     }
     for (std::size_t first = 0, last = 1; first < jobs.size(); ++last) {
       const pack_job& job = *jobs[last - 1];
       const std::size_t heaps_end = job.heap_begin + job.heap_bytes;
-      const std::size_t ready = job.region_end() - regions_done + heaps_end - heaps_done;
+      const std::size_t ready = job.section_end() - sections_done + heaps_end - heaps_done;
       if (ready < batch_bytes && last < jobs.size()) continue;
-      run(first, last, image.data(), target.data());
-      send(regions_done, job.region_end());
+      run(first, last, staging.data(), target.data());
+      send(sections_done, job.section_end());
       send(heaps_done, heaps_end);
       first = last;
     }
@@ -299,7 +301,7 @@ class pack_layout {
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> pack_pass::pack(
     pack_context& context, pack_source::writer root, const void* state, void* result) {
   const auto run_root = [&](pack_pass& pass) { root(pass, state, result, 0, 0); };
-  const pack_region start{
+  const pack_section start{
       {&run_root, 0, 0, 1, [](pack_pass& pass, const void* f, void*, index_t, index_t) {
          (*static_cast<decltype(&run_root)>(f))(pass);
        }}};
@@ -308,23 +310,23 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> pack_pass::pack(
   first.run(nullptr, nullptr);
   context.work.finish();
   const pack_layout layout(first);
-  // What lies wholly in other blocks has no memory of its own, but must keep those.
+  // A value that lies wholly in other blocks needs no bytes, but needs a block to keep those alive.
   if (layout.bytes == 0 && !first.uses_earlier_block && first.kept.empty()) return nullptr;
   std::shared_ptr<block> owner =
       block::as_nested(context.allocate(context.target.backend, layout.bytes, layout.alignment));
   // With no bytes to write, measuring has found the addresses.
   if (layout.bytes > 0) layout.write(owner, context);
-  bool has_sites = false;
+  bool has_shared_slots = false;
   bool uses_earlier_block = false;
   for (const pack_job* job : layout.jobs) {
     for (const auto& kept : job->kept) owner->keep_alive(kept);
-    has_sites |= !job->claims.empty();
+    has_shared_slots |= !job->claims.empty();
     uses_earlier_block |= job->uses_earlier_block;
   }
-  for (const auto& earlier : context.blocks_with_sites) {
+  for (const auto& earlier : context.blocks_with_shared_slots) {
     if (uses_earlier_block) owner->keep_alive(earlier);
   }
-  if (has_sites) context.blocks_with_sites.push_back(owner);
+  if (has_shared_slots) context.blocks_with_shared_slots.push_back(owner);
   return owner;
 }
 

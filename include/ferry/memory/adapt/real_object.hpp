@@ -1,8 +1,8 @@
-// On the CPU a FERRY_CLASS that has a handle of its own gets containers that really own their
-// storage, so a kernel that resizes one does no harm.
+// Makes a real object: the CPU's copy of a FERRY_CLASS that has a handle of its own. Its containers
+// own their storage, so a kernel that resizes one does no harm.
 //
-// In all else it is an image: it starts as the source's bytes, and none of the user's constructors,
-// assignments or destructors runs on it or on its elements.
+// In all else a real object is like an object image: it starts as the source's bytes, and none of
+// the user's constructors, assignments or destructors runs on it or on its elements.
 #pragma once
 
 #include <cstring>
@@ -18,7 +18,7 @@ namespace ferry::detail {
 
 // Finds the ranges whose storage cannot be made anew: borrowed ones, those with a deleter of the
 // user's, and a sized unique_ptr of nested elements, whose count a kernel may change.
-struct lent_storage_check {
+struct foreign_storage_check {
   static constexpr bool needs_no_path = true;
   template <class T>
   static constexpr bool enters = !is_plain<T>;
@@ -26,9 +26,10 @@ struct lent_storage_check {
   template <class T, class... Path>
   static constexpr auto violations() {
     if constexpr (is_range<T>) {
-      constexpr bool offends = !is_owner<T> || (own_facts<T>() & fact::unbuildable) != 0 ||
-                               (is_instance<T, owned_elements> && !is_plain<element_of<T>>);
-      return std::conditional_t<offends, type_list<T>, type_list<>>{};
+      constexpr bool is_foreign_storage =
+          !is_owner<T> || (own_facts<T>() & fact::unbuildable) != 0 ||
+          (is_instance<T, owned_elements> && !is_plain<element_of<T>>);
+      return std::conditional_t<is_foreign_storage, type_list<T>, type_list<>>{};
     } else {
       return type_list<>{};
     }
@@ -44,7 +45,7 @@ constexpr bool may_be_real_object() {
   } else if constexpr (!needs_image<T> || is_base_class<T>) {
     return false;
   } else {
-    return has_any<T, fact::owning> && violations_in<lent_storage_check, T>::size == 0;
+    return has_any<T, fact::owning> && violations_in<foreign_storage_check, T>::size == 0;
   }
 }
 
@@ -57,8 +58,8 @@ bool is_cpu([[maybe_unused]] const Backend& backend) {
   }
 }
 
-// For for_each_address. It empties the containers in a copy of an object's bytes, which can then
-// be released whatever fails.
+// A visitor for for_each_address that empties the containers in a copy of an object's bytes. The
+// copy can then be released, whatever fails later.
 struct container_emptier {
   int in_sum = 0;
 
@@ -86,7 +87,8 @@ struct container_emptier {
   void skipped(const auto& /*x*/) {}
 };
 
-// For for_each_address, on the source. Each task has a copy.
+// A visitor for for_each_address that walks the source and gives the copy's containers their own
+// elements. Each parallel task has its own writer.
 struct real_writer {
   pack_context* context;
   real_storage* storage;
@@ -105,7 +107,7 @@ struct real_writer {
     }
   }
 
-  // After copy_bytes_of, and once something owns the copy.
+  // Fills the containers of elements that copy_bytes_of has made. Something must own them already.
   template <bool Single, class Element>
   void fill(Element* to, const Element* from, index_t count, bool is_range = true) const {
     if (context->relocations != nullptr) {
@@ -145,15 +147,17 @@ struct real_writer {
       using stored = typename Header::value_type;
       constexpr bool is_debug_vector =
           sizeof(Header) != sizeof(three_words) && std::is_default_constructible_v<stored>;
-      // With raw pointers about, a spare element tells this range's end from the next one's start.
+      // If there are raw pointers, a spare element tells this range's end from the next one's
+      // start.
       [[maybe_unused]] const std::size_t spare =
           context->relocations != nullptr ? bytes_of(x) / size : 0;
       if constexpr (is_debug_vector) {
         ::new (static_cast<void*>(&copy)) Header(size);
       } else {
         write_container<Header>(&copy, nullptr, 0, 0);  // throws for a layout that is not known
-        stored* const room = typename Header::allocator_type().allocate(size + (spare > 0 ? 1 : 0));
-        write_container<Header>(&copy, room, 0, bytes_of(x) + spare);
+        stored* const memory =
+            typename Header::allocator_type().allocate(size + (spare > 0 ? 1 : 0));
+        write_container<Header>(&copy, memory, 0, bytes_of(x) + spare);
       }
       auto* const made = reinterpret_cast<element*>(copy.data());
       prefer_huge_pages(made, bytes_of(x));
@@ -207,7 +211,7 @@ struct real_writer {
     return made;
   }
 
-  // A shared_ptr owns nothing, as in any image, so a cycle of them is freed too.
+  // The storage owns shared objects, and their shared_ptrs own nothing, so a cycle is freed too.
   template <class Pointer, class Object>
   void point_to_copy(Pointer& pointer, const Object& from) {
     const Object* const original = __builtin_addressof(from);
@@ -228,7 +232,8 @@ struct real_writer {
   }
 };
 
-// The caller finishes the raw pointers. Nothing else in the call shares an object with this one.
+// The caller must translate the raw pointers afterwards, and must know that nothing else in the
+// value shares an object with this one.
 template <class Handle, class Backend, class From>
 Handle real_object(const Backend& backend, pack_context& context, const From& from) {
   using object = typename rule<Handle>::contents;

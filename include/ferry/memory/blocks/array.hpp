@@ -1,6 +1,7 @@
-// Handles to data on a back end.
+// array and device_handle: shared handles to data on a back end.
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <ferry/memory/blocks/block.hpp>
 #include <ferry/memory/forms/forms.hpp>
@@ -9,6 +10,10 @@
 #include <utility>
 
 namespace ferry {
+namespace detail {
+template <class Backend>
+struct handle_rule;
+}
 
 /// Elements in a back end's memory. It is a shared handle: a copy refers to the same elements, and
 /// the memory lasts until the last copy is gone and the work that uses it has finished.
@@ -23,7 +28,7 @@ class array {
   array() = default;
   array(const array&) = default;
   array& operator=(const array&) = default;
-  // Inlined, it would make a struct of many arrays slow to compile.
+  // An inlined destructor would make a struct of many arrays slow to compile.
   [[gnu::noinline]] ~array() = default;
 
   /// An array that was moved from is empty.
@@ -96,7 +101,7 @@ class array {
     return part<const T, N>(first, count);
   }
 
-  /// What lies at `i` along the first dimension, likewise.
+  /// The elements at `i` along the first dimension. It shares and throws as `slice` does.
   auto row(index_t i)
     requires(N > 1)
   {
@@ -108,7 +113,7 @@ class array {
     return part<const T, N - 1>(i, 1);
   }
 
-  /// What lies at `j` along the last dimension, likewise: a `strided_array`.
+  /// The elements at `j` along the last dimension, as a `strided_array` that shares this memory.
   auto column(index_t j)
     requires(N > 1)
   {
@@ -120,7 +125,8 @@ class array {
     return whole<const T>().column(j);
   }
 
-  /// The elements from `first` on, with those extents, likewise.
+  /// The elements from `first` on, with those extents, as a `strided_array` that shares this
+  /// memory.
   auto block(const detail::given_extents<N>& first, const detail::given_extents<N>& extents) {
     return whole<T>().block(first, extents);
   }
@@ -132,6 +138,7 @@ class array {
   template <class, class, int>
   friend class array;
   friend struct detail::rule<array>;
+  friend struct detail::handle_rule<Backend>;
 
   template <class Element>
   constexpr auto* elements_as() const {
@@ -188,15 +195,18 @@ using strided_array = detail::strided<array<T, Backend, 1>, N>;
 
 namespace detail {
 
-// A handle's rule also has `root` (the view that it owns), `contents` (a host type with the same
-// data), `on<Backend>` (itself elsewhere), `root_of(x)`, `owner_of(x)`, `backend_of(x)` and
-// `make(backend, owner, root)`.
+// The base of the rules of all handles. Each adds `root` (the type of the view that the handle
+// owns), `contents` (a host type with the same data), `on<Backend>` (the same handle elsewhere),
+// `root_of(x)` and `make(backend, owner, root)`.
 template <class Backend>
 struct handle_rule : proxy_shape {
   static constexpr bool holds_one_object = false;
   using parts = type_list<>;
   using backend = Backend;
   static constexpr unsigned facts() { return fact::has_handle; }
+
+  static const std::shared_ptr<block>& owner_of(const auto& x) { return x.owner_; }
+  static const Backend& backend_of(const auto& x) { return x.backend_; }
 };
 
 template <class T, class Backend, int N>
@@ -212,8 +222,6 @@ struct rule<array<T, Backend, N>> : handle_rule<Backend> {
     if constexpr (is_plain<T>) expect_current(x.owner_);
     return {static_cast<stored_t<T, Backend>*>(x.data_), x.shape_};
   }
-  static const std::shared_ptr<block>& owner_of(const handle& x) { return x.owner_; }
-  static const Backend& backend_of(const handle& x) { return x.backend_; }
 
   static handle make(const Backend& backend, std::shared_ptr<block> owner, const root& elements) {
     handle x;
@@ -225,60 +233,69 @@ struct rule<array<T, Backend, N>> : handle_rule<Backend> {
   }
 };
 
-// The adapted form of a smart pointer, a map or a set.
-template <class Host, class Backend>
-class device_handle {
+// The state of every handle but `array`: a view, the block that it points into, and the back end.
+template <class Root, class Backend>
+class handle_base {
  public:
-  // Moving copies, so that a handle that was moved from still owns what it points at.
-  device_handle() = default;
-  device_handle(const device_handle&) = default;
-  device_handle& operator=(const device_handle&) = default;
-  ~device_handle() = default;
+  // There is no move constructor, so a handle that was moved from still owns what it points at.
+  handle_base() = default;
+  handle_base(const handle_base&) = default;
+  handle_base& operator=(const handle_base&) = default;
+  ~handle_base() = default;
 
   Backend backend() const { return backend_; }
+
+ protected:
+  template <class, class, class>
+  friend struct handle_base_rule;
+  friend struct handle_rule<Backend>;
+
+  std::shared_ptr<block> owner_;
+  Root root_{};
+  Backend backend_{};
+};
+
+template <class Handle, class Root, class Backend>
+struct handle_base_rule : handle_rule<Backend> {
+  using root = Root;
+
+  static root root_of(const Handle& x) { return std::bit_cast<root>(x.root_); }
+  static Handle make(const Backend& backend, std::shared_ptr<block> owner, const root& value) {
+    Handle x;
+    x.owner_ = std::move(owner);
+    x.root_ = std::bit_cast<decltype(x.root_)>(value);
+    x.backend_ = backend;
+    return x;
+  }
+};
+
+// The adapted form of a smart pointer, a map or a set.
+template <class Host, class Backend>
+class device_handle : public handle_base<stored_t<Host, Backend>, Backend> {
+ public:
   explicit operator bool() const
     requires(is_pointer_like<Host>)
   {
-    return bool(root_);
+    return bool(this->root_);
   }
   index_t size() const
     requires(is_map<Host>)
   {
-    return root_.size();
+    return this->root_.size();
   }
   bool empty() const
     requires(is_map<Host>)
   {
-    return root_.empty();
+    return this->root_.empty();
   }
-
- private:
-  friend struct rule<device_handle>;
-
-  std::shared_ptr<block> owner_;
-  stored_t<Host, Backend> root_;
-  Backend backend_{};
 };
 
 template <class Host, class Backend>
-struct rule<device_handle<Host, Backend>> : handle_rule<Backend> {
-  using handle = device_handle<Host, Backend>;
-  using root = stored_t<Host, Backend>;
+struct rule<device_handle<Host, Backend>>
+    : handle_base_rule<device_handle<Host, Backend>, stored_t<Host, Backend>, Backend> {
   using contents = Host;
   template <class Other>
   using on = device_handle<Host, Other>;
-
-  static root root_of(const handle& x) { return x.root_; }
-  static const std::shared_ptr<block>& owner_of(const handle& x) { return x.owner_; }
-  static const Backend& backend_of(const handle& x) { return x.backend_; }
-
-  static handle make(const Backend& backend, std::shared_ptr<block> owner, const root& value) {
-    handle x;
-    x.owner_ = std::move(owner);
-    x.root_ = value;
-    x.backend_ = backend;
-    return x;
-  }
 };
 
 // An array whose elements hold no pointers.

@@ -20,7 +20,7 @@ void upload(const Backend& backend, void* to, const void* from, std::size_t byte
   count(device.totals().bytes_to_device, bytes);
 }
 
-// Waits, even for nothing.
+// Waits for the queue, even if there are no bytes to download.
 template <class Backend>
 void download(const Backend& backend, void* to, const void* from, std::size_t bytes) {
   const driver<Backend> device{backend};
@@ -32,7 +32,7 @@ void download(const Backend& backend, void* to, const void* from, std::size_t by
 
 class real_storage;
 
-// Throws if the memory of an array has gone.
+// Guards an array that was selected from a real object: throws if a kernel has freed its memory.
 struct storage_watch {
   virtual void expect_current() const = 0;
 
@@ -59,21 +59,21 @@ class block : public std::enable_shared_from_this<block> {
     return offset < bytes_ && bytes <= bytes_ - offset;
   }
 
-  // In the queue of the block's back end. `address` is in that back end's memory.
+  // These transfer in the queue of the block's back end, in whose memory `address` lies.
   virtual void read(void* to, const void* address, std::size_t bytes) const = 0;
   virtual void write(void* address, const void* from, std::size_t bytes) const = 0;
-  // Its back end, if that is of the type with this type_key, else null.
+  // Returns the block's back end if its type has this type_key, and otherwise null.
   virtual const void* backend_as(const void* type) const = 0;
 
-  // The other blocks that its elements point into. block_impl.hpp defines them.
+  // The other blocks that this block's elements point into. block_impl.hpp defines the set.
   struct dependency_set;
   dependency_set* dependencies = nullptr;
 
-  // For as long as it has a handle.
+  // Keeps `other` alive for as long as this block has a handle.
   void keep_alive(const std::shared_ptr<block>& other);
 
-  // The owner for a block whose elements hold pointers. Two such blocks may come to keep each
-  // other, so what one keeps is let go with its last handle, not with its memory.
+  // Makes the owner for a block whose elements hold pointers. Two such blocks may come to depend on
+  // each other, so a block drops its dependencies with its last handle, not with its memory.
   static std::shared_ptr<block> as_nested(std::shared_ptr<block> memory);
 
   // The block around an address, or null. A kernel may point an element at any array's memory, so
@@ -81,20 +81,20 @@ class block : public std::enable_shared_from_this<block> {
   static std::shared_ptr<block> around(const void* address, std::size_t bytes,
                                        std::span<const std::shared_ptr<block>> roots);
 
-  // One kind of shared_ptr for all kinds of block, which make_shared would not give.
+  // Takes ownership of a new block. make_shared would compile a control block for each back end.
   static std::shared_ptr<block> share(block* made);
 
   // What its borrowers share: see lending.hpp.
   std::weak_ptr<std::shared_ptr<block>> loan;
 
-  // These are for real_object.hpp. An any_backend finds a real object's containers in a block
-  // that stands for all of the host's memory.
+  // These serve the real objects of real_object.hpp. Their containers lie on the heap, so each
+  // depends on one block that stands for all of the host's memory.
   real_storage* real = nullptr;
   const storage_watch* watch = nullptr;
   bool is_all_host_memory() const { return bytes_ == all_bytes; }
   static constexpr std::size_t all_bytes = ~std::size_t{0} / 2;
 
-  // The elements through which all else in a nested array is reached. Empty if that is not known.
+  // The outermost elements of a nested array, which lead to all the rest. Empty if not known.
   std::span<const std::byte> outermost;
 
  protected:
@@ -115,7 +115,7 @@ inline void expect_current(const std::shared_ptr<block>& owner) {
   if (owner != nullptr && owner->watch != nullptr) owner->watch->expect_current();
 }
 
-// Memory that the user owns.
+// A block over memory that the user owns.
 template <class Backend>
 class borrowed_block : public block {
  public:
@@ -164,7 +164,7 @@ class owned_block : public borrowed_block<Backend> {
   std::size_t alignment_;
 };
 
-// Null for no bytes.
+// Allocates a block, or returns null if `bytes` is 0.
 template <class Backend>
 [[gnu::noinline]] std::shared_ptr<block> new_block(const Backend& backend, std::size_t bytes,
                                                    std::size_t alignment) {

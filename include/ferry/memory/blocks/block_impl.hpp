@@ -1,4 +1,4 @@
-// The directory of all blocks, and the links by which one keeps another.
+// The directory of all blocks, and the dependencies by which one keeps another alive.
 #pragma once
 
 #include <ferry/core/host/growable.hpp>
@@ -9,7 +9,7 @@
 
 namespace ferry::detail {
 
-// Its lock guards the links too.
+// Every block that Ferry owns, by its address. The mutex also guards all blocks' dependencies.
 struct block_directory {
   static constexpr const char* process_name = "blocks";
   static block_directory& instance() { return process_wide<block_directory>(); }

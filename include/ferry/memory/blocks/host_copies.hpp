@@ -23,11 +23,11 @@ class host_copies {
   host_copies& operator=(const host_copies&) = delete;
   ~host_copies();
 
-  // Where borrowed memory is sought.
+  // Borrowed memory is in no directory, so it is found only through the blocks added here.
   void add_root(const std::shared_ptr<block>& root);
-  // Its `bytes` may be null unless they are to be `read`.
+  // The copy of the block that holds these bytes. It is downloaded only if `read` is true.
   const host_copy& around(const void* address, std::size_t bytes, bool read = true);
-  // The image in whose bytes this host address lies.
+  // The copy in whose bytes this host address lies.
   const host_copy& with_copy_at(const void* here);
 
  private:
@@ -35,13 +35,14 @@ class host_copies {
   state* state_;
 };
 
-// One thread's place in the images. What it returns lasts as long as they do.
+// Translates addresses for one thread, and remembers the last block that it used. The addresses
+// that it returns are valid for as long as the host_copies live.
 struct host_copy_cursor {
   host_copies* copies;
   bool on_device = false;  // the addresses that it is given are a back end's
   const host_copy* last = nullptr;
 
-  // The address that `resolve` was given.
+  // The reverse of `resolve`: the back end's address for an address in a host copy.
   const void* original(const void* here) const {
     if (!on_device) return here;
     const bool in_last =

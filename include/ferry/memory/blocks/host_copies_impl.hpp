@@ -10,14 +10,14 @@
 namespace ferry::detail {
 
 struct host_copies::state {
-  struct image : host_copy {
+  struct entry : host_copy {
     std::shared_ptr<block> owner;
-    host_buffer copy;
+    host_buffer buffer;
   };
 
   std::mutex mutex;
   growable<std::shared_ptr<block>> roots;
-  address_map<image> copies;
+  address_map<entry> copies;
 };
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED host_copies::host_copies() : state_(new state) {}
@@ -41,30 +41,29 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED const host_copy& host_copies::around(con
         "elements that a kernel assigned from it are in use");
   }
   const std::uintptr_t key = to_uintptr(source.get());
-  state::image* image = state_->copies.find(key);
-  if (image == nullptr)
-    image = &state_->copies.add(key, host_copy{source.get(), nullptr}, source, host_buffer());
+  state::entry* copy = state_->copies.find(key);
+  if (copy == nullptr)
+    copy = &state_->copies.add(key, host_copy{source.get(), nullptr}, source, host_buffer());
   // Other threads read `bytes` without the lock, so it is set only once.
-  if (image->bytes == nullptr && (source->real != nullptr || source->is_all_host_memory()))
-    image->bytes = source->data();
-  if (!read || image->bytes != nullptr) return *image;
+  if (copy->bytes == nullptr && (source->real != nullptr || source->is_all_host_memory()))
+    copy->bytes = source->data();
+  if (!read || copy->bytes != nullptr) return *copy;
   // Elements are aligned no more strictly than their block.
   const std::uintptr_t start = to_uintptr(source->data()) | huge_page;
-  image->copy = host_buffer(source->bytes(), start & (~start + 1));
-  source->read(image->copy.data(), source->data(), source->bytes());
-  image->bytes = image->copy.data();
-  return *image;
+  copy->buffer = host_buffer(source->bytes(), start & (~start + 1));
+  source->read(copy->buffer.data(), source->data(), source->bytes());
+  copy->bytes = copy->buffer.data();
+  return *copy;
 }
 
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED const host_copy& host_copies::with_copy_at(
     const void* here) {
   const std::lock_guard lock(state_->mutex);
   const host_copy* found = nullptr;
-  state_->copies.for_each([&](const host_copy& image) {
-    if (image.bytes != nullptr &&
-        to_uintptr(here) - to_uintptr(image.bytes) < image.source->bytes() &&
-        (found == nullptr || !image.source->is_all_host_memory()))
-      found = &image;
+  state_->copies.for_each([&](const host_copy& copy) {
+    if (copy.bytes != nullptr && to_uintptr(here) - to_uintptr(copy.bytes) < copy.source->bytes() &&
+        (found == nullptr || !copy.source->is_all_host_memory()))
+      found = &copy;
   });
   if (found == nullptr) throw error("an object on a back end lies outside every array");
   return *found;

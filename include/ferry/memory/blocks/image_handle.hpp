@@ -8,8 +8,8 @@
 
 namespace ferry::detail {
 
-// The bytes of an image that nothing has been able to write. A GPU is faster with those as a
-// kernel's parameter than with an address to load them from.
+// A host copy of an object image that nothing has been able to write since it was sent. A GPU is
+// faster with those bytes as a kernel's parameter than with an address to load them from.
 struct image_snapshot {
   static constexpr std::size_t most_bytes = 512;
 
@@ -17,46 +17,23 @@ struct image_snapshot {
   std::byte bytes[most_bytes] = {};
 };
 
+// The root is stored untyped, because T may still be incomplete here.
 template <class T, class Backend>
-class image_handle {
- public:
-  // Moving copies, so that a handle that was moved from still owns what it points at.
-  image_handle() = default;
-  image_handle(const image_handle&) = default;
-  image_handle& operator=(const image_handle&) = default;
-  ~image_handle() = default;
-
-  Backend backend() const { return backend_; }
-
- private:
+class image_handle : public handle_base<void*, Backend> {
   friend struct rule<image_handle>;
 
-  std::shared_ptr<block> owner_;
-  void* object_ = nullptr;
   std::shared_ptr<image_snapshot> snapshot_;
-  Backend backend_{};
 };
 
 template <class T, class Backend>
-struct rule<image_handle<T, Backend>> : handle_rule<Backend> {
-  using handle = image_handle<T, Backend>;
-  using root = pointer_view<whole_t<T>, access_of<Backend>, false>;
+struct rule<image_handle<T, Backend>>
+    : handle_base_rule<image_handle<T, Backend>,
+                       pointer_view<whole_t<T>, access_of<Backend>, false>, Backend> {
   using contents = T;
   template <class Other>
   using on = image_handle<T, Other>;
   static constexpr bool holds_one_object = true;
   static constexpr unsigned facts() { return fact::has_handle | fact::class_handle; }
-
-  static root root_of(const handle& x) { return root(static_cast<whole_t<T>*>(x.object_)); }
-  static const std::shared_ptr<block>& owner_of(const handle& x) { return x.owner_; }
-  static const Backend& backend_of(const handle& x) { return x.backend_; }
-  static handle make(const Backend& backend, std::shared_ptr<block> owner, const root& value) {
-    handle x;
-    x.owner_ = std::move(owner);
-    x.object_ = rule<root>::begin(value);
-    x.backend_ = backend;
-    return x;
-  }
 
   template <class Handle>
   static auto& snapshot_of(Handle& x) {
@@ -73,7 +50,7 @@ concept has_snapshots =
     is_own_class<T> && !is_base_class<T> && sizeof(T) <= image_snapshot::most_bytes &&
     !has_any<T, fact::has_raw_pointer | fact::recursive>;
 
-// Before anything is given the means to write through a handle.
+// Marks the handle's snapshot as stale. Call it before anything can write through the handle.
 template <class Handle>
 void note_writable([[maybe_unused]] const Handle& x) {
   if constexpr (is_image_handle<Handle>) {

@@ -22,7 +22,7 @@ struct outermost_containers {
   static constexpr bool enters = !is_plain<T> && !is_indirect<T> && !keeps_own_type<T>;
 };
 
-// Lists their places. A ferry::view may point anywhere, and so gives `any_access`.
+// Lists where each outermost container lives. A ferry::view may point anywhere: `any_access`.
 struct place_check : outermost_containers {
   static constexpr bool needs_no_path = true;
 
@@ -40,8 +40,8 @@ struct place_check : outermost_containers {
   }
 };
 
-// The first GPU, else the CPU, else void where nothing tells. `|` takes one more place into
-// account.
+// Folds places, with `|`, into the back end that runs a call: the first GPU, or else the CPU, or
+// void if no argument lives anywhere.
 template <class Best>
 struct backend_choice : tag<Best> {
   template <class Place>

@@ -10,7 +10,7 @@
 
 namespace ferry::detail {
 
-// An array of unset elements.
+// Allocates an array and leaves its elements unset.
 template <class Array, class Backend, std::size_t N>
 Array new_array(const Backend& backend, const std::array<index_t, N>& shape) {
   using root = typename rule<Array>::root;
@@ -27,7 +27,7 @@ Array new_array(const Backend& backend, const std::array<index_t, N>& shape) {
   return rule<Array>::make(backend, std::move(owner), root(static_cast<stored*>(data), shape));
 }
 
-// False where the bytes would have to pass through the host.
+// Copies between two back ends, or returns false if the bytes would have to pass through the host.
 template <class To, class From>
 bool copy_without_host([[maybe_unused]] const To& target, [[maybe_unused]] void* to,
                        [[maybe_unused]] const From& source, [[maybe_unused]] const void* from,
@@ -41,7 +41,7 @@ bool copy_without_host([[maybe_unused]] const To& target, [[maybe_unused]] void*
   }
 }
 
-// Between two flat arrays of one size that do not overlap.
+// Copies between two flat arrays of one size that do not overlap.
 template <class To, class From>
 void copy_flat_array(const To& to, const From& from) {
   if (to.empty()) return;
@@ -57,7 +57,7 @@ void copy_flat_array(const To& to, const From& from) {
   }
 }
 
-// All of `shape`, between two layouts in one back end's memory.
+// Copies every element of `shape` between two layouts in one back end's memory.
 template <class Backend, std::size_t N>
 void move_elements(const Backend& backend, const std::array<index_t, N>& shape, index_t size,
                    void* to, const std::array<index_t, N>& to_strides, const void* from,
@@ -71,7 +71,7 @@ void move_elements(const Backend& backend, const std::array<index_t, N>& shape, 
   move_bytes(backend, job);
 }
 
-// Of plain elements, in an array or in host memory.
+// T is a column or a block of plain elements, in an array or in host memory.
 template <class T>
 concept is_flat_strided = is_strided<T> && (is_flat_array<typename rule_of<T>::storage_type> ||
                                             is_flat_on_host<typename rule_of<T>::storage_type>);
@@ -85,7 +85,7 @@ auto backend_under([[maybe_unused]] const strided<Storage, N>& x) {
   }
 }
 
-// A new array of the part's shape, where the part is.
+// Allocates an array of the strided part's shape, on the part's back end.
 template <class Storage, int N>
 auto array_beside(const strided<Storage, N>& x) {
   using result = array<typename Storage::value_type, decltype(backend_under(x)), N>;
@@ -101,7 +101,7 @@ auto compacted(const strided<Storage, N>& x) {
   return made;
 }
 
-// The reverse.
+// The reverse of `compacted`: copies a dense array into a strided part.
 template <class Storage, int N, class Array>
 void spread(const strided<Storage, N>& x, const Array& from) {
   const auto [shape, strides] = x.bookkeeping;

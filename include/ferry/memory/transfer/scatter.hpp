@@ -8,7 +8,7 @@
 
 namespace ferry::detail {
 
-// False if the block is another back end's.
+// Writes the runs, or returns false if the block belongs to another kind of back end.
 using scatter_function = bool (*)(const block& target, std::span<const byte_run> runs,
                                   std::span<const std::byte> staged);
 
@@ -17,13 +17,13 @@ bool scatter_on(const block& target, std::span<const byte_run> runs,
                 std::span<const std::byte> staged) {
   const auto* const backend = static_cast<const Backend*>(target.backend_as(&type_key<Backend>));
   if (backend == nullptr) return false;
-  const std::shared_ptr<block> room =
+  const std::shared_ptr<block> memory =
       new_block(*backend, runs.size_bytes() + staged.size(), alignof(byte_run));
-  std::byte* const bytes = room->data() + runs.size_bytes();
-  room->write(room->data(), runs.data(), runs.size_bytes());
-  room->write(bytes, staged.data(), staged.size());
-  move_bytes(*backend,
-             scatter_job{reinterpret_cast<const byte_run*>(room->data()), bytes, std::ssize(runs)});
+  std::byte* const bytes = memory->data() + runs.size_bytes();
+  memory->write(memory->data(), runs.data(), runs.size_bytes());
+  memory->write(bytes, staged.data(), staged.size());
+  move_bytes(*backend, scatter_job{reinterpret_cast<const byte_run*>(memory->data()), bytes,
+                                   std::ssize(runs)});
   return true;
 }
 

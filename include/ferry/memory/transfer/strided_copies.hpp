@@ -1,5 +1,5 @@
-// A strided part as either side of a copy. Plain elements are gathered or spread where they lie, so
-// only they travel. Others are reached one by one.
+// Lets a column or a block be either side of a copy. Plain elements are gathered or spread on their
+// back end, so that the gaps do not travel. Nested elements are visited one by one.
 #pragma once
 
 #include <ferry/memory/inspect/reader.hpp>
@@ -25,7 +25,7 @@ struct rule<spaced<T, N>> : range_rule<T, holding::borrowed, N> {
   static spaced<T, N> begin(const spaced<T, N>& x) { return x; }
 };
 
-// The elements of a contiguous range of any form. What they refer to is read through `source`.
+// Gives the host a contiguous range's elements. What they point to must be read through `source`.
 template <class Range>
 auto* readable(const Range& x, reader& source) {
   if constexpr (is_remote<Range>) {
@@ -56,7 +56,7 @@ void with_stand_in(const strided<Storage, N>& from, reader& source, const F& f) 
 template <class Storage, int N, class From, class Update>
 void assign_stand_in(const strided<Storage, N>& to, const From& from, Update& update) {
   if constexpr (is_flat_strided<strided<Storage, N>> && is_flat_array<From>) {
-    // It may be a strided source, which has just been gathered.
+    // A strided source has just been gathered into a temporary, which needs no second staging.
     if constexpr (std::is_same_v<From, decltype(array_beside(to))>) {
       if (update.is_direct() && update.owns_source && from.backend() == backend_under(to) &&
           shape_of(from) == to.bookkeeping.shape)
