@@ -71,8 +71,8 @@ ferry_add_kernels(ferry_contour_engine)
 add_library(ferry_contour_command STATIC
   io/join/layout.cpp
   io/write/output_file.cpp io/write/write.cpp
-  tool/command/options.cpp tool/command/run.cpp tool/command/series_run.cpp
-  tool/command/shared_run.cpp tool/command/single_run.cpp tool/command/steps.cpp
+  tool/command/options.cpp tool/command/run.cpp tool/command/run_common.cpp
+  tool/command/series_run.cpp tool/command/shared_run.cpp tool/command/single_run.cpp
   tool/picture/camera.cpp tool/picture/legend.cpp tool/picture/lettering.cpp
   tool/picture/picture.cpp
   tool/report/info.cpp tool/report/printing.cpp tool/report/report.cpp)

@@ -34,7 +34,7 @@ std::vector<rank_report> exchange(const rank_report& own) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  ferry::contour::detail::team ranks;
+  ferry::contour::detail::rank_group ranks;
   const bool launched = has_launcher();
   if (launched) {
     int provided = 0;

@@ -12,7 +12,7 @@
 namespace ferry::contour::detail::testing {
 namespace {
 
-/// The unit squares of [0, x] by [0, y], in ways that `types` take turns to choose.
+/// The unit squares of [0, x] by [0, y], made of cells of each of `types` in turn.
 dataset squares(int x, int y, const std::vector<int>& types) {
   dataset grid;
   std::vector<float> xyz;

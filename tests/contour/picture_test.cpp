@@ -1,4 +1,4 @@
-// What a picture shows.
+// Tests what the tool's pictures show.
 #include <png.h>
 
 #include "fixtures/command.hpp"

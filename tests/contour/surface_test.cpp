@@ -193,7 +193,7 @@ TEST(contour_surface, points_added_to_quadratic_cells_take_a_quadratic_field_exa
     const auto bowl = [](const point3& at) { return at[0] * at[0] + at[1] * at[2]; };
     set_field(grid, true, bowl);
     const count_t given = grid.point_count;
-    const problem input = prepare(std::move(grid), {});
+    const prepared_input input = prepare(std::move(grid), {});
     ASSERT_GT(input.grid.point_count, given);
     for (count_t point = given; point < input.grid.point_count; ++point) {
       // Only the warp of the cells keeps this from being exact. A plain mean is off by 0.1 or more.

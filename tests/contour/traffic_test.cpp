@@ -24,7 +24,8 @@ struct traffic {
     emulator::record_traffic(nullptr);
   }
 
-  // The sectors touched over the fewest, in one allocation or in all.
+  // The ratio of the sectors that a kernel touched to the fewest possible, in one allocation or in
+  // all.
   double excess(const std::string& kernel, const void* only = nullptr) const {
     emulator::sectors sum;
     for (const auto& launch : launches) {
@@ -54,7 +55,8 @@ std::vector<float> distances() {
   return values;
 }
 
-// One cell in each cube of the lattice, from those of its corners.
+// A grid with one cell in each cube of the lattice. `corners` says which of the cube's corners the
+// cell has.
 ferry::contour::unstructured_grid<> lattice_of(std::uint8_t type, const std::vector<int>& corners) {
   ferry::contour::unstructured_grid<> grid{{}, {}, {}, {type}};
   for (int i = 0; i < side * side * side; ++i) {
@@ -97,7 +99,8 @@ struct add_in_order {
   FERRY_FN float operator()(float a, float b) const { return a + b; }
 };
 
-// CUB takes neither, and there are enough elements for each item to have several.
+// CUB takes neither of these two calls, so the generic kernels run. There are enough elements for
+// each item to have several.
 TEST(Traffic, TheGenericReduceAndScanReadAndWriteSideBySide) {
   const ferry::cuda_backend backend;
   constexpr int count = 550'000;

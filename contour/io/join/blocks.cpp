@@ -1,4 +1,4 @@
-// Spells out structured blocks, and gives all blocks the same fields.
+// Converts structured blocks to unstructured ones, and gives all blocks the same fields.
 #include "io/join/blocks.hpp"
 
 #include <cmath>
@@ -32,7 +32,7 @@ void make_unstructured(dataset& grid) {
   }
   if (grid.kind != grid_kind::curvilinear) {
     column points(number_type::float64, 3 * grid.point_count);
-    for_each_stretch(grid.point_count, [&](count_t begin, count_t end) {
+    for_each_chunk(grid.point_count, [&](count_t begin, count_t end) {
       for (count_t point = begin; point < end; ++point) {
         std::copy_n(grid.position(point).begin(), 3, points.as<double>().begin() + 3 * point);
       }
@@ -44,7 +44,7 @@ void make_unstructured(dataset& grid) {
   grid.connectivity = column(number_type::int32, corners * grid.cell_count);
   const auto ids = grid.connectivity.as<std::int32_t>();
   const triple cells = grid.cell_dimensions();
-  for_each_stretch(grid.cell_count, [&](count_t begin, count_t end) {
+  for_each_chunk(grid.cell_count, [&](count_t begin, count_t end) {
     for (count_t cell = begin; cell < end; ++cell) {
       const count_t row = cell / cells[0];
       const count_t lowest =
@@ -112,7 +112,7 @@ dataset join_blocks(std::vector<block> blocks, const std::optional<std::string>&
   std::vector<dataset> grids;
   for (block& each : blocks) {
     if (blocks.size() > 1) within(each.name, [&] { make_unstructured(each.grid); });
-    name_origin(each.grid, each.name);
+    prefix_messages(each.grid, each.name);
     grids.push_back(std::move(each.grid));
   }
   fill_missing_fields(grids, &dataset::point_fields, &dataset::point_count, warnings);

@@ -1,4 +1,4 @@
-// Ghost levels become ghost types.
+// Converts vtkGhostLevels to vtkGhostType, and adds the ghost arrays that pieces lack.
 #include "io/join/ghosts.hpp"
 
 #include "io/util/errors.hpp"
@@ -10,7 +10,7 @@ field unmarked(count_t tuples) {
   return {std::string(ghost_field), 1, column(std::vector<std::uint8_t>(tuples)), "", true};
 }
 
-void settle_marks(std::vector<field>& fields) {
+void normalize_marks(std::vector<field>& fields) {
   const auto usable = [&](std::string_view name) {
     const field* found = find_field(fields, name);
     return found != nullptr && found->components == 1 ? &fields[found - fields.data()] : nullptr;
@@ -30,9 +30,9 @@ void settle_marks(std::vector<field>& fields) {
 
 }  // namespace
 
-void settle_ghosts(dataset& grid) {
-  settle_marks(grid.point_fields);
-  settle_marks(grid.cell_fields);
+void normalize_ghosts(dataset& grid) {
+  normalize_marks(grid.point_fields);
+  normalize_marks(grid.cell_fields);
 }
 
 void share_ghost_arrays(std::vector<dataset>& pieces) {

@@ -5,9 +5,9 @@
 
 namespace ferry::contour::detail {
 
-/// Afterwards `ghost_marks` tells of every ghost that `vtkGhostType` or `vtkGhostLevels` marks,
-/// whatever their number types.
-void settle_ghosts(dataset& grid);
+/// Converts the grid's ghost arrays so that `ghost_marks` reports every ghost that `vtkGhostType`
+/// or `vtkGhostLevels` marks, whatever their number types.
+void normalize_ghosts(dataset& grid);
 
 /// If some of `pieces` have a ghost array, gives the others one that marks nothing.
 void share_ghost_arrays(std::vector<dataset>& pieces);

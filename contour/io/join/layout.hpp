@@ -29,7 +29,7 @@ mesh_layout layout_of(const mesh& surface);
 mesh_layout common_layout(const std::vector<mesh_layout>& layouts,
                           std::vector<std::string>& warnings);
 
-/// One or more `parts` after each other, with the arrays of `layout`. No points are merged.
+/// Concatenates one or more `parts`, keeping the arrays of `layout`. No points are merged.
 mesh join_meshes(std::vector<mesh> parts, const mesh_layout& layout);
 
 }  // namespace ferry::contour::detail

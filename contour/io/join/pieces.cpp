@@ -50,7 +50,7 @@ void append_cells(dataset& whole, const dataset& piece, count_t first_point, cou
                   count_t first_id) {
   const auto all_ids = whole.connectivity.as<std::int32_t>();
   whole.connectivity.assign(first_id, piece.connectivity, 0, piece.connectivity.size());
-  for_each_stretch(piece.cell_count, [&](count_t begin, count_t end) {
+  for_each_chunk(piece.cell_count, [&](count_t begin, count_t end) {
     for (count_t cell = begin; cell < end; ++cell) {
       const auto ids = piece.cell_ids(cell);
       const count_t start = first_id + (ids.data() - piece.connectivity.as<std::int32_t>().data());
@@ -205,7 +205,7 @@ void merge_structured(dataset& whole, std::vector<dataset>& pieces) {
 
 }  // namespace
 
-void name_origin(dataset& piece, const std::string& place) {
+void prefix_messages(dataset& piece, const std::string& place) {
   const auto prefix = [&](std::string& text) {
     if (!text.empty()) text = join(place, ": ", text);
   };

@@ -7,11 +7,11 @@
 
 namespace ferry::contour::detail {
 
-/// Unstructured pieces follow each other, and structured ones fill their common extent. A field
-/// that some piece lacks is dropped, with a warning.
+/// Joins pieces into one grid. Unstructured pieces are concatenated, and structured ones fill their
+/// common extent. A field that some piece lacks is dropped, with a warning.
 dataset merge_pieces(grid_kind kind, std::vector<dataset> pieces);
 
-/// Puts `place` in front of all that `piece` has to complain of.
-void name_origin(dataset& piece, const std::string& place);
+/// Puts `place` in front of the piece's refusal, its warnings and the faults of its fields.
+void prefix_messages(dataset& piece, const std::string& place);
 
 }  // namespace ferry::contour::detail

@@ -1,4 +1,4 @@
-// The cells of PolyData, and polyhedra that share a list of faces.
+// Builds cell lists from the sections of a PolyData, and from polyhedra that share a list of faces.
 #include "io/model/cell_lists.hpp"
 
 #include "io/model/cells.hpp"

@@ -1,4 +1,4 @@
-// Turns the other ways in which files list cells into that of `unstructured_grid`.
+// Converts the other cell layouts that files use to the layout of `unstructured_grid`.
 #pragma once
 
 #include <array>
@@ -22,7 +22,7 @@ struct number_lists {
 /// Sets the cells of a PolyData from its vertices, lines, polygons and strips.
 void set_poly_cells(dataset& grid, const std::array<number_lists, 4>& kinds);
 
-/// Gives each polyhedron the `faces` whose numbers its list in `uses` has.
+/// Replaces each polyhedron's ids by its faces. `uses[cell]` lists their indices in `faces`.
 void set_shared_faces(dataset& grid, const number_lists& uses, const number_lists& faces);
 
 }  // namespace ferry::contour::detail

@@ -108,7 +108,8 @@ constexpr const char* unsupported_type =
     "cells of this type cannot be contoured. Convert the mesh to linear, quadratic or Lagrange "
     "cells";
 
-/// Why a sound cell cannot be contoured, or nothing.
+/// Winds a polyhedron's faces alike. Returns why a checked cell cannot be contoured, or an empty
+/// string if it can.
 std::string make_usable(int type, std::span<std::int32_t> ids) {
   if (all_types[type].dimension == 3 && !all_types[type].supported) return unsupported_type;
   try {
@@ -205,7 +206,7 @@ std::string cell_place(const dataset& grid, count_t cell) {
 
 void check_offsets(std::span<const std::int32_t> offsets, count_t id_count) {
   if (offsets.front() != 0) fail("the offsets start at ", offsets.front(), ", not at 0");
-  for_each_stretch(std::ssize(offsets) - 1, [&](count_t begin, count_t end) {
+  for_each_chunk(std::ssize(offsets) - 1, [&](count_t begin, count_t end) {
     for (count_t i = begin; i < end; ++i) {
       if (offsets[i + 1] < offsets[i]) {
         fail("the offsets fall from ", offsets[i], " to ", offsets[i + 1], " at entry ", i + 1);
@@ -226,7 +227,7 @@ void check_cells(dataset& grid) {
   std::atomic<count_t> oversized = 0;
   std::atomic<count_t> first_refused = grid.cell_count;
   std::mutex mutex;
-  for_each_stretch(grid.cell_count, [&](count_t begin, count_t end) {
+  for_each_chunk(grid.cell_count, [&](count_t begin, count_t end) {
     const bool in_range =
         all_below(ids.subspan(offsets[begin], offsets[end] - offsets[begin]), grid.point_count);
     for (count_t cell = begin; cell < end; ++cell) {

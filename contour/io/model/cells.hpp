@@ -10,7 +10,7 @@
 
 namespace ferry::contour::detail {
 
-/// Tracing a polyhedron's faces takes more than linear time in this count.
+/// The limit on a polyhedron's list of faces, as tracing them takes more than linear time.
 inline constexpr count_t max_polyhedron_ids = 1 << 12;
 
 /// A name such as "quadratic wedge".
@@ -24,7 +24,8 @@ int cell_dimension(int type);
 /// Whether cells of this type can be contoured, in a grid whose cells have no more dimensions.
 bool can_contour(int type);
 
-/// Calls `visit` with the point ids of each face in a polyhedron's list, once that is checked.
+/// Calls `visit` with the point ids of each face in a polyhedron's list. The list must have passed
+/// `check_cells`.
 template <class Id>
 void for_each_face(std::span<Id> list, const auto& visit) {
   for (std::size_t at = 1; at < list.size(); at += 1 + list[at]) {
@@ -54,13 +55,14 @@ void check_offsets(std::span<const std::int32_t> offsets, count_t id_count);
 /// `refusal`.
 void check_cells(dataset& grid);
 
-/// The same for the cells of a grid without a volume, which are otherwise skipped unseen.
+/// Throws unless every two-dimensional cell has a supported type and size. Only a grid without a
+/// volume needs this check, as any other grid skips those cells.
 void check_flat_cells(const dataset& grid);
 
 /// "cell 3 (wedge)", for a message.
 std::string cell_place(const dataset& grid, count_t cell);
 
-/// Drops the offsets and types of a grid whose cells are all alike.
+/// If all cells have one type of a fixed size, drops the offsets and keeps a single type.
 void compact_cells(dataset& grid);
 
 }  // namespace ferry::contour::detail

@@ -90,7 +90,8 @@ void column::decode(count_t first, count_t count, const char* bytes, number_type
     std::memcpy(address(first), bytes, count * size_of(stored));
     return;
   }
-  // Only these four are ever asked for, which spares sixty instantiations.
+  // Conversions only ever target these four types, and leaving out the rest saves sixty
+  // instantiations.
   const auto convert_to = [&]<class To>(To) {
     with_type(stored, [&]<class From>(From) {
       convert_values<To, From>(as<To>().data() + first, bytes, count, first);
@@ -104,7 +105,7 @@ void column::decode(count_t first, count_t count, const char* bytes, number_type
 }
 
 void column::assign(count_t first, const column& source, count_t source_first, count_t count) {
-  for_each_stretch(count, [&](count_t begin, count_t end) {
+  for_each_chunk(count, [&](count_t begin, count_t end) {
     decode(first + begin, end - begin, source.address(source_first + begin), source.type(), false);
   });
 }
@@ -116,7 +117,7 @@ column column::converted(number_type type) const {
 column decode_binary(const char* bytes, count_t count, number_type stored, bool swap,
                      number_type wanted) {
   column result(wanted, count);
-  for_each_stretch(count, [&](count_t begin, count_t end) {
+  for_each_chunk(count, [&](count_t begin, count_t end) {
     result.decode(begin, end - begin, bytes + begin * size_of(stored), stored, swap);
   });
   return result;
@@ -127,7 +128,7 @@ column gather(const column& source, count_t width, std::span<const std::int32_t>
   const count_t row_bytes = width * size_of(source.type());
   char* out = result.address();
   const char* in = source.address();
-  for_each_stretch(std::ssize(rows), [&](count_t begin, count_t end) {
+  for_each_chunk(std::ssize(rows), [&](count_t begin, count_t end) {
     for (count_t i = begin; i < end; ++i) {
       std::memcpy(out + i * row_bytes, in + rows[i] * row_bytes, row_bytes);
     }

@@ -79,7 +79,7 @@ class column {
  public:
   column() = default;
 
-  /// The values are left unset: clearing would cost a pass over memory, and on one thread.
+  /// Allocates without clearing the values, which would cost a pass over memory on one thread.
   column(number_type type, count_t size);
 
   template <class T>
@@ -111,7 +111,7 @@ class column {
     return with_type(type_, [&]<class T>(T) { return static_cast<double>(as<T>()[i]); });
   }
 
-  /// Throws if a value does not fit an integer `type`.
+  /// A copy as `type`. Throws if `type` is an integer type and a value does not fit it.
   column converted(number_type type) const;
 
   /// Keeps the first `size` values.
@@ -144,10 +144,10 @@ column decode_binary(const char* bytes, count_t count, number_type stored, bool 
 /// The rows of `source` that `rows` lists, each of `width` values.
 column gather(const column& source, count_t width, std::span<const std::int32_t> rows);
 
-/// The parts one after another, in a type that holds them all. Empties them on the way.
+/// Concatenates the parts, in a type that holds them all. Each part is emptied once it is copied.
 column concatenate(const std::vector<column*>& parts);
 
-/// A type that holds the values of both.
+/// A type that holds the values of both `a` and `b`.
 inline number_type common_type(number_type a, number_type b) {
   return a == b ? a : std::max(real_type_for(a), real_type_for(b));
 }

@@ -20,12 +20,12 @@ inline constexpr count_t max_fields = 1 << 12;
 /// The array in which VTK marks copies of another piece's cells, and hidden points and cells.
 inline constexpr std::string_view ghost_field = "vtkGhostType";
 
-// Its bits.
+// The bits of a value in `ghost_field`.
 inline constexpr unsigned duplicate_mark = 1;
 inline constexpr unsigned hidden_point = 2;
 inline constexpr unsigned hidden_cell = 32;
 
-/// Its forerunner, which holds each copy's distance from the piece's own cells.
+/// The ghost array of older files, which holds each ghost's distance from the piece's own cells.
 inline constexpr std::string_view ghost_levels_field = "vtkGhostLevels";
 
 /// The cell array that gives a Lagrange cell its order along each axis.
@@ -39,8 +39,8 @@ struct field {
   std::string name;
   count_t components = 1;
   column values;           // empty for a field that nobody asked for, or that has a `fault`
-  std::string fault = {};  // a bad number, which matters only if the field is used
-  bool derived = false;    // the file does not have it under this name
+  std::string fault = {};  // describes a bad number; an error only if the field is used
+  bool derived = false;    // the reader made this field, which is not in the file
 };
 
 using triple = std::array<count_t, 3>;
@@ -68,8 +68,8 @@ struct dataset {
   std::vector<field> point_fields;
   std::vector<field> cell_fields;
   std::vector<std::string> warnings;
-  std::string refusal;  // why its cells can be described but not contoured, if so
-  bool planar = false;  // set by `prepare` if its contours are lines
+  std::string refusal;  // why the grid can be described but not contoured, or empty
+  bool planar = false;  // set by `prepare` if the contours are lines
 
   int cell_type(count_t cell) const { return types.as<std::uint8_t>()[offsets.empty() ? 0 : cell]; }
 
@@ -92,14 +92,15 @@ struct dataset {
   /// A point's position, for any kind of grid.
   std::array<double, 3> position(count_t point) const;
 
-  /// Whether an image lies so far from the origin that `float` cannot place points in its cells.
+  /// Whether an image grid lies so far from the origin that `float` cannot place points in its
+  /// cells.
   bool image_needs_double() const;
 
   /// 3 if any cell has a volume, else 2 if any has an area, and else less.
   int dimension() const;
 };
 
-/// The ghost array among `fields`, or nothing.
+/// The ghost array among `fields`, or an empty span.
 std::span<const std::uint8_t> ghost_marks(const std::vector<field>& fields);
 
 const field* find_field(const std::vector<field>& fields, std::string_view name);

@@ -1,4 +1,5 @@
-// Nodes come corners first, then those inside edges, faces and the body.
+// Numbers the nodes of Lagrange cells as VTK does: the corners first, then the nodes inside the
+// edges, the faces and the body.
 #include "io/model/lagrange.hpp"
 
 #include <cmath>
@@ -40,7 +41,7 @@ node_list inner_simplex(const node_list& corners, int n) {
   return inner;
 }
 
-/// A triangle or a tetrahedron, shell by shell.
+/// Appends the nodes of a triangle or a tetrahedron, shell by shell from the outside.
 void add_simplex(node_list& nodes, node_list corners, int n) {
   const auto size = static_cast<int>(corners.size());
   for (; n > 0; corners = inner_simplex(corners, n), n -= size) {
@@ -55,7 +56,7 @@ void add_simplex(node_list& nodes, node_list corners, int n) {
   if (n == 0) nodes.push_back(corners[0]);
 }
 
-/// A quadrilateral, or a hexahedron or a wedge as the layers of its base.
+/// The nodes of a quadrilateral, or of a hexahedron or a wedge, which are layers of their base.
 node_list layered_nodes(bool wedge, int a, int b, int c) {
   const node_list corners = wedge ? node_list{{0, 0, 0}, {a, 0, 0}, {0, a, 0}}
                                   : node_list{{0, 0, 0}, {a, 0, 0}, {a, b, 0}, {0, b, 0}};
@@ -90,7 +91,8 @@ node_list layered_nodes(bool wedge, int a, int b, int c) {
   return nodes;
 }
 
-/// The cells that have a node in the middle of each triangle, around which its parts lie.
+/// The linear parts of the cells with 7, 15 and 21 nodes. These have a node in the middle of each
+/// triangle, around which the parts form a fan.
 linear_parts centred_parts(int type) {
   using fan = std::array<int, 7>;  // the rim, then the middle
   linear_parts parts;
@@ -120,13 +122,15 @@ linear_parts centred_parts(int type) {
   return parts;
 }
 
-/// The parts that may start at any node. Each corner is a digit: dx + 2 dy + 4 dz.
+/// The linear type and the shapes of the parts that may start at any node. Each digit is a corner
+/// at the offset dx + 2 dy + 4 dz from that node.
 std::pair<int, std::vector<std::string_view>> part_shapes(int type) {
   if (type == lagrange_type::triangle) return {cell_type::triangle, {"012", "132"}};
   if (type == lagrange_type::quadrilateral) return {cell_type::quadrilateral, {"0132"}};
   if (type == lagrange_type::hexahedron) return {cell_type::hexahedron, {"01324576"}};
   if (type == lagrange_type::wedge) return {cell_type::wedge, {"012456", "132576"}};
-  // An upright one, an octahedron in four around its diagonal, and one on its head.
+  // The shapes are an upright tetrahedron, an octahedron split in four around its diagonal, and an
+  // inverted tetrahedron.
   return {cell_type::tetrahedron, {"0124", "2513", "2536", "2564", "2541", "3657"}};
 }
 
@@ -212,7 +216,7 @@ void renumber_old_hexahedra(dataset& grid) {
                          grid.offsets.as<std::int32_t>()[cell] + third_upright(orders);
       std::swap_ranges(third, third + orders[2] - 1, third + orders[2] - 1);
     } catch (const input_error&) {
-      continue;  // it is refused if it is ever contoured
+      continue;  // `subdivide` reports this cell if the grid is contoured
     }
   }
 }

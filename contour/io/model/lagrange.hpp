@@ -23,8 +23,8 @@ inline bool is_lagrange(int type) {
 
 using lattice_index = std::array<int, 3>;
 
-/// A cell's order along each axis, from `degrees` if that fits its number of nodes. It is all 0 for
-/// the triangle of 7 nodes, the tetrahedron of 15 and the wedge of 21. Throws if no order fits.
+/// A cell's order along each axis, from `degrees` if that fits its number of nodes. All three are 0
+/// for the triangle of 7 nodes, the tetrahedron of 15 and the wedge of 21. Throws if no order fits.
 lattice_index lagrange_orders(const dataset& grid, const field* degrees, count_t cell);
 
 /// Each node's place in the cell's lattice, in the order of VTK 9.
@@ -43,7 +43,8 @@ linear_parts lagrange_parts(int type, const lattice_index& orders);
 /// the other way round.
 void renumber_old_hexahedra(dataset& grid);
 
-/// Whether a hexahedron's nodes on those edges each lie nearer to the other edge.
+/// Whether the nodes on a hexahedron's last two upright edges each lie nearer to the other edge,
+/// which suggests that the file states the wrong version.
 bool has_crossed_edges(const dataset& grid, count_t cell, const lattice_index& orders);
 
 }  // namespace ferry::contour::detail

@@ -38,7 +38,7 @@ point3 normalized(const point3& vector) {
 double area_of(const mesh& surface) {
   std::map<count_t, double> sums;
   std::mutex mutex;
-  for_each_stretch(surface.triangle_count(), [&](count_t begin, count_t end) {
+  for_each_chunk(surface.triangle_count(), [&](count_t begin, count_t end) {
     double sum = 0;
     for (count_t i = begin; i < end; ++i) sum += length_of(surface.area_normal(i));
     const std::lock_guard lock(mutex);
@@ -76,7 +76,7 @@ line_cells polylines_of(const mesh& lines) {
   };
   std::vector<std::int32_t> ids;
   std::vector<std::int32_t> ends;
-  std::vector<std::int32_t> firsts;  // the segment with which each starts
+  std::vector<std::int32_t> firsts;  // the first segment of each polyline
   auto segment = joined.segments.begin();
   for (std::size_t line = 0; line + 1 < joined.offsets.size(); ++line) {
     for (count_t at = joined.offsets[line]; at + 1 < joined.offsets[line + 1]; ++at, ++segment) {
@@ -100,12 +100,13 @@ line_cells polylines_of(const mesh& lines) {
 interval range_of(const column& values, count_t first, count_t stride) {
   interval all;
   std::mutex mutex;
-  for_each_stretch(values.size() / stride, [&](count_t begin, count_t end) {
+  for_each_chunk(values.size() / stride, [&](count_t begin, count_t end) {
     interval part;
     with_type(values.type(), [&]<class T>(T) {
       const std::span<const T> typed = values.as<T>();
       for (count_t i = begin; i < end; ++i) {
-        // Adding zero turns -0 into 0, so that the order of the stretches cannot show.
+        // Adding zero turns -0 into 0, so that the result does not depend on the order of the
+        // chunks.
         const double value = static_cast<double>(typed[first + i * stride]) + 0.0;
         if (std::isfinite(value)) part.include(value);
       }

@@ -15,7 +15,7 @@ using point3 = std::array<double, 3>;
 struct mesh {
   column points;     // x, y and z of each, as float32 or float64
   column triangles;  // three int32 ids each
-  column segments;   // two int32 ids each, in their place if it has `lines`
+  column segments;   // two int32 ids each; used instead of `triangles` if `lines` is set
   bool lines = false;
   std::optional<column> normals;    // three float32 for each point
   std::vector<field> point_fields;  // the first holds each point's isovalue
@@ -35,22 +35,23 @@ struct mesh {
   point3 area_normal(count_t triangle) const;
 };
 
-/// `vector` at length 1. One without a direction gives (0, 0, 1).
+/// `vector` scaled to length 1. A vector without a direction gives (0, 0, 1).
 point3 normalized(const point3& vector);
 
 double area_of(const mesh& surface);
 
-/// Unit normals: for each point, those of its triangles weighted by area.
+/// Each point's unit normal: the mean of its triangles' normals, weighted by area.
 column point_normals(const mesh& surface);
 
-/// Segments joined for writing.
+/// Polylines in the form that the writers take.
 struct line_cells {
   column connectivity;
   column ends;
   std::vector<field> fields;
 };
 
-/// A polyline has one value of each cell field, so it ends where one of those changes.
+/// Joins the segments into polylines. A polyline has one value of each cell field, so it ends
+/// wherever a cell field changes.
 line_cells polylines_of(const mesh& lines);
 
 /// The least and the greatest of some finite numbers.

@@ -50,7 +50,7 @@ class byte_source {
     return base64_ ? (std::ssize(rest_) + 3) / 4 * 3 + std::ssize(spare_) : std::ssize(rest_);
   }
 
-  /// The result lasts until the next call.
+  /// Returns the next `size` bytes, which stay valid until the next call.
   const char* take(count_t size) {
     if (size > available()) cut_short(size);
     if (base64_) return decode(size);
@@ -71,7 +71,7 @@ class byte_source {
     if (kept == size) return decoded_.address();
     char* out = decoded_.address(kept);
     const count_t whole = (size - kept - 1) / 3;  // all groups but the last, which may be padded
-    for_each_stretch(whole, [&](count_t begin, count_t end) {
+    for_each_chunk(whole, [&](count_t begin, count_t end) {
       for (count_t i = begin; i < end; ++i) decode_group(rest_.data() + 4 * i, out + 3 * i);
     });
     rest_.remove_prefix(4 * whole);
@@ -138,7 +138,7 @@ bool unpack_lzma(std::string_view in, char* out, count_t size) {
 
 struct codec_facts {
   const char* name;
-  count_t best_ratio;  // that the format can reach
+  count_t best_ratio;  // the highest compression that the format can reach
   bool (*unpack)(std::string_view, char*, count_t);
 };
 

@@ -18,8 +18,8 @@ struct binary_layout {
 };
 
 /// Decodes the array at the front of `bytes` to `wanted`, and removes it from `bytes`. Throws
-/// before allocating unless it has `count` values, and `bytes` could hold them. Any more are left
-/// out, and `found` gets the number of all.
+/// before allocating unless it has `count` values, and `bytes` could hold them. Surplus values are
+/// left out, and `found` gets the number that the array holds.
 column take_binary_array(std::string_view& bytes, const binary_layout& layout, count_t count,
                          number_type stored, number_type wanted, count_t& found);
 

@@ -22,7 +22,8 @@ double time_in(std::string_view text) {
   return time + 0.0;
 }
 
-/// A pipe is not looked into, as it can be read only once.
+/// The collection in the file at `path`, if it is one. A pipe is not examined, as it can be read
+/// only once.
 std::optional<collection> collection_at(const fs::path& path) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return {};
@@ -41,7 +42,8 @@ struct leaf {
   std::string place;  // the members that lead to it, for a message
 };
 
-/// Finds everything that it can, and keeps the first complaint.
+/// Follows a collection's members down to the grid files. The walk goes on after an error, so that
+/// `files` is as complete as it can be, and `finish` throws the first error.
 class member_walk {
  public:
   member_walk(const fs::path& index, const std::vector<std::string>& members) {
@@ -49,7 +51,7 @@ class member_walk {
   }
 
   void finish() const {
-    if (!complaint_.empty()) fail(complaint_);
+    if (!first_error_.empty()) fail(first_error_);
   }
 
   std::vector<fs::path> files;
@@ -61,8 +63,8 @@ class member_walk {
     open_.push_back(index);
     for (const std::string& source : members) {
       if (++visited_ > max_members) {
-        if (complaint_.empty())
-          complaint_ = join("more than the limit of ", max_members, " members");
+        if (first_error_.empty())
+          first_error_ = join("more than the limit of ", max_members, " members");
         break;
       }
       const std::string place =
@@ -70,7 +72,7 @@ class member_walk {
       try {
         visit(find_listed(index, source), place);
       } catch (const input_error& error) {
-        if (complaint_.empty()) complaint_ = join(place, ": ", error.what());
+        if (first_error_.empty()) first_error_ = join(place, ": ", error.what());
       }
     }
     open_.pop_back();
@@ -85,7 +87,7 @@ class member_walk {
       }
       if (std::ssize(open_) >= max_nesting)
         fail("collections nest more than ", max_nesting, " deep");
-      if (complaint_.empty()) descend(path, only_step(*inner), place);
+      if (first_error_.empty()) descend(path, only_step(*inner), place);
       return;
     }
     leaves.push_back({path, place});
@@ -93,7 +95,7 @@ class member_walk {
   }
 
   std::vector<fs::path> open_;
-  std::string complaint_;
+  std::string first_error_;
   count_t visited_ = 0;
 };
 

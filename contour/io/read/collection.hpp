@@ -27,15 +27,16 @@ struct collection {
 /// What a collection lists, or nothing if `bytes` are some other file.
 std::optional<collection> parse_collection(std::string_view bytes);
 
-/// The steps of a time series. None for any other file.
+/// The steps of a time series, or an empty list for any other file.
 std::vector<time_step> list_steps(const std::filesystem::path& path);
 
 /// Reads one of `list_steps(path)`, as `read_file` reads a file.
 dataset read_step(const std::filesystem::path& path, const time_step& step,
                   const field_filter& fields);
 
-/// Adds the files that reading `path`, or that step of it, would open. It reads no grid. Throws if
-/// one is missing or includes itself, and has then added all that it could find.
+/// Adds to `files` every file that reading `path`, or that step of it, would open, without reading
+/// a grid. If a file is missing or includes itself, the function adds all that it can find and then
+/// throws.
 void add_input_files(std::vector<std::filesystem::path>& files, const std::filesystem::path& path,
                      const time_step* step = nullptr);
 

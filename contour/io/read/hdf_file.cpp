@@ -1,4 +1,4 @@
-// Calls the HDF5 library, and checks what it is told.
+// Calls the HDF5 library, and checks the sizes and types that a file claims.
 #include "io/read/hdf_file.hpp"
 
 #include <hdf5.h>
@@ -16,13 +16,14 @@ static_assert(std::is_same_v<hid_t, std::int64_t>, "ferry-contour needs HDF5 1.1
 
 std::mutex hdf_mutex;
 
-/// `status`, unless it stands for a failure.
+/// Returns `status`, or throws HDF5's message if `status` stands for a failure.
 template <class Status>
 Status hdf_checked(Status status) {
   if (status >= 0) return status;
   std::string cause;
   const H5E_walk2_t note = [](unsigned, const H5E_error2_t* error, void* out) {
-    // The innermost is the most exact, but a failed search for a filter's plug-in is not.
+    // The innermost message is the most exact, except after a failed search for a filter's plug-in,
+    // where the message that names the filter says more.
     auto& text = *static_cast<std::string*>(out);
     const std::string_view said = error->desc != nullptr ? error->desc : "";
     if (text.empty() || said.starts_with("required filter")) text = said;
@@ -33,7 +34,7 @@ Status hdf_checked(Status status) {
 }
 
 hid_t open_hdf(const std::filesystem::path& path, std::string_view bytes) {
-  H5dont_atexit();  // its clean-up can print, or hang, after a damaged file
+  H5dont_atexit();  // HDF5's clean-up can print, or hang, after a damaged file
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   const hdf_handle access(H5Pcreate(H5P_FILE_ACCESS));
   if (path.empty()) {
@@ -51,7 +52,8 @@ hid_t native_type(number_type type) {
   return types.at(static_cast<std::size_t>(type));
 }
 
-/// The result of a call that gives a name's length, and fills a buffer if it has one.
+/// Fetches a name from an HDF5 function that returns the name's length, and fills a buffer if it is
+/// given one.
 std::string fetched_name(const auto& call) {
   std::string name(hdf_checked(call(nullptr, 0)), '\0');
   hdf_checked(call(name.data(), name.size() + 1));
@@ -65,7 +67,7 @@ hdf_handle::hdf_handle(std::int64_t id) : id_(hdf_checked(id)) {}
 hdf_handle::~hdf_handle() { H5Idec_ref(id_); }
 
 hdf_file::hdf_file(const std::filesystem::path& path, std::string_view bytes)
-    : turn_(hdf_mutex),
+    : lock_(hdf_mutex),
       notice_(join("ferry-contour: ", path.empty() ? "the input" : path.string(),
                    ": the file is damaged: the HDF5 library crashed on it\n")),
       id_(open_hdf(path, bytes)) {}
@@ -173,7 +175,8 @@ std::optional<number_type> hdf_object::type() const {
   return static_cast<number_type>(2 * width + (H5Tget_sign(stored) == H5T_SGN_NONE ? 1 : 0));
 }
 
-/// HDF5 makes up values for whatever was never written, and for a source that it cannot find.
+/// Throws unless the file really stores the array and could hold `bytes` of it. HDF5 would make up
+/// values for whatever was never written, and for a source that it cannot find.
 void hdf_object::check_storage(double bytes) const {
   const hdf_handle layout(H5Dget_create_plist(id_));
   if (H5Pget_external_count(layout) > 0) fail("its data lies in a raw file outside this one");

@@ -13,7 +13,7 @@
 
 namespace ferry::contour::detail {
 
-/// Owns one of HDF5's identifiers. Throws HDF5's own complaint if that stands for a failure.
+/// Owns an HDF5 identifier. The constructor throws HDF5's message if `id` stands for a failure.
 class hdf_handle {
  public:
   explicit hdf_handle(std::int64_t id);
@@ -27,36 +27,37 @@ class hdf_handle {
   std::int64_t id_;
 };
 
-/// A group or an array. Complaints name it.
+/// A group or an array in an HDF5 file. Error messages include its path.
 class hdf_object {
  public:
   hdf_object(std::int64_t parent, const std::string& name, std::string place);
 
   hdf_object operator[](const std::string& name) const;
 
-  /// `name` may be a path.
+  /// Whether the group has the member `name`, which may be a path.
   bool has(const std::string& name) const;
   bool is_group() const;
   std::vector<std::string> members() const;
 
-  // Attributes, which are empty if there are none.
+  // These two read an attribute. The result is empty if the attribute is missing.
   std::vector<double> numbers(const char* name) const;
   std::string text(const char* name) const;
 
   std::vector<count_t> shape() const;
   count_t rows() const;
 
-  /// Whether the array was created and then left alone.
+  /// Whether the array was created but never written.
   bool is_unwritten() const;
 
-  /// Nothing if the array does not hold numbers.
+  /// The array's number type, or nothing if it does not hold numbers.
   std::optional<number_type> type() const;
 
-  /// Some rows along the first axis, as `wanted` or else in their own type. Throws before
+  /// Reads `count` rows along the first axis, as `wanted` or else in their own type. Throws before
   /// allocating unless they exist, and the file could hold them.
   column read(count_t first, count_t count, std::optional<number_type> wanted = {}) const;
 
-  /// A whole number from 0 up, from an array of counts or offsets.
+  /// Reads one entry of an array of counts or offsets. Throws unless it is a whole number from 0
+  /// up.
   count_t entry(count_t row, count_t place_in_row = 0) const;
 
   const std::string& place() const { return place_; }
@@ -68,7 +69,8 @@ class hdf_object {
   hdf_handle id_;
 };
 
-/// Only one is open at a time, as HDF5 need not be safe for threads.
+/// An open HDF5 file. A lock lets only one be open at a time, as HDF5 may be built without thread
+/// safety.
 class hdf_file {
  public:
   /// Opens `path`, or if that is empty a copy of `bytes`.
@@ -77,7 +79,7 @@ class hdf_file {
   hdf_object root() const { return {id_, "/", ""}; }
 
  private:
-  std::unique_lock<std::mutex> turn_;
+  std::unique_lock<std::mutex> lock_;
   crash_notice notice_;
   hdf_handle id_;
 };

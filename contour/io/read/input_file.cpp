@@ -1,4 +1,4 @@
-// Opens a file, and undoes what editors do to text.
+// Maps or reads a file, and removes byte-order marks and UTF-16 encoding.
 #include "io/read/input_file.hpp"
 
 #include <fcntl.h>

@@ -17,10 +17,11 @@ class input_file {
 
   std::string_view bytes() const { return mapped_ ? std::string_view(mapped_, size_) : copy_; }
 
-  /// Whether it is a regular file, which can be opened again.
+  /// Whether the file is mapped, and so is a regular file that can be opened again.
   bool is_mapped() const { return mapped_ != nullptr; }
 
-  /// Keeps pages that have been decoded from counting toward the memory in use.
+  /// Releases the mapped pages of a `part` that has been decoded, so that they no longer count
+  /// toward the memory in use.
   void evict(std::string_view part) const;
 
  private:

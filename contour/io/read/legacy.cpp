@@ -1,4 +1,4 @@
-// The sections of a legacy VTK file.
+// Reads the sections of a legacy VTK file.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -34,13 +34,14 @@ class legacy_reader {
       fail(in_.place(), section_.empty() ? "" : ", ", section_, ": ", error.what());
     }
     check_geometry();
-    settle_ghosts(grid_);
+    normalize_ghosts(grid_);
     if (is_version_below(in_.version(), 5, 1)) renumber_old_hexahedra(grid_);
     return std::move(grid_);
   }
 
  private:
-  /// What is no section may stand at the end of the file, or be the rest of a long binary array.
+  /// Handles a word that starts no section. Text after the last section, and the rest of a binary
+  /// array that is longer than declared, get a warning. Anything else is an error.
   void pass_over(const std::string& keyword) {
     section_.clear();
     if (in_.overran()) fail("the array before this has fewer values than it declares");
@@ -207,7 +208,7 @@ class legacy_reader {
       values = array(type, tuples_, width);
     } catch (const bad_number& error) {
       fault = join(in_.place(), ", ", section_, ": ", error.what());
-      if (shapes_cells(name) || !in_.skip_faulty(tuples_ * width)) throw;
+      if (is_structural_field(name) || !in_.skip_faulty(tuples_ * width)) throw;
       in_.skip_surplus();
       values = column(number_type::float32, 0);
     }

@@ -207,7 +207,7 @@ void legacy_scanner::skip_strings(count_t count, bool counted) {
   }
 }
 
-/// Strings in text stand one to a line, may be empty, and have no spaces in them.
+/// Skips a list of strings in text. They stand one to a line, may be empty, and have no spaces.
 void legacy_scanner::skip_names() {
   while (!rest_.empty()) {
     const std::string_view before = rest_;
@@ -221,7 +221,7 @@ void legacy_scanner::skip_names() {
 void legacy_scanner::skip_metadata() {
   const std::string_view start = rest_;
   if (!accept("metadata")) return;
-  if (!trimmed(line()).empty()) {  // the next array has that name
+  if (!trimmed(line()).empty()) {  // this is an array named "metadata"
     rest_ = start;
     return;
   }

@@ -1,4 +1,4 @@
-// The words, lines and arrays of a legacy VTK file.
+// Scans the words, lines and arrays of a legacy VTK file.
 #pragma once
 
 #include <optional>
@@ -30,7 +30,7 @@ class legacy_scanner {
   /// The next word, with escapes such as %20 undone.
   std::string name();
 
-  /// Numbers that are text in a binary file too.
+  /// Reads numbers that are written as text even in a binary file.
   column text_numbers(count_t count, number_type type);
 
   /// The array after the current line and any METADATA, or nothing if it holds strings.
@@ -43,13 +43,13 @@ class legacy_scanner {
   /// Passes over an array in text that has a bad number. Returns false if it is short as well.
   bool skip_faulty(count_t count);
 
-  /// After a word that is no keyword: moves to the next line that starts a section, if any.
+  /// Moves to the next line that starts a section, and returns whether there is one.
   bool find_section();
 
   /// Whether the latest binary array has swallowed the start of a section.
   bool overran() const;
 
-  /// Such as "5.1".
+  /// The version in the file's header, such as "5.1".
   std::string_view version() const { return version_; }
 
   bool binary() const { return binary_; }
@@ -68,7 +68,7 @@ class legacy_scanner {
   std::string_view all_;
   std::string_view rest_;
   std::string_view version_;
-  std::string_view latest_;  // binary array
+  std::string_view latest_;  // the bytes of the latest binary array
   const char* mark_;
   char line_end_ = '\n';
   bool binary_ = false;

@@ -32,7 +32,7 @@ bool is_inner_sign(std::string_view word, std::size_t at) {
          (is_digit(word[at - 1]) || word[at - 1] == '.');
 }
 
-/// Whether that sign starts an exponent of three digits, for which Fortran drops the letter.
+/// Whether the sign at `at` starts an exponent of three digits, for which Fortran drops the letter.
 bool is_bare_exponent(std::string_view word, std::size_t at) {
   const std::size_t end = std::min(word.find_first_not_of("0123456789", at + 1), word.size());
   const std::size_t before = word.find_last_not_of("0123456789", at - 1);
@@ -73,7 +73,7 @@ bool looks_grouped(std::string_view word, char mark) {
          word.find_first_not_of("0123456789", at + 1) == std::string_view::npos;
 }
 
-/// What the commas in a run of real numbers say about themselves.
+/// The evidence on whether the commas in a run of real numbers are decimal commas.
 struct commas {
   std::string_view first;
   bool surely_decimal = false;
@@ -126,8 +126,8 @@ std::string_view take_bytes(std::string_view& text, std::size_t size) {
   return front;
 }
 
-/// Chunks that hold the first `count` words of `text`. Where those end is not known in advance, so
-/// it looks at a stretch in proportion to the words still missing, again and again.
+/// Finds chunks that hold the first `count` words of `text`. Where those words end is not known in
+/// advance, so each round scans a length of text in proportion to the words still missing.
 std::vector<chunk> find_chunks(std::string_view text, count_t count) {
   constexpr std::size_t chunk_bytes = 1 << 17;
   std::vector<chunk> chunks;
@@ -135,9 +135,9 @@ std::vector<chunk> find_chunks(std::string_view text, count_t count) {
     if (text.empty()) {
       throw text_error(text.data(), join("the data ends after ", found, " of ", count, " values"));
     }
-    std::string_view stretch = take_bytes(text, 4 * (count - found) + 256);
+    std::string_view window = take_bytes(text, 4 * (count - found) + 256);
     const count_t known = std::ssize(chunks);
-    while (!stretch.empty()) chunks.push_back({take_bytes(stretch, chunk_bytes)});
+    while (!window.empty()) chunks.push_back({take_bytes(window, chunk_bytes)});
     for_each_task(std::ssize(chunks) - known, [&](count_t i) {
       chunks[known + i].count = count_words(chunks[known + i].text);
     });

@@ -10,13 +10,13 @@
 
 namespace ferry::contour::detail {
 
-/// A complaint about one spot in a text, which the owner of the text can turn into a line number.
+/// An error at one spot in a text, which the owner of the text can turn into a line number.
 struct text_error : input_error {
   text_error(const char* spot, const std::string& cause) : input_error(cause), at(spot) {}
   const char* at;
 };
 
-/// There are words enough, but one of them is no number of the right type.
+/// The error when the text has enough words, but one of them is not a number of the right type.
 struct bad_number : text_error {
   using text_error::text_error;
 };
@@ -25,11 +25,11 @@ inline bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 std::string_view trimmed(std::string_view text);
 
-/// Removes the next word from `text` and returns it. It is empty at the end.
+/// Removes the next word from `text` and returns it. The word is empty at the end of the text.
 std::string_view take_word(std::string_view& text);
 
-/// Removes `count` numbers from `text` and returns them. Fortran's may lack the spaces
-/// before their signs. If it throws, `text` is as it was.
+/// Removes `count` numbers from `text` and returns them. Numbers that Fortran wrote may lack the
+/// spaces before their signs. If the function throws, `text` is unchanged.
 column take_numbers(std::string_view& text, count_t count, number_type type);
 
 count_t count_words(std::string_view text);
@@ -37,7 +37,7 @@ count_t count_words(std::string_view text);
 /// The whole of `word` as a number with a decimal point, if it is one.
 std::optional<double> to_real(std::string_view word);
 
-/// `word` as a whole number from `low` to `high`. `what` names it in the complaint.
+/// `word` as a whole number from `low` to `high`. `what` names it in the error message.
 count_t to_count(std::string_view word, std::string_view what, count_t low = 0,
                  count_t high = max_count);
 

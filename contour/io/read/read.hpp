@@ -12,7 +12,8 @@
 namespace ferry::contour::detail {
 
 struct field_filter {
-  /// Fields that this refuses are listed without their values. If unset, all are read.
+  /// A field for which this returns false is listed without its values. If unset, all fields are
+  /// read.
   std::function<bool(std::string_view name)> wanted = {};
 
   /// Blocks that lack this field are left out, unless all do.
@@ -20,7 +21,7 @@ struct field_filter {
 };
 
 /// Whether a field says how to read the cells, so that it is needed whatever is contoured.
-inline bool shapes_cells(std::string_view name) {
+inline bool is_structural_field(std::string_view name) {
   return is_ghost_field(name) || name == degrees_field;
 }
 
@@ -30,10 +31,12 @@ struct read_options {
   /// Gives the piece that a parallel file names. If unset, parallel files are refused.
   std::function<dataset(std::string_view source)> read_piece = {};
 
-  /// Told of input that is not needed again.
+  /// Called with each part of the input that is no longer needed, so that its memory can be
+  /// released.
   std::function<void(std::string_view bytes)> done_with = {};
 
-  /// If set, a parallel file's pieces are named to this in order, and not read.
+  /// If set, this is called with the name of each piece of a parallel file in order, and the pieces
+  /// are not read.
   std::function<void(std::string_view source)> list_piece = {};
 
   /// The file that the bytes came from, if it can be opened again.
@@ -43,7 +46,7 @@ struct read_options {
   std::optional<count_t> step = {};
 
   bool wants(std::string_view name) const {
-    return !fields.wanted || shapes_cells(name) || fields.wanted(name);
+    return !fields.wanted || is_structural_field(name) || fields.wanted(name);
   }
 };
 
@@ -51,12 +54,12 @@ struct read_options {
 /// every id is in range. Throws `input_error` with the file, the place and the cause.
 dataset read_file(const std::filesystem::path& path, const field_filter& fields = {});
 
-/// As `read_file`, for one that is no collection. A complaint does not name it.
+/// Like `read_file`, for a file that is not a collection. Error messages do not include `path`.
 dataset read_grid(const std::filesystem::path& path, const field_filter& fields,
                   std::optional<count_t> step = {});
 
-/// The files that a parallel file names, in order. None for any other file. A complaint does not
-/// name `path`.
+/// The files that a parallel file names, in order, or an empty list for any other file. Error
+/// messages do not include `path`.
 std::vector<std::filesystem::path> piece_files(const std::filesystem::path& path);
 
 /// As `read_grid`, for a file in memory.
@@ -68,10 +71,11 @@ dataset read_vtkhdf(std::string_view bytes, const read_options& options);
 
 inline bool is_hdf(std::string_view bytes) { return bytes.starts_with("\x89HDF"); }
 
-/// The time of each step of a VTKHDF file. None if it has no steps.
+/// The time of each step of a VTKHDF file, or an empty list if it has no steps.
 std::vector<double> vtkhdf_times(const std::filesystem::path& path);
 
-/// The `type` of a VTK XML file in lower case, without parsing more than that. Else nothing.
+/// The `type` of a VTK XML file in lower case, or an empty string for any other file. Only the
+/// opening tag is parsed.
 std::string xml_type_of(std::string_view bytes);
 
 inline bool is_parallel_type(std::string_view type) {

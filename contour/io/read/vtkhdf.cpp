@@ -1,4 +1,4 @@
-// The grids, partitions, blocks and time steps of a VTKHDF file.
+// Reads the grids, partitions, blocks and time steps of a VTKHDF file.
 #include <cmath>
 #include <numeric>
 
@@ -98,7 +98,8 @@ class hdf_grid_reader {
     return result;
   }
 
-  /// `place(array, name)` gives a field's first row, its number of rows and its components.
+  /// Reads the arrays under `section`. `place(array, name)` gives a field's first row, its number
+  /// of rows and its components.
   void read_fields(const std::string& section, std::vector<field>& fields,
                    const auto& place) const {
     if (!group_.has(section)) return;
@@ -196,7 +197,7 @@ class hdf_grid_reader {
       read_fields("PointData", grid.point_fields,
                   placed(first_point, points_before, grid.point_count));
       read_fields("CellData", grid.cell_fields, placed(first_cell, cells_before, grid.cell_count));
-      settle_ghosts(grid);
+      normalize_ghosts(grid);
       points_before += grid.point_count;
       cells_before += grid.cell_count;
     }
@@ -225,7 +226,8 @@ class hdf_grid_reader {
     grid.set_extent(extent);
   }
 
-  /// An array's axes are the step if it has one, z, y, x, and the component if there are several.
+  /// The first row, the number of rows and the components of a structured grid's array. Its axes
+  /// are the step if it has one, z, y, x, and the component if there are several.
   triple structured_place(const hdf_object& array, const std::string& offsets,
                           const triple& sizes) const {
     const auto long_axes = [](std::span<const count_t> axes) {
@@ -273,7 +275,7 @@ class hdf_grid_reader {
     };
     read_fields("PointData", grid.point_fields, shaped(grid.dimensions));
     read_fields("CellData", grid.cell_fields, shaped(grid.cell_dimensions()));
-    settle_ghosts(grid);
+    normalize_ghosts(grid);
     return grid;
   }
 
@@ -300,7 +302,7 @@ void for_each_grid(const hdf_file& file, const auto& visit) {
     fail("VTKHDF version ", version[0], " is not supported");
   }
   std::string type = top.text("Type");
-  // Version 1 did not state it.
+  // Version 1 of VTKHDF has no Type attribute.
   if (type.empty()) type = top.has("NumberOfPoints") ? "UnstructuredGrid" : "ImageData";
   if (type != "MultiBlockDataSet" && type != "PartitionedDataSetCollection")
     return visit(top, type);

@@ -1,4 +1,4 @@
-// The pieces of VTK's XML formats, serial and parallel.
+// Reads the pieces of VTK's XML formats, serial and parallel.
 #include <map>
 #include <set>
 
@@ -43,7 +43,7 @@ class piece_reader {
     }
     read_fields("PointData", grid_.point_fields, grid_.point_count);
     read_fields("CellData", grid_.cell_fields, grid_.cell_count);
-    file_.at(piece_, [&] { settle_ghosts(grid_); });
+    file_.at(piece_, [&] { normalize_ghosts(grid_); });
     if (file_.is_older_than(2, 1)) renumber_old_hexahedra(grid_);
     return std::move(grid_);
   }
@@ -125,7 +125,7 @@ class piece_reader {
         if (options_.wants(added.name))
           added.values = file_.values(array, tuples * added.components);
       } catch (const bad_number& error) {
-        if (shapes_cells(added.name)) throw;
+        if (is_structural_field(added.name)) throw;
         added.fault = error.what();
       }
     }
@@ -189,7 +189,8 @@ class piece_reader {
     file_.at(piece_, [&] { check_cells(grid_); });
   }
 
-  /// Before VTK 9.4: each polyhedron's faces in a row, and -1 as the end of any other cell's.
+  /// Reads polyhedra as VTK wrote them before 9.4: each cell's faces follow each other, and any
+  /// other cell has -1 as its end offset.
   void read_face_lists() {
     const column end_column = cell_array("faceoffsets", grid_.cell_count);
     const ids ends = end_column.as<std::int32_t>();
@@ -211,7 +212,8 @@ class piece_reader {
     cells.move_into(grid_);
   }
 
-  /// Since VTK 9.4: one list of faces, and each polyhedron's indices into it.
+  /// Reads polyhedra as VTK writes them since 9.4: one list of faces, and each cell's indices into
+  /// it.
   void read_shared_faces() {
     const number_lists uses = lists("polyhedron_offsets", "polyhedron_to_faces", grid_.cell_count);
     count_t face_count = 0;
@@ -248,7 +250,7 @@ std::vector<dataset> read_sources(const std::vector<pugi::xml_node>& nodes, grid
       pieces[i] = options.read_piece(sources[i]);
       if (pieces[i].kind != kind) fail("it holds another kind of grid");
     });
-    name_origin(pieces[i], "piece " + in_quotes(sources[i]));
+    prefix_messages(pieces[i], "piece " + in_quotes(sources[i]));
   });
   return pieces;
 }

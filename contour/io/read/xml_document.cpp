@@ -90,7 +90,8 @@ std::string xml_type_of(std::string_view bytes) {
   const std::size_t end = start == nowhere ? nowhere : bytes.find('>', start);
   if (end == nowhere) return {};
   pugi::xml_document tag;
-  tag.load_buffer(bytes.data() + start, end + 1 - start);  // what it has parsed outlasts the error
+  tag.load_buffer(bytes.data() + start,
+                  end + 1 - start);  // the unclosed tag is parsed all the same
   return keyword(tag.document_element(), "type");
 }
 

@@ -33,16 +33,17 @@ class xml_document {
 
   pugi::xml_node root() const { return root_; }
 
-  /// Whether the file states a version below this, or none.
+  /// Whether the file states a version below `major`.`minor`, or none.
   bool is_older_than(int major, int minor) const;
 
-  /// What has been passed over so far.
+  /// The warnings about input that has been skipped so far.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// The first `count` values of a DataArray, as `wanted` or else in their own type.
   column values(pugi::xml_node array, count_t count, std::optional<number_type> wanted = {}) const;
 
-  /// Calls `work`, and puts the line and the name of `node` in front of its complaints.
+  /// Calls `work`, and puts the line and the name of `node` in front of any `input_error` that it
+  /// throws.
   decltype(auto) at(pugi::xml_node node, const auto& work) const {
     try {
       return work();

@@ -1,4 +1,5 @@
-// How the tool says what is wrong with its input: a cause, with the places around it in front.
+// The tool's errors about its input. A message is a cause with its places in front, outermost
+// first.
 #pragma once
 
 #include <stdexcept>
@@ -20,7 +21,7 @@ std::string surplus_text(std::string_view place, auto found, auto needed) {
               ". The first ones are used");
 }
 
-/// Calls `work`, and puts `place` in front of any complaint that it has.
+/// Calls `work`, and puts `place` in front of any `input_error` that it throws.
 decltype(auto) within(std::string_view place, const auto& work) {
   try {
     return work();

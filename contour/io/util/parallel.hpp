@@ -1,4 +1,4 @@
-// Host loops over threads that may throw.
+// Parallel loops on the host whose bodies may throw.
 #pragma once
 
 #include <algorithm>
@@ -13,8 +13,8 @@ using count_t = std::int64_t;
 /// that a message does not depend on the number of threads.
 void for_each_task(count_t count, const std::function<void(count_t)>& task);
 
-/// Runs `work(begin, end)` over stretches that together make up 0 to `count`.
-inline void for_each_stretch(count_t count, const std::function<void(count_t, count_t)>& work) {
+/// Runs `work(begin, end)` over chunks that together make up 0 to `count`.
+inline void for_each_chunk(count_t count, const std::function<void(count_t, count_t)>& work) {
   constexpr count_t length = 1 << 16;
   for_each_task((count + length - 1) / length,
                 [&](count_t i) { work(i * length, std::min(count, (i + 1) * length)); });

@@ -16,15 +16,15 @@ namespace {
 
 // A process has at most the steps of a series and their index open at once.
 std::array<std::atomic<const char*>, max_members + 2> unfinished{};
-thread_local const char* last_words = nullptr;
+thread_local const char* crash_message = nullptr;
 
 void remove_and_end(int signal) {
   for (const char* path : unfinished) {
     if (path != nullptr) unlink(path);
   }
-  if (last_words != nullptr && signal != SIGINT && signal != SIGTERM && signal != SIGHUP) {
+  if (crash_message != nullptr && signal != SIGINT && signal != SIGTERM && signal != SIGHUP) {
     [[maybe_unused]] const ssize_t written =
-        write(STDERR_FILENO, last_words, std::strlen(last_words));
+        write(STDERR_FILENO, crash_message, std::strlen(crash_message));
     _exit(1);
   }
   std::signal(signal, SIG_DFL);
@@ -35,7 +35,7 @@ void remove_and_end(int signal) {
 
 void handle_fatal_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGABRT, SIGSEGV, SIGBUS, SIGFPE}) {
-    // One that is ignored, or that a sanitizer or a runtime handles, stays so.
+    // A signal that is ignored, or that a sanitizer or a runtime handles, is left alone.
     struct sigaction earlier{};
     if (sigaction(signal, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
       std::signal(signal, remove_and_end);
@@ -53,9 +53,9 @@ std::atomic<const char*>& note_unfinished(const char* path) {
 }
 
 crash_notice::crash_notice(std::string message) : message_(std::move(message)) {
-  last_words = message_.c_str();
+  crash_message = message_.c_str();
 }
 
-crash_notice::~crash_notice() { last_words = nullptr; }
+crash_notice::~crash_notice() { crash_message = nullptr; }
 
 }  // namespace ferry::contour::detail

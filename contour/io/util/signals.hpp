@@ -1,4 +1,4 @@
-// What happens when a signal ends the process.
+// Cleans up, and explains a crash, when a signal ends the process.
 #pragma once
 
 #include <atomic>
@@ -6,14 +6,16 @@
 
 namespace ferry::contour::detail {
 
-/// Makes such signals remove unfinished files first, and makes `crash_notice` work.
+/// Installs handlers that remove unfinished files before a fatal signal ends the process.
+/// `crash_notice` needs them too.
 void handle_fatal_signals();
 
-/// Notes a file to remove, until the result is set to null. `path` must last so long.
+/// Registers a file for the signal handler to remove. Set the result to null to cancel that, and
+/// keep `path` alive until then.
 std::atomic<const char*>& note_unfinished(const char* path);
 
-/// While one lives, a crash in its thread prints `message` and exits with status 1. It is for a
-/// library that does not check its input.
+/// While a `crash_notice` lives, a crash in its thread prints `message` and exits with status 1. It
+/// guards calls to a library that does not check its input.
 class crash_notice {
  public:
   explicit crash_notice(std::string message);

@@ -1,4 +1,4 @@
-// Writing by way of a temporary file.
+// Writes to a temporary file, and renames it when it is complete.
 #include "io/write/output_file.hpp"
 
 #include <fcntl.h>

@@ -20,18 +20,19 @@ class output_file {
 
   void write(std::string_view bytes);
 
-  /// Ends the writing early, so that many files can wait for their `commit`.
+  /// Closes the file before `commit`, so that many files can wait without using up descriptors.
   void finish();
   void commit();
 
-  /// For an earlier file that must not outlive those that it refers to.
+  /// Removes the existing file at the path. An old index must go before the files that it lists are
+  /// replaced.
   void remove_earlier() const;
 
  private:
   [[noreturn]] void refuse(int error) const;
 
   std::filesystem::path path_;
-  std::filesystem::path target_;  // `path_` with links followed
+  std::filesystem::path target_;  // `path_` with symbolic links followed
   std::string partial_;
   int descriptor_ = -1;
   std::atomic<const char*>* note_ = nullptr;  // for the signal handler

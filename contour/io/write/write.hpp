@@ -26,13 +26,13 @@ inline bool holds_lines(output_format format) {
   return format != output_format::ply && format != output_format::stl;
 }
 
-/// For any format but `pvtp`, `png` and `pvd`.
+/// Writes `surface` in any format but `pvtp`, `png` and `pvd`.
 void write_mesh(output_file& file, output_format format, const mesh& surface);
 
-/// An index of `.vtp` files beside it, which all have the arrays of `sample`.
+/// Writes an index of the `.vtp` files beside it, which all have the arrays of `sample`.
 void write_pvtp(output_file& file, const mesh& sample, std::span<const std::string> pieces);
 
-/// An index of the files beside it that hold the steps of a series, each with its time.
+/// Writes an index of the files beside it that hold the steps of a series, each with its time.
 void write_pvd(output_file& file, std::span<const std::pair<double, std::string>> steps);
 
 /// `pixels` holds red, green and blue bytes, row by row from the top.

@@ -143,7 +143,7 @@ void check_together(const options& chosen, const CLI::App& app) {
   }
 }
 
-/// A picture is coloured by the field that is carried, and carries the one that it is coloured by.
+/// For a picture, makes --carry imply --color, and --color imply --carry.
 void settle_colour(options& chosen) {
   if (format_of(chosen.output) != output_format::png) return;
   if (chosen.colour) chosen.carry.push_back(*chosen.colour);

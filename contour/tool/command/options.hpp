@@ -20,7 +20,7 @@ struct field_choice {
   std::optional<int> component;  // an index, or `magnitude_component`
 };
 
-/// Steps from `first` to `last`. A negative one counts from the end.
+/// Steps from `first` to `last`. A negative index counts from the end.
 struct step_range {
   std::int64_t first = 0;
   std::int64_t last = -1;
@@ -48,7 +48,7 @@ struct options {
   bool carry_all = false;
   int width = 1200;
   int height = 900;
-  std::optional<std::string> colour;  // which is among `carry` too
+  std::optional<std::string> colour;  // the field to colour by, which is also in `carry`
   std::optional<std::array<double, 2>> colour_range;
   std::optional<view_angles> view;
   double opacity = 1;
@@ -57,7 +57,7 @@ struct options {
   bool info = false;
 };
 
-/// The options, or else the exit status after help or a complaint has been printed.
+/// The options, or else the exit status after help or an error has been printed.
 std::variant<options, int> parse_options(std::vector<std::string> arguments, std::ostream& out,
                                          std::ostream& err);
 

@@ -1,14 +1,14 @@
-// Picks the kind of run, and prints what it has to say.
+// Picks the kind of run, and prints its report, warnings and errors.
 #include "tool/command/run.hpp"
 
 #include <ostream>
 #include <sstream>
 
 #include "io/util/errors.hpp"
+#include "tool/command/run_common.hpp"
 #include "tool/command/series_run.hpp"
 #include "tool/command/shared_run.hpp"
 #include "tool/command/single_run.hpp"
-#include "tool/command/steps.hpp"
 #include "tool/report/info.hpp"
 
 namespace ferry::contour::detail {
@@ -51,8 +51,8 @@ std::string run_alone(const options& chosen, std::vector<std::string>& warnings,
 }
 
 /// Returns the text for standard output.
-std::string execute(const options& chosen, const team& ranks, std::vector<std::string>& warnings,
-                    std::ostream* terminal) {
+std::string execute(const options& chosen, const rank_group& ranks,
+                    std::vector<std::string>& warnings, std::ostream* terminal) {
   progress_line progress(terminal);
   if (chosen.threads > 0) use_threads(chosen.threads);
   if (chosen.info && ranks.rank > 0) return {};
@@ -70,7 +70,7 @@ std::string execute(const options& chosen, const team& ranks, std::vector<std::s
 }
 
 int run_rank(std::vector<std::string> arguments, std::ostream& out, std::ostream& err,
-             bool err_is_terminal, const team& ranks) {
+             bool err_is_terminal, const rank_group& ranks) {
   const std::variant<options, int> parsed = parse_options(std::move(arguments), out, err);
   if (const int* status = std::get_if<int>(&parsed)) return *status;
   const auto& chosen = std::get<options>(parsed);
@@ -99,10 +99,10 @@ int run_rank(std::vector<std::string> arguments, std::ostream& out, std::ostream
 }  // namespace
 
 int run(std::vector<std::string> arguments, std::ostream& out, std::ostream& err,
-        bool err_is_terminal, const team& ranks) {
+        bool err_is_terminal, const rank_group& ranks) {
   if (ranks.rank == 0) return run_rank(std::move(arguments), out, err, err_is_terminal, ranks);
-  std::ostringstream unheard;
-  return run_rank(std::move(arguments), unheard, unheard, false, ranks);
+  std::ostringstream discarded;
+  return run_rank(std::move(arguments), discarded, discarded, false, ranks);
 }
 
 }  // namespace ferry::contour::detail

@@ -1,18 +1,20 @@
-// Checks all files first, holds one step at a time, and names the outputs last.
+// Runs a time series: checks all files first, holds one step in memory at a time, and gives the
+// outputs their names last.
 #include "tool/command/series_run.hpp"
 
 #include <deque>
 #include <map>
 
 #include "io/util/errors.hpp"
+#include "tool/command/run_common.hpp"
 #include "tool/command/single_run.hpp"
-#include "tool/command/steps.hpp"
 #include "tool/report/printing.hpp"
 
 namespace ferry::contour::detail {
 namespace {
 
-/// Steps tend to have the same things to warn of, with other numbers. The first speaks for all.
+/// Groups the warnings of a series. Steps tend to repeat a warning with other numbers, so only the
+/// first is shown, with a count of the rest.
 class step_warnings {
  public:
   explicit step_warnings(std::vector<std::string>& shown) : shown_(shown) {}
@@ -43,7 +45,8 @@ class step_warnings {
   std::map<std::string, kind> kinds_;
 };
 
-/// Throws if a file of a chosen step is missing. The other steps' files count as far as they exist.
+/// Lists the input files, which no output may overwrite. Throws if a file of a chosen step is
+/// missing. The other steps' files are listed as far as they exist.
 std::vector<std::filesystem::path> series_files(const options& chosen,
                                                 const std::vector<time_step>& all,
                                                 const std::vector<time_step>& steps) {
@@ -165,7 +168,8 @@ std::string run_series(const options& chosen, const std::vector<time_step>& all,
     records.push_back({steps[k].index, steps[k].time, std::move(record), made});
   }
   if (!chosen.output.empty()) {
-    // An earlier index goes first and the new one comes last, so none lists the files of two runs.
+    // The old index is removed first and the new one is committed last, so that no index lists the
+    // files of two runs.
     output_file index(total.output);
     write_pvd(index, listed);
     index.finish();

@@ -10,7 +10,7 @@
 
 namespace ferry::contour::detail {
 
-/// Those of `steps` that --steps names, in order. Throws if it names one that does not exist.
+/// The steps that --steps names, in order. Throws if it names a step that does not exist.
 std::vector<time_step> choose_steps(const options& chosen, const std::vector<time_step>& steps);
 
 /// Writes an output for each chosen step and a `.pvd` that lists them, all or none, and returns the

@@ -1,4 +1,5 @@
-// The ranks work in steps, and after each they compare notes, so none waits for one that failed.
+// Runs the command on several ranks. The ranks exchange their reports after each phase, so that
+// none waits for a rank that has failed.
 #include "tool/command/shared_run.hpp"
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 #include "io/read/read.hpp"
 #include "io/util/errors.hpp"
 #include "io/write/write.hpp"
-#include "tool/command/steps.hpp"
+#include "tool/command/run_common.hpp"
 #include "tool/engine/assemble.hpp"
 #include "tool/prepare/fields.hpp"
 #include "tool/report/stopwatch.hpp"
@@ -26,20 +27,20 @@ bool lacks_neighbours(const dataset& grid, const field_choice& choice) {
 
 class shared_run {
  public:
-  shared_run(const options& chosen, const team& ranks, std::vector<std::string>& warnings)
+  shared_run(const options& chosen, const rank_group& ranks, std::vector<std::string>& warnings)
       : chosen_(chosen), ranks_(ranks), warnings_(warnings) {}
 
   std::string operator()() {
-    together([&] { choose_share(); });
-    together([&] { read_share(); });
+    on_all_ranks([&] { choose_share(); });
+    on_all_ranks([&] { read_share(); });
     for (const rank_report& each : all_) {
       range_.include(each.range);
       dimension_ = std::max(dimension_, each.dimension);
     }
     record_.lines = dimension_ == 2;
     record_.isovalues = isovalues_of(chosen_, range_);
-    together([&] { contour_share(); });
-    together([&] { join_share(); });
+    on_all_ranks([&] { contour_share(); });
+    on_all_ranks([&] { join_share(); });
     if (!chosen_.output.empty()) write();
     return report();
   }
@@ -47,11 +48,11 @@ class shared_run {
  private:
   struct piece {
     std::string name;
-    problem input;
+    prepared_input input;
   };
 
   /// Runs `step`, and throws on every rank if it threw on one.
-  void together(const std::function<void()>& step) {
+  void on_all_ranks(const std::function<void()>& step) {
     try {
       step();
     } catch (const std::exception& error) {
@@ -86,7 +87,8 @@ class shared_run {
     }
     if (files.empty()) files.emplace_back(source_of(chosen_));
     piece_count_ = std::ssize(files);
-    // Runs of neighbours, so that the order of the triangles does not depend on the ranks.
+    // Each rank takes consecutive pieces, so that the order of the triangles does not depend on the
+    // number of ranks.
     for (count_t i = 0; i < piece_count_; ++i) {
       if (i * ranks_.size / piece_count_ == ranks_.rank) files_.push_back(files[i].string());
     }
@@ -125,7 +127,7 @@ class shared_run {
   void contour_share() {
     own_.triangles.resize(record_.isovalues.size());
     for (piece& each : pieces_) {
-      const problem input = std::move(each.input);
+      const prepared_input input = std::move(each.input);
       if (dimension_ > 1 && input.grid.dimension() < dimension_) {
         add_warnings(each.name, {join("skipped all its cells, which are below ",
                                       dimension_ == 2 ? "two" : "three", " dimensions")});
@@ -138,11 +140,11 @@ class shared_run {
       std::vector<std::string> skipped;
       warn_of_skipped_cells(skipped, input, made);
       add_warnings(each.name, skipped);
-      for (std::size_t k = 0; k < made.sheets.size(); ++k) {
-        own_.triangles[k] += made.sheets[k].cells.size();
+      for (std::size_t k = 0; k < made.level_sets.size(); ++k) {
+        own_.triangles[k] += made.level_sets[k].cells.size();
       }
       const stopwatch assembling;
-      parts_.push_back(assemble(input, std::move(made.sheets)));
+      parts_.push_back(assemble(input, std::move(made.level_sets)));
       own_.layouts.push_back(layout_of(parts_.back()));
       own_.write_seconds += assembling.seconds();
     }
@@ -151,9 +153,9 @@ class shared_run {
   void join_share() {
     std::vector<mesh_layout> layouts;
     for (int rank = 0; rank < ranks_.size; ++rank) {
-      const std::vector<mesh_layout>& its = all_[rank].layouts;
-      layouts.insert(layouts.end(), its.begin(), its.end());
-      if (!its.empty()) outputs_.push_back(output_of(rank).filename().string());
+      const std::vector<mesh_layout>& of_rank = all_[rank].layouts;
+      layouts.insert(layouts.end(), of_rank.begin(), of_rank.end());
+      if (!of_rank.empty()) outputs_.push_back(output_of(rank).filename().string());
     }
     own_.layouts.clear();
     const mesh_layout common = within(source_of(chosen_), [&] {
@@ -168,27 +170,28 @@ class shared_run {
     own_.write_seconds += joining.seconds();
   }
 
-  /// No file gets its name until all are written. An earlier index goes first and the new one comes
-  /// last, so no index ever lists the pieces of two runs.
+  /// Writes the pieces and the index. No file gets its name until all are written. The old index is
+  /// removed first and the new one is committed last, so that no index lists the pieces of two
+  /// runs.
   void write() {
     const stopwatch writing;
-    // The index describes the arrays, so it falls to a rank that has some.
+    // The index describes the arrays, so the first rank that has a surface writes it.
     const bool writes_index = surface_ && outputs_[0] == output_of(ranks_.rank).filename();
     std::optional<output_file> part;
     std::optional<output_file> index;
-    together([&] {
+    on_all_ranks([&] {
       if (!surface_) return;
       if (chosen_.normals) add_normals(*surface_, own_.warnings);
       write_mesh(part.emplace(output_of(ranks_.rank)), output_format::vtp, *surface_);
       if (writes_index) write_pvtp(index.emplace(chosen_.output), *surface_, outputs_);
     });
-    together([&] {
+    on_all_ranks([&] {
       if (index) index->remove_earlier();
     });
-    together([&] {
+    on_all_ranks([&] {
       if (part) part->commit();
     });
-    together([&] {
+    on_all_ranks([&] {
       if (index) index->commit();
       own_.write_seconds += writing.seconds();
     });
@@ -217,7 +220,7 @@ class shared_run {
   }
 
   const options& chosen_;
-  const team& ranks_;
+  const rank_group& ranks_;
   std::vector<std::string>& warnings_;
   rank_report own_;
   std::vector<rank_report> all_;
@@ -225,7 +228,7 @@ class shared_run {
   interval range_;
   int dimension_ = 0;
   count_t piece_count_ = 0;
-  std::vector<std::string> outputs_;  // of all ranks
+  std::vector<std::string> outputs_;  // the output files of all ranks
 
   // This rank's share, in its successive forms.
   std::vector<std::string> files_;
@@ -236,7 +239,7 @@ class shared_run {
 
 }  // namespace
 
-std::string run_shared(const options& chosen, const team& ranks,
+std::string run_shared(const options& chosen, const rank_group& ranks,
                        std::vector<std::string>& warnings) {
   return shared_run(chosen, ranks, warnings)();
 }

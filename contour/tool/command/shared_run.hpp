@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "tool/command/options.hpp"
-#include "tool/command/team.hpp"
+#include "tool/command/rank_group.hpp"
 
 namespace ferry::contour::detail {
 
-/// Collective. Contours each piece by itself, writes the `.pvtp` if there is an output, and returns
-/// the text for standard output. Any other input is one piece. If a rank fails, all throw its
-/// message.
-std::string run_shared(const options& chosen, const team& ranks,
+/// All ranks must call this function. It contours each piece by itself, writes the `.pvtp` if there
+/// is an output, and returns the text for standard output. Any other input is one piece. If a rank
+/// fails, all throw its message.
+std::string run_shared(const options& chosen, const rank_group& ranks,
                        std::vector<std::string>& warnings);
 
 }  // namespace ferry::contour::detail

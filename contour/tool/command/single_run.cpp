@@ -1,10 +1,10 @@
-// Read, prepare, contour, write.
+// Reads, prepares, contours and writes one grid.
 #include "tool/command/single_run.hpp"
 
 #include <cmath>
 
 #include "io/util/errors.hpp"
-#include "tool/command/steps.hpp"
+#include "tool/command/run_common.hpp"
 #include "tool/engine/assemble.hpp"
 #include "tool/picture/picture.hpp"
 #include "tool/report/printing.hpp"
@@ -17,24 +17,24 @@ std::string place_of(const single_run& run) {
   return run.step ? join(source_of(run.chosen), ": step ", run.step->index) : source_of(run.chosen);
 }
 
-/// A simulation may have no cells yet, or none left, at some step. Such a grid has no fields
-/// either.
+/// Whether this step of a series has no cells, as happens when a simulation has none yet or none
+/// left. Such a grid has no fields either.
 bool is_idle(const single_run& run, const dataset& grid) {
   return run.step && grid.cell_count == 0;
 }
 
-void add_warnings(std::vector<std::string>& warnings, const problem& input,
+void add_warnings(std::vector<std::string>& warnings, const prepared_input& input,
                   const extraction& made) {
   warn_of_skipped_cells(warnings, input, made);
   std::vector<double> empty;
-  for (const sheet& part : made.sheets) {
+  for (const level_set& part : made.level_sets) {
     if (part.corners.empty()) empty.push_back(part.iso);
   }
   if (empty.empty()) return;
   warn_of_empty_surfaces(warnings, empty, input.name, range_of(input.values), input.grid.planar);
 }
 
-/// The grid is gone when it returns.
+/// Reads and contours the grid, which is freed before the function returns.
 mesh make_surface(const single_run& run, run_record& record, box3* bounds) {
   const options& chosen = run.chosen;
   run.show("reading");
@@ -54,7 +54,8 @@ mesh make_surface(const single_run& run, run_record& record, box3* bounds) {
   run.show("preparing");
   const stopwatch preparing;
   if (bounds != nullptr) *bounds = bounds_of(grid);
-  const problem input = within(place_of(run), [&] { return prepare(std::move(grid), chosen); });
+  const prepared_input input =
+      within(place_of(run), [&] { return prepare(std::move(grid), chosen); });
   run.warnings.insert(run.warnings.end(), input.grid.warnings.begin(), input.grid.warnings.end());
   record.field = input.name;
   record.lines = input.grid.planar;
@@ -73,7 +74,7 @@ mesh make_surface(const single_run& run, run_record& record, box3* bounds) {
   add_warnings(run.warnings, input, made);
 
   const stopwatch assembling;
-  mesh surface = assemble(input, std::move(made.sheets));
+  mesh surface = assemble(input, std::move(made.level_sets));
   record.write_seconds = assembling.seconds();
   return surface;
 }

@@ -22,8 +22,9 @@ struct single_run {
   /// The range of the field that would be contoured.
   interval field_range() const;
 
-  /// Fills in `record`, which comes with its source, back end and any isovalues that are settled.
-  /// Writes to `file` if there is one, and leaves that to be committed.
+  /// Contours the grid and completes `record`, in which the caller has set the back end and any
+  /// isovalues that are already chosen. Writes to `file` if there is one, and leaves the commit to
+  /// the caller.
   measures operator()(run_record& record, output_file* file, output_format format) const;
 };
 

@@ -1,4 +1,4 @@
-// Joins sheets and carries fields over to them.
+// Joins the level sets, and carries the grid's fields over to them.
 #include "tool/engine/assemble.hpp"
 
 #include "io/util/errors.hpp"
@@ -6,7 +6,7 @@
 namespace ferry::contour::detail {
 namespace {
 
-void drop_cells(sheet& part, const std::vector<bool>& dropped, count_t width) {
+void drop_cells(level_set& part, const std::vector<bool>& dropped, count_t width) {
   std::vector<std::int32_t> kept;
   const auto cells = part.cells.as<std::int32_t>();
   for (std::int32_t i = 0; i < std::ssize(cells); ++i) {
@@ -33,7 +33,7 @@ column interpolate(const field& source, const column& edges, const column& weigh
   const count_t width = source.components;
   const auto ends = edges.as<std::int32_t>();
   column result(number_type::float64, weights.size() * width);
-  for_each_stretch(weights.size(), [&](count_t begin, count_t end) {
+  for_each_chunk(weights.size(), [&](count_t begin, count_t end) {
     for (count_t point = begin; point < end; ++point) {
       for (count_t k = 0; k < width; ++k) {
         const double a = source.values[ends[2 * point] * width + k];
@@ -48,10 +48,10 @@ column interpolate(const field& source, const column& edges, const column& weigh
 
 }  // namespace
 
-mesh assemble(const problem& input, std::vector<sheet> sheets) {
+mesh assemble(const prepared_input& input, std::vector<level_set> level_sets) {
   std::vector<double> isovalues;
   count_t corners = 0;
-  for (sheet& part : sheets) {
+  for (level_set& part : level_sets) {
     if (!input.parents.empty()) {
       for (std::int32_t& cell : part.cells.as<std::int32_t>()) cell = input.parents[cell];
     }
@@ -63,25 +63,25 @@ mesh assemble(const problem& input, std::vector<sheet> sheets) {
     for (std::int32_t& id : part.corners.as<std::int32_t>()) id += first_point;
     isovalues.insert(isovalues.end(), part.weights.size(), part.iso);
   }
-  const auto joined = [&](column sheet::* member) {
+  const auto joined = [&](column level_set::* member) {
     std::vector<column*> parts;
-    parts.reserve(sheets.size());
-    for (sheet& part : sheets) parts.push_back(&(part.*member));
+    parts.reserve(level_sets.size());
+    for (level_set& part : level_sets) parts.push_back(&(part.*member));
     return concatenate(parts);
   };
 
   mesh result;
-  result.points = joined(&sheet::points);
+  result.points = joined(&level_set::points);
   result.lines = input.grid.planar;
-  result.corners() = joined(&sheet::corners);
+  result.corners() = joined(&level_set::corners);
   result.point_fields.push_back(
       {input.name, 1, column(isovalues).converted(real_type_for(input.values.type()))});
-  const column edges = joined(&sheet::edges);
-  const column weights = joined(&sheet::weights);
+  const column edges = joined(&level_set::edges);
+  const column weights = joined(&level_set::weights);
   for (const field& each : input.grid.point_fields) {
     add_field(result.point_fields, {each.name, each.components, interpolate(each, edges, weights)});
   }
-  const column cells = joined(&sheet::cells);
+  const column cells = joined(&level_set::cells);
   for (const field& each : input.grid.cell_fields) {
     result.cell_fields.push_back({each.name, each.components,
                                   gather(each.values, each.components, cells.as<std::int32_t>())});

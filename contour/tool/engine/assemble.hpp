@@ -9,7 +9,8 @@
 
 namespace ferry::contour::detail {
 
-/// Leaves out the triangles of ghost cells. Point fields are interpolated, and cell fields copied.
-mesh assemble(const problem& input, std::vector<sheet> sheets);
+/// Joins the level sets, leaving out the triangles of ghost cells. Point fields are interpolated,
+/// and cell fields are copied.
+mesh assemble(const prepared_input& input, std::vector<level_set> level_sets);
 
 }  // namespace ferry::contour::detail

@@ -11,7 +11,7 @@
 namespace ferry::contour::detail {
 
 /// One isovalue's `surface` or `lines`, back on the host.
-struct sheet {
+struct level_set {
   double iso = 0;
   column points;
   column corners;  // of triangles or segments
@@ -21,8 +21,8 @@ struct sheet {
 };
 
 struct extraction {
-  std::vector<sheet> sheets;
-  count_t flat_cells = 0;  // those with too few dimensions
+  std::vector<level_set> level_sets;
+  count_t flat_cells = 0;  // cells skipped for having too few dimensions
   count_t non_finite_cells = 0;
   double adapt_seconds = 0;    // to the back end and back
   double contour_seconds = 0;  // summed over the isovalues, in the best of the runs

@@ -9,7 +9,8 @@
 
 namespace ferry::contour::detail {
 
-/// On the CPU the result is the column's own memory, so a large grid is never held twice.
+/// Sends a column to the back end. On the CPU the result shares the column's memory, so a large
+/// grid is never held twice.
 template <class T, class Backend>
 array<T, Backend> send(const Backend& backend, const column& values) {
   const std::span<T> host = const_cast<column&>(values).as<T>();
@@ -67,10 +68,11 @@ extraction contour_grid(const Backend& backend, const Grid& grid, const request&
         seconds += contouring.seconds();
         if (run < work.repeat) return;
         const stopwatch fetching;
-        // The filter's scratch memory makes way for the copy of a large result.
+        // Frees the filter's cached scratch memory before a large result is copied, to lower the
+        // peak.
         if (made.cells.size() > 1'000'000) release_cached_memory(cpu_backend{});
-        result.sheets.push_back({iso, fetch(made.points), fetch(corners), fetch(made.edges),
-                                 fetch(made.weights), fetch(made.cells)});
+        result.level_sets.push_back({iso, fetch(made.points), fetch(corners), fetch(made.edges),
+                                     fetch(made.weights), fetch(made.cells)});
         result.flat_cells = skipped;
         result.non_finite_cells = made.non_finite_cells;
         result.adapt_seconds += fetching.seconds();

@@ -33,7 +33,7 @@ class projection {
     margin_ = {(width - scale_ * size(0)) / 2, (lens.height - scale_ * size(1)) / 2, 0};
   }
 
-  /// Rightward, downward and away from the camera.
+  /// `v` in the camera's axes: rightward, downward and away from the camera.
   point3 turned(const point3& v) const {
     point3 seen{};
     for (int k = 0; k < 3; ++k)

@@ -15,13 +15,14 @@ struct camera {
   int width;
   int height;
   int reserved;               // pixels on the right that stay empty
-  std::optional<box3> frame;  // that fills the picture. By default the mesh does
+  std::optional<box3> frame;  // a box to fit into the picture, besides the mesh
 };
 
-/// From above a corner, or for lines in a flat `grid`, straight at that.
+/// The view from above a corner or, for lines in a flat `grid`, straight at its plane.
 view_angles default_view(const mesh& surface, const box3& grid);
 
-/// A parallel view with z up. `colours` has one for each point, or else one for each cell.
+/// Projects the mesh in a parallel view with z up. `colours` has a colour for each cell if
+/// `by_cell` is set, and otherwise for each point.
 scene frame(const mesh& surface, const camera& lens, const std::vector<point3>& colours,
             bool by_cell);
 

@@ -1,4 +1,4 @@
-// An upright bar of colours, with a title above it and values beside it.
+// Draws the legend: an upright bar of colours, with a title above it and values beside it.
 #include "tool/picture/legend.hpp"
 
 #include <cmath>

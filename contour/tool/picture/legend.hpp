@@ -8,7 +8,8 @@
 
 namespace ferry::contour::detail {
 
-/// In linear light: from blue at the low end of `range` to red at the high end, and grey for NaN.
+/// The colour of `value` in linear light: from blue at the low end of `range` to red at the high
+/// end, and grey for NaN.
 point3 colour_of(double value, const interval& range);
 
 /// The pixels on the right of a picture that its legend takes.

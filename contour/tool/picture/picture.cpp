@@ -1,4 +1,4 @@
-// Colours, camera, rendering and legend.
+// Colours the mesh, places the camera, renders the scene and adds the legend.
 #include "tool/picture/picture.hpp"
 
 #include <cmath>

@@ -9,8 +9,9 @@
 
 namespace ferry::contour::detail {
 
-/// `grid` is the input's bounds. A `steady` picture takes its frame from those, and its colours
-/// from all `isovalues`, so that neither jumps between the steps of a series.
+/// Draws `surface`. `grid` is the bounding box of the input. A `steady` picture takes its frame
+/// from that box and its colours from all `isovalues`, so that neither jumps between the steps of a
+/// series.
 canvas draw_picture(const mesh& surface, const options& chosen, const std::string& backend,
                     const box3& grid, std::span<const double> isovalues, bool steady);
 

@@ -22,7 +22,7 @@ struct drawing {
 
 namespace {
 
-constexpr int samples = 2;      // along each side of a pixel
+constexpr int samples = 2;      // samples along each side of a pixel
 constexpr int subsamples = 16;  // the steps within a sample that corners snap to
 constexpr float depth_steps = 0x1p30F;
 constexpr id_type layer_gap = 1 << 12;  // so that neighbours at a shared edge are one layer
@@ -31,7 +31,7 @@ constexpr id_type nothing = largest<id_type>;
 
 using rgb = vector3<float>;
 
-/// A triangle in whole numbers, so that neighbours leave no gap between them.
+/// A triangle in fixed-point screen coordinates, so that neighbours leave no gap between them.
 struct screen_triangle {
   index_t x[3];
   index_t y[3];
@@ -45,7 +45,7 @@ struct screen_triangle {
   }
   FERRY_FN index_t area() const { return side(0, x[0], y[0]); }
 
-  /// Each corner's share in a sample. One is negative outside.
+  /// The barycentric coordinates of a sample. One is negative if the sample is outside.
   FERRY_FN vector3<float> shares(index_t column, index_t row) const {
     const index_t at_x = column * subsamples + subsamples / 2;
     const index_t at_y = row * subsamples + subsamples / 2;
@@ -84,12 +84,12 @@ FERRY_FN index_t last_sample(const index_t (&at)[3], index_t pixels) {
 // The first pass finds each sample's least depth, and the second the first triangle at that depth.
 // They are one kernel so that both compute the very same depth. Only what lies behind the
 // `front` layer counts, if there is one.
-FERRY_KERNEL(rasterize, index_t triangle, auto& view, bool first_pass, auto& front, auto& spent,
+FERRY_KERNEL(rasterize, index_t triangle, auto& view, bool first_pass, auto& front, auto& finished,
              auto& depths, auto& nearest) {
-  if (spent[triangle] != 0) return;
+  if (finished[triangle] != 0) return;
   const screen_triangle t = on_screen(view, triangle);
   if (t.area() == 0) return;
-  spent[triangle] = 1;  // unless some of it is left
+  finished[triangle] = 1;  // reset below if any sample lies behind `front`
   for (index_t row = first_sample(t.y); row <= last_sample(t.y, view.height); ++row) {
     for (index_t column = first_sample(t.x); column <= last_sample(t.x, view.width); ++column) {
       const vector3<float> share = t.shares(column, row);
@@ -98,7 +98,7 @@ FERRY_KERNEL(rasterize, index_t triangle, auto& view, bool first_pass, auto& fro
           static_cast<id_type>(t.blend(view.points, share).z / view.depth * depth_steps);
       const index_t sample = row * view.width * samples + column;
       if (front.size() > 0 && depth - layer_gap <= front[sample]) continue;
-      spent[triangle] = 0;
+      finished[triangle] = 0;
       if (first_pass) {
         atomic_min(depths[sample], depth);
       } else if (depths[sample] == depth) {
@@ -114,10 +114,11 @@ FERRY_FN vector3<float> unit(const vector3<float>& v) {
   return v * (1 / ferry::sqrt(dot(v, v) + 1e-20F));
 }
 
-/// How much of the sky a sample sees, judged by what rises above its plane along a spiral.
+/// Ambient occlusion: how much of the sky a sample sees, judged by what rises above its plane along
+/// a spiral.
 template <class Drawing, class Depths>
-FERRY_FN float openness(const Drawing& view, const Depths& depths, index_t column, index_t row,
-                        const vector3<float>& normal) {
+FERRY_FN float sky_visibility(const Drawing& view, const Depths& depths, index_t column,
+                              index_t row, const vector3<float>& normal) {
   constexpr int taps = 12;
   const index_t columns = view.width * samples;
   const float reach = 0.035F * float(ferry::min(view.width, view.height)) * samples;
@@ -156,12 +157,12 @@ FERRY_FN rgb shade(const Drawing& view, const Ids& depths, const Ids& nearest, i
   if (from_behind) colour = colour * 0.7F + rgb{0.25F, 0.25F, 0.25F};
 
   const vector3<float> lamp = unit({-0.45F, -0.6F, -0.66F});
-  const float sky = view.opacity < 1 ? 1 : openness(view, depths, column, row, normal);
+  const float sky = view.opacity < 1 ? 1 : sky_visibility(view, depths, column, row, normal);
   const float light = sky * (0.16F + 0.22F * clamped(-normal.z)) +
                       (0.35F + 0.4F * sky) * clamped(dot(normal, lamp));
-  float gleam = clamped(dot(normal, unit(lamp + vector3<float>{0, 0, -1})));
-  for (int k = 0; k < 6; ++k) gleam *= gleam;
-  return colour * light + rgb{0.22F, 0.22F, 0.22F} * (gleam * sky);
+  float specular = clamped(dot(normal, unit(lamp + vector3<float>{0, 0, -1})));
+  for (int k = 0; k < 6; ++k) specular *= specular;
+  return colour * light + rgb{0.22F, 0.22F, 0.22F} * (specular * sky);
 }
 
 // A picture starts white. Each layer takes its `share` of that away, and gives its own colour.
@@ -180,7 +181,7 @@ FERRY_KERNEL(shade_pixels, index_t pixel, auto& view, auto& depths, auto& neares
   light[3 * pixel + 2] += sum.z * share / (samples * samples);
 }
 
-// The root is close to sRGB's curve.
+// Converts linear light to bytes. The square root is close to sRGB's curve.
 FERRY_KERNEL(encode_light, index_t i, auto& light, auto& bytes) {
   bytes[i] = static_cast<std::uint8_t>(255.9F * ferry::sqrt(clamped(light[i])));
 }
@@ -200,13 +201,13 @@ std::vector<std::uint8_t> render_on(const Backend& backend, const scene& host) {
   const index_t pixels = index_t{host.width} * host.height;
   auto light = full(backend, 1.0F, 3 * pixels);
   auto front = allocate<id_type>(backend, 0);
-  auto spent = zeros<std::uint8_t>(backend, view.triangles.size() / 3);
-  float passing = 1;  // through the layers so far
+  auto finished = zeros<std::uint8_t>(backend, view.triangles.size() / 3);
+  float passing = 1;  // the share of light that passes the layers so far
   for (int layer = 0; layer < most_layers && passing > 0.004F; ++layer) {
     auto depths = full(backend, nothing, pixels * samples * samples);
     auto nearest = full(backend, nothing, pixels * samples * samples);
     for (const bool first_pass : {true, false}) {
-      launch(rasterize, view.triangles.size() / 3, view, first_pass, std::as_const(front), spent,
+      launch(rasterize, view.triangles.size() / 3, view, first_pass, std::as_const(front), finished,
              depths, nearest);
     }
     auto any = zeros<id_type>(backend, 1);

@@ -15,12 +15,12 @@ struct scene {
   std::vector<float> normals;  // along the same axes
   std::vector<float> colours;  // red, green and blue of each point, from 0 to 1
   std::vector<std::int32_t> triangles;
-  float depth = 1;  // that no point exceeds
+  float depth = 1;  // an upper bound on the points' depth
   float opacity = 1;
-  bool lit = true;  // or else in plain colours
+  bool lit = true;  // if false, the colours are drawn without shading
 };
 
-/// Red, green and blue bytes, row by row from the top.
+/// Renders the scene to red, green and blue bytes, row by row from the top.
 std::vector<std::uint8_t> render(const std::string& backend, const scene& view);
 
 }  // namespace ferry::contour::detail

@@ -1,4 +1,5 @@
-// A face is a plane through three points that has all others on one side.
+// Finds convex hulls by brute force: a face is a plane through three points that has all other
+// points on one side.
 #include "tool/prepare/convex_set.hpp"
 
 #include <bitset>
@@ -27,7 +28,8 @@ class hull_maker {
  public:
   hull_maker(const std::vector<position3>& at, double tolerance) : at_(at), tolerance_(tolerance) {}
 
-  /// A point that is no corner becomes the tip of a cone over each face.
+  /// Adds the hull of `points` to `parts`. If a point is not a corner of the hull, the hull is
+  /// split into cones from that point to each face.
   void split(const point_set& points, std::vector<std::vector<hull_face>>& parts) {
     if (++steps_ > 64 * max_convex_points) fail("its points lie too nearly in planes");
     std::vector<hull_face> faces = faces_of(points);
@@ -134,7 +136,7 @@ std::vector<std::vector<std::int32_t>> convex_set_parts(const dataset& grid,
   if (std::ssize(ids) > max_convex_points) {
     fail("it has ", ids.size(), " points, more than the limit of ", max_convex_points);
   }
-  // In the order of the ids, so that neighbours split a face that they share alike.
+  // The points are sorted by id, so that two neighbours split a shared face in the same way.
   std::vector<std::int32_t> sorted(ids.begin(), ids.end());
   std::sort(sorted.begin(), sorted.end());
   std::vector<position3> at;
@@ -153,7 +155,8 @@ std::vector<std::vector<std::int32_t>> convex_set_parts(const dataset& grid,
   if (size < 1e-300) return {};
   for (position3& each : at) each = each * (1 / size);
 
-  // Points that are just about as far from a plane as the tolerance can give faces that do not fit.
+  // Points that are just about as far from a plane as the tolerance can give faces that do not fit,
+  // so several tolerances are tried.
   for (const double tolerance : {1e-5, 1e-8, 1e-12, 1e-3}) {
     try {
       std::vector<std::vector<hull_face>> parts;

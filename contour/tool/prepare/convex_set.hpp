@@ -9,7 +9,7 @@
 
 namespace ferry::contour::detail {
 
-/// The search for faces takes up to the fourth power of this count.
+/// The limit on a convex point set's size, as the search for faces takes up to its fourth power.
 inline constexpr count_t max_convex_points = 128;
 
 /// The face lists of polyhedra that fill the hull of the points, and have each as a corner. That is

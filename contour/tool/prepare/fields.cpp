@@ -1,4 +1,4 @@
-// Choice of field and component, and averaging from cells to points.
+// Chooses the field and component, and averages cell fields to points.
 #include "tool/prepare/fields.hpp"
 
 #include <cmath>
@@ -36,7 +36,7 @@ std::string only_point_field(const dataset& grid, const field_choice& choice) {
 /// A column of `type` with `value_at(i)` for each `i` below `count`.
 column tabulate(number_type type, count_t count, const auto& value_at) {
   column result(type, count);
-  for_each_stretch(count, [&](count_t begin, count_t end) {
+  for_each_chunk(count, [&](count_t begin, count_t end) {
     const auto fill = [&]<class Real>(std::span<Real> out) {
       for (count_t i = begin; i < end; ++i) out[i] = static_cast<Real>(value_at(i));
     };
@@ -140,11 +140,13 @@ scalars take_scalars(dataset& grid, const field_choice& choice) {
 }
 
 column average_to_points(const dataset& grid, const column& cell_values) {
-  // A lone piece needs its neighbours' cells for the mean. Joined pieces have the originals.
+  // A piece read alone needs its ghost cells for the mean. Joined pieces have the original cells,
+  // so their ghosts would count twice.
   const unsigned ignored = hidden_cell | (grid.piece_starts.empty() ? 0 : duplicate_mark);
   const auto marks = ghost_marks(grid.cell_fields);
   const int dimension = grid.dimension();
-  // With the extra digits a mean is exact where all cells agree, and hardly depends on their order.
+  // With the extra digits of `long double`, a mean is exact where all cells agree, and hardly
+  // depends on their order.
   std::vector<long double> sums(grid.point_count);
   std::vector<std::int32_t> counts(grid.point_count);
   for (count_t cell = 0; cell < grid.cell_count; ++cell) {

@@ -14,12 +14,13 @@ struct scalars {
   bool on_cells = false;
 };
 
-/// Whether values of this type are contoured as they are. Those of a scanned volume are, as floats
-/// would take several times the memory. A hidden point needs a NaN.
+/// Whether integer values of this type are contoured without conversion. A scanned volume's are, as
+/// floats would take several times the memory. A grid with ghost points is converted, because a
+/// hidden point is marked with a NaN.
 bool can_stay_small(const dataset& grid, number_type type);
 
-/// Throws, with a list of what the grid has, unless `choice` names one number per point or cell. A
-/// point field of one component is moved out of the grid.
+/// Takes the values that `choice` names. Throws, with a list of the grid's fields, unless they are
+/// one number per point or cell. A point field of one component is moved out of the grid.
 scalars take_scalars(dataset& grid, const field_choice& choice);
 
 /// "It has: " and the grid's fields, for a message.

@@ -13,7 +13,7 @@
 namespace ferry::contour::detail {
 namespace {
 
-void settle_precision(dataset& grid, column& values) {
+void unify_precision(dataset& grid, column& values) {
   number_type type = values.type();
   const std::array stored{&grid.points, grid.axes.data(), &grid.axes[1], &grid.axes[2]};
   for (const column* each : stored) type = std::max(type, real_type_for(each->type()));
@@ -34,7 +34,7 @@ bool mask_points(const dataset& grid, std::span<Real> values) {
   }
   constexpr Real nan = std::numeric_limits<Real>::quiet_NaN();
   const std::span<const Real> xyz = grid.points.as<Real>();
-  for_each_stretch(std::ssize(xyz) / 3, [&](count_t begin, count_t end) {
+  for_each_chunk(std::ssize(xyz) / 3, [&](count_t begin, count_t end) {
     for (count_t i = 3 * begin; i < 3 * end; ++i) {
       if (!std::isfinite(xyz[i])) values[i / 3] = nan;
     }
@@ -72,7 +72,7 @@ void warn_of_faults(dataset& grid) {
 
 }  // namespace
 
-problem prepare(dataset grid, const options& chosen) {
+prepared_input prepare(dataset grid, const options& chosen) {
   if (!grid.refusal.empty()) fail(grid.refusal);
   grid.planar = grid.dimension() == 2;
   if (grid.planar) check_flat_cells(grid);
@@ -84,9 +84,9 @@ problem prepare(dataset grid, const options& chosen) {
     chosen_field.on_cells ? join_by_position(grid) : join_by_value(grid, values);
   if (chosen_field.on_cells) values = average_to_points(grid, values);
 
-  problem result;
+  prepared_input result;
   if (is_real(values.type())) {
-    settle_precision(grid, values);
+    unify_precision(grid, values);
     result.has_hidden_points = values.type() == number_type::float32
                                    ? mask_points(grid, values.as<float>())
                                    : mask_points(grid, values.as<double>());
@@ -94,7 +94,7 @@ problem prepare(dataset grid, const options& chosen) {
   for (const std::uint8_t mark : ghost_marks(grid.cell_fields)) {
     result.dropped.push_back((mark & (duplicate_mark | hidden_cell)) != 0);
   }
-  field degrees;  // which subdivision needs, whether or not it is carried
+  field degrees;  // a copy, which `subdivide` needs even if the field is not carried
   if (const field* found = find_field(grid.cell_fields, degrees_field)) {
     degrees = {found->name, found->components, found->values.converted(found->values.type())};
   }

@@ -9,7 +9,8 @@
 namespace ferry::contour::detail {
 namespace {
 
-/// Calls `visit(point, first point like it, first point of its piece)` for each one that `counts`.
+/// Calls `visit(point, first equal point, first point of its piece)` for each point for which
+/// `counts(point)` is true.
 void for_each_match(const dataset& grid, const column* values, const auto& counts,
                     const auto& visit) {
   const auto key_of = [&](count_t point) {
@@ -34,7 +35,7 @@ void for_each_match(const dataset& grid, const column* values, const auto& count
 
 void renumber_points(dataset& grid, const auto& new_id) {
   const auto ids = grid.connectivity.as<std::int32_t>();
-  for_each_stretch(grid.cell_count, [&](count_t begin, count_t end) {
+  for_each_chunk(grid.cell_count, [&](count_t begin, count_t end) {
     for (count_t cell = begin; cell < end; ++cell) {
       const auto own = grid.cell_ids(cell);
       for_each_point(grid.cell_type(cell), ids.subspan(own.data() - ids.data(), own.size()),
@@ -65,7 +66,8 @@ void join_by_position(dataset& grid) {
     for_each_point(grid.cell_type(cell), grid.cell_ids(cell), [&](count_t id) { used[id] = true; });
   }
   std::vector<std::int32_t> earliest(grid.point_count, -1);
-  std::vector<std::int32_t> latest(grid.point_count, -1);  // by the earliest, as is the next
+  std::vector<std::int32_t> latest(grid.point_count,
+                                   -1);  // indexed by the earliest, like `kept_apart`
   std::vector<bool> kept_apart(grid.point_count);
   count_t points = 0;
   count_t repeats = 0;  // within a piece
@@ -78,7 +80,8 @@ void join_by_position(dataset& grid) {
         kept_apart[first] = true;
         ++repeats;
       });
-  // A crack or a baffle repeats few points. A writer that gives each cell its own repeats most.
+  // A crack or a baffle repeats few points, whereas a writer that gives each cell its own points
+  // repeats most. In that case the pieces are left unconnected.
   if (10 * repeats > points) return grid.piece_starts.clear();
   const auto piece_of = [&](count_t point) {
     return std::upper_bound(grid.piece_starts.begin(), grid.piece_starts.end(), point);

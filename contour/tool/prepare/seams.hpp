@@ -5,12 +5,13 @@
 
 namespace ferry::contour::detail {
 
-/// Points cells at the earliest piece's copy of a point, where position and value are the same.
+/// Makes the cells use the earliest piece's copy of each point, where the copies have the same
+/// position and value.
 void join_by_value(dataset& grid, const column& values);
 
-/// The same for a cell field, whose points have no values yet. It aims at the mesh as it was before
-/// it was cut: where a piece keeps points at one position apart, so does this, and if the pieces do
-/// that all over, they are left unconnected.
+/// Like `join_by_value`, for a cell field, whose points have no values yet. The aim is the mesh as
+/// it was before it was partitioned. Points that one piece keeps apart at one position stay apart,
+/// and if the pieces do that all over, they are left unconnected.
 void join_by_position(dataset& grid);
 
 }  // namespace ferry::contour::detail

@@ -35,14 +35,14 @@ struct part {
   std::vector<entity> corners;
 };
 
-struct family {
+struct split_scheme {
   std::vector<entity> points;  // in VTK's order. A type may have only the first few
   std::vector<part> parts;
 };
 
 /// Adds, at each corner, a copy of the cell at half the size.
-family with_corner_parts(int type, std::string_view points, std::vector<part> parts) {
-  family result{entities(points), std::move(parts)};
+split_scheme with_corner_parts(int type, std::string_view points, std::vector<part> parts) {
+  split_scheme result{entities(points), std::move(parts)};
   const auto corners = std::count_if(result.points.begin(), result.points.end(),
                                      [](entity each) { return std::has_single_bit(each); });
   for (int corner = 0; corner < corners; ++corner) {
@@ -63,38 +63,40 @@ std::vector<part> parts_of(int type, std::initializer_list<const char*> texts) {
   return parts;
 }
 
-const std::map<int, family>& families() {
-  static const std::map<int, family> all = [] {
-    const family tetrahedron =
+const std::map<int, split_scheme>& split_schemes() {
+  static const std::map<int, split_scheme> all = [] {
+    const split_scheme tetrahedron =
         with_corner_parts(cell_type::tetrahedron, "0 1 2 3 01 12 20 03 13 23",
                           parts_of(cell_type::tetrahedron,
                                    {"20 13 01 12", "20 13 12 23", "20 13 23 03", "20 13 03 01"}));
-    const family hexahedron = with_corner_parts(cell_type::hexahedron,
-                                                "0 1 2 3 4 5 6 7 01 12 23 30 45 56 67 74 04 15 26 "
-                                                "37 0374 1265 0154 3267 0123 4567 01234567",
-                                                {});
-    const family wedge = with_corner_parts(
+    const split_scheme hexahedron =
+        with_corner_parts(cell_type::hexahedron,
+                          "0 1 2 3 4 5 6 7 01 12 23 30 45 56 67 74 04 15 26 "
+                          "37 0374 1265 0154 3267 0123 4567 01234567",
+                          {});
+    const split_scheme wedge = with_corner_parts(
         cell_type::wedge, "0 1 2 3 4 5 01 12 20 34 45 53 03 14 25 0143 1254 2035",
         parts_of(cell_type::wedge, {"01 12 20 0143 1254 2035", "0143 1254 2035 34 45 53"}));
     std::vector<part> fill = parts_of(cell_type::tetrahedron, {"01 04 14 0123", "12 14 24 0123",
                                                                "23 24 34 0123", "30 34 04 0123"});
     fill.push_back({cell_type::pyramid, entities("04 34 24 14 0123")});
-    const family pyramid =
+    const split_scheme pyramid =
         with_corner_parts(cell_type::pyramid, "0 1 2 3 4 01 12 23 30 04 14 24 34 0123", fill);
-    const family flat_wedge{entities("0 1 2 3 4 5 01 12 20 34 45 53"),
-                            parts_of(cell_type::wedge, {"0 01 20 3 34 53", "01 1 12 34 4 45",
-                                                        "20 12 2 53 45 5", "01 12 20 34 45 53"})};
-    const family triangle = with_corner_parts(cell_type::triangle, "0 1 2 01 12 20",
-                                              parts_of(cell_type::triangle, {"01 12 20"}));
-    const family centred_triangle{
+    const split_scheme flat_wedge{
+        entities("0 1 2 3 4 5 01 12 20 34 45 53"),
+        parts_of(cell_type::wedge,
+                 {"0 01 20 3 34 53", "01 1 12 34 4 45", "20 12 2 53 45 5", "01 12 20 34 45 53"})};
+    const split_scheme triangle = with_corner_parts(cell_type::triangle, "0 1 2 01 12 20",
+                                                    parts_of(cell_type::triangle, {"01 12 20"}));
+    const split_scheme centred_triangle{
         entities("0 1 2 01 12 20 012"),
         parts_of(cell_type::triangle,
                  {"0 01 012", "01 1 012", "1 12 012", "12 2 012", "2 20 012", "20 0 012"})};
-    const family quadrilateral =
+    const split_scheme quadrilateral =
         with_corner_parts(cell_type::quadrilateral, "0 1 2 3 01 12 23 30 0123", {});
-    const family band{entities("0 1 2 3 01 23"),
-                      parts_of(cell_type::quadrilateral, {"0 01 23 3", "01 1 2 23"})};
-    return std::map<int, family>{
+    const split_scheme band{entities("0 1 2 3 01 23"),
+                            parts_of(cell_type::quadrilateral, {"0 01 23 3", "01 1 2 23"})};
+    return std::map<int, split_scheme>{
         {24, tetrahedron},   {25, hexahedron}, {29, hexahedron},       {33, hexahedron},
         {26, wedge},         {32, wedge},      {27, pyramid},          {37, pyramid},
         {31, flat_wedge},    {22, triangle},   {34, centred_triangle}, {23, quadrilateral},
@@ -190,10 +192,10 @@ class subdivider {
     return key;
   }
 
-  /// A cell that lacks the middle of a face takes it from a neighbour that has one.
+  /// Records the cell's points in the middles of faces, for a neighbour that lacks them.
   void note_face_points(count_t cell) {
-    const auto found = families().find(grid_.cell_type(cell));
-    if (found == families().end() || !needs_change(grid_, found->first)) return;
+    const auto found = split_schemes().find(grid_.cell_type(cell));
+    if (found == split_schemes().end() || !needs_change(grid_, found->first)) return;
     const auto ids = grid_.cell_ids(cell);
     const std::vector<entity>& points = found->second.points;
     for (std::size_t k = 0; k < std::min(ids.size(), points.size()); ++k) {
@@ -201,11 +203,12 @@ class subdivider {
     }
   }
 
-  /// The middle of a face or body from the points around it, as the cell's shape functions give it:
-  /// those one dimension down count 1/2, those two down -1/4, and those three down 1/8.
-  std::int32_t add_point(entity middle, const family& kind) {
+  /// Adds the middle of a face or body as a weighted sum of the points around it. The cell's shape
+  /// functions give the weights: 1/2 for the points one dimension down, -1/4 for two down, and 1/8
+  /// for three down.
+  std::int32_t add_point(entity middle, const split_scheme& scheme) {
     if (grid_.point_count + added() >= max_count) fail("subdivision needs too many points");
-    for (const entity each : kind.points) {
+    for (const entity each : scheme.points) {
       if (each == middle || (each & middle) != each) continue;
       const int ratio = std::popcount(middle) / std::popcount(each);
       terms_.push_back({id_of_[each], (ratio == 4 ? -1.0F : 1.0F) / static_cast<float>(ratio)});
@@ -233,7 +236,7 @@ class subdivider {
   std::size_t add_convex_parts(std::span<const std::int32_t> ids) {
     const auto parts = convex_set_parts(grid_, ids);
     for (const std::vector<std::int32_t>& faces : parts) cells_.add(cell_type::polyhedron, faces);
-    if (parts.empty()) cells_.add(0, {});  // so that it is counted among the skipped
+    if (parts.empty()) cells_.add(0, {});  // an empty cell, counted as skipped
     return std::max<std::size_t>(1, parts.size());
   }
 
@@ -249,25 +252,25 @@ class subdivider {
     if (type == quadratic_polygon) return keep(cell_type::polygon, interleaved(ids));
     if (type == convex_set_type) return add_convex_parts(ids);
     if (is_lagrange(type)) return add_lagrange_parts(cell);
-    const family& kind = families().at(type);
-    for (std::size_t k = 0; k < kind.points.size(); ++k) {
-      const entity middle = kind.points[k];
+    const split_scheme& scheme = split_schemes().at(type);
+    for (std::size_t k = 0; k < scheme.points.size(); ++k) {
+      const entity middle = scheme.points[k];
       if (k < ids.size()) {
         id_of_[middle] = ids[k];
       } else if (std::popcount(middle) == 4) {
         const auto [known, is_new] = face_points_.emplace(key_of(middle, ids), 0);
-        if (is_new) known->second = add_point(middle, kind);
+        if (is_new) known->second = add_point(middle, scheme);
         id_of_[middle] = known->second;
       } else {
-        id_of_[middle] = add_point(middle, kind);
+        id_of_[middle] = add_point(middle, scheme);
       }
     }
-    for (const part& each : kind.parts) {
+    for (const part& each : scheme.parts) {
       std::array<std::int32_t, 8> corners{};
       for (std::size_t k = 0; k < each.corners.size(); ++k) corners[k] = id_of_[each.corners[k]];
       cells_.add(each.type, std::span(corners).first(each.corners.size()));
     }
-    return kind.parts.size();
+    return scheme.parts.size();
   }
 
   void extend(column& values, count_t width) const {

@@ -1,4 +1,4 @@
-// Builds the wavelet.
+// Builds the wavelet's points, values and tetrahedra.
 #include "tool/prepare/wavelet.hpp"
 
 #include <cmath>
@@ -7,7 +7,8 @@
 namespace ferry::contour::detail {
 namespace {
 
-// Corners are numbered dx + 2 dy + 4 dz. Neighbouring voxels alternate, so their diagonals meet.
+// The two ways to split a voxel into five tetrahedra, with corners numbered dx + 2 dy + 4 dz.
+// Neighbouring voxels alternate, so that their diagonals meet.
 constexpr int splits[2][20] = {{3, 1, 5, 0, 0, 3, 2, 6, 3, 5, 7, 6, 0, 6, 4, 5, 0, 3, 6, 5},
                                {0, 1, 2, 4, 1, 4, 5, 7, 1, 4, 7, 2, 1, 2, 7, 3, 2, 7, 6, 4}};
 

@@ -1,4 +1,4 @@
-// The grid, its cells and its fields, as text or as JSON.
+// Describes the grid, its cells and its fields, as text or as JSON.
 #include "tool/report/info.hpp"
 
 #include <cmath>
@@ -18,16 +18,16 @@ const char* kind_name(const dataset& grid) {
   return kinds.at(static_cast<std::size_t>(grid.kind));
 }
 
-std::map<int, count_t> cell_census(const dataset& grid) {
+std::map<int, count_t> count_cell_types(const dataset& grid) {
   std::array<count_t, 256> counts{};
   for (const std::uint8_t type : grid.types.as<std::uint8_t>()) {
     counts[type] += grid.offsets.empty() ? grid.cell_count : 1;
   }
-  std::map<int, count_t> census;
+  std::map<int, count_t> present;
   for (int type = 0; type < std::ssize(counts); ++type) {
-    if (counts[type] > 0) census[type] = counts[type];
+    if (counts[type] > 0) present[type] = counts[type];
   }
-  return census;
+  return present;
 }
 
 const char* treatment(int type, int dimension) {
@@ -118,7 +118,7 @@ std::string info_text(const std::string& source, const dataset& grid,
     text += join("  ", "xyz"[axis], ": ", range_text(box[axis]), '\n');
   }
   text += counted(grid.cell_count, "cell") + '\n';
-  for (const auto& [type, count] : cell_census(grid)) {
+  for (const auto& [type, count] : count_cell_types(grid)) {
     text += join("  ", cell_type_name(type), ": ", grouped(count),
                  treatment(type, grid.dimension()), '\n');
   }
@@ -128,7 +128,7 @@ std::string info_text(const std::string& source, const dataset& grid,
 
 std::string info_json(const dataset& grid, const std::vector<time_step>& steps, count_t shown) {
   std::vector<std::string> types;
-  for (const auto& [type, count] : cell_census(grid)) {
+  for (const auto& [type, count] : count_cell_types(grid)) {
     types.push_back(json_object({{"type", join(type)},
                                  {"name", json_string(cell_type_name(type))},
                                  {"cells", join(count)}}));

@@ -8,7 +8,7 @@
 
 namespace ferry::contour::detail {
 
-// For a time series, `grid` is that of step `shown`.
+// For a time series, `grid` is the grid of step `shown`.
 std::string info_text(const std::string& source, const dataset& grid,
                       const std::vector<time_step>& steps, count_t shown);
 std::string info_json(const dataset& grid, const std::vector<time_step>& steps, count_t shown);

@@ -1,4 +1,4 @@
-// The spelling does not depend on the locale.
+// Formats numbers, ranges and JSON values, whatever the locale.
 #include "tool/report/printing.hpp"
 
 #include <charconv>
@@ -39,7 +39,7 @@ std::string counted(count_t count, std::string_view noun) {
 
 std::string range_text(const interval& range) {
   if (range.empty()) return "no finite values";
-  // Enough digits to choose a value inside.
+  // The range gets enough digits for a reader to choose a value inside it.
   const int digits =
       digits_for(std::array{range.low, std::lerp(range.low, range.high, 0.5), range.high});
   return join(rounded(range.low, digits), " to ", rounded(range.high, digits));

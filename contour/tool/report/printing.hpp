@@ -16,13 +16,13 @@ std::string rounded(double value, int digits = 7);
 /// The fewest digits, from `least` up, with which different `values` look different.
 int digits_for(std::span<const double> values, int least = 7);
 
-/// "12,345".
+/// A count with its thousands set off, such as "12,345".
 std::string grouped(count_t count);
 
-/// "1 cell" or "12,345 cells".
+/// A count with its noun, such as "1 cell" or "12,345 cells".
 std::string counted(count_t count, std::string_view noun);
 
-/// "0.5 to 2", or "no finite values".
+/// A range as text, such as "0.5 to 2" or "no finite values".
 std::string range_text(const interval& range);
 
 // Each takes and gives JSON text. A number that is not finite, or an empty range, is null.

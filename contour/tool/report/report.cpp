@@ -1,4 +1,4 @@
-// The summary and the JSON object.
+// Formats a run's report as a summary or as a JSON object.
 #include "tool/report/report.hpp"
 
 #include "io/util/errors.hpp"

@@ -1,4 +1,4 @@
-// Times the steps of a run.
+// Times the phases of a run.
 #pragma once
 
 #include <chrono>

@@ -1,4 +1,5 @@
-// libFuzzer's entry points. Its first argument is the corpus folder, which gets the seeds.
+// libFuzzer's entry points. The program's first argument is the corpus folder, which gets the
+// seeds.
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -9,7 +10,7 @@
 
 namespace contour = ferry::contour::detail;
 
-// In place of the tool's, which takes minutes to compile under sanitizers for every back end.
+// Replaces the tool's engine, which takes minutes to compile under sanitizers for every back end.
 contour::extraction contour::run_extraction(const std::string& /*backend*/, const dataset& grid,
                                             const column& values, std::span<const double> isovalues,
                                             int repeat,

@@ -9,7 +9,8 @@
 
 namespace ferry::contour::detail::testing {
 
-/// Whatever the readers let through must be safe to contour. Returns whether they did.
+/// Reads and contours `bytes`, as whatever the readers accept must be safe to contour. Returns
+/// whether they accepted it.
 inline bool read_and_contour(std::string_view bytes) {
   // The HDF5 library is not safe against damaged bytes, so the fuzzer mutates what a file holds.
   if (is_hdf(bytes)) return false;

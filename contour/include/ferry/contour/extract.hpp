@@ -12,31 +12,32 @@
 namespace ferry::contour {
 namespace detail {
 
-/// Makes the triangles of the picked polyhedra in scratch memory, and counts them among the cells'.
+/// Makes the triangles of the picked polyhedra in scratch memory, and adds their counts to `cells`.
 template <class Backend, class Grid, class Values, class Level, class Cells>
 auto make_sections(const Backend& backend, const Grid& grid, const Values& values, const Level& iso,
                    Cells& cells) {
   using node = loop_node<decltype(coordinate_of(grid))>;
   auto starts = allocate<index_t>(backend, cells.picked.size());
   launch(measure_polyhedra, starts.size(), grid, values, iso, std::as_const(cells), starts);
-  const index_t room = exclusive_scan(starts, starts);
+  const index_t capacity = exclusive_scan(starts, starts);
   section_memory<array<node, Backend>, array<polygon_slot, Backend>, array<cut, Backend>,
                  array<index_t, Backend>>
-      memory{allocate<node>(backend, room), allocate<polygon_slot>(backend, room),
-             allocate<cut>(backend, 3 * room), starts};
+      memory{allocate<node>(backend, capacity), allocate<polygon_slot>(backend, capacity),
+             allocate<cut>(backend, 3 * capacity), starts};
   launch(cut_polyhedra, tuning_for<Backend>::tiles(starts.size()), grid, values, iso, cells,
          memory);
   return std::pair{memory.corners, starts};
 }
 
-/// At least the number of triangles. A GPU rather has room to spare than a wait, within limits.
+/// An upper bound on the number of triangles. On a GPU, allocating too much is cheaper than waiting
+/// for the exact count, up to a limit.
 template <class Backend>
-index_t room_for_triangles(const std::vector<id_type>& after_picking,
-                           const array<id_type, Backend>& report) {
+index_t triangle_capacity(const std::vector<id_type>& after_picking,
+                          const array<id_type, Backend>& report) {
   const bool tetrahedra = after_picking[reported::type] == cell_type::tetrahedron;
   const index_t most = index_t{after_picking[reported::picked]} * (tetrahedra ? 2 : max_triangles);
   if (is_gpu<Backend> && after_picking[reported::polyhedra] == 0 && most <= 1 << 24) return most;
-  const index_t triangles = to_host(report)[reported::pieces];
+  const index_t triangles = to_host(report)[reported::primitives];
   if (3 * triangles >= largest<id_type>)
     throw error("a surface of 2^31 / 3 triangles or more is too large");
   return triangles;
@@ -58,11 +59,11 @@ corners_on<Backend> make_triangles(const Backend& backend, const Grid& grid, con
     if (picked.report[reported::polyhedra] > 0)
       sections = make_sections(backend, grid, values, iso, cells);
   }
-  finish_tally<Backend>(cells.triangles, report, reported::pieces);
+  finish_tally<Backend>(cells.triangles, report, reported::primitives);
 
-  const index_t room = room_for_triangles<Backend>(picked.report, report);
-  auto corners =
-      make_corners(backend, allocate<cut>(backend, 3 * room), allocate<id_type>(backend, room));
+  const index_t capacity = triangle_capacity<Backend>(picked.report, report);
+  auto corners = make_corners(backend, allocate<cut>(backend, 3 * capacity),
+                              allocate<id_type>(backend, capacity));
   if constexpr (unstructured<Grid>) {
     launch(emit_sections, sections.second.size(), grid.types, std::as_const(cells),
            std::as_const(sections.first), std::as_const(sections.second), corners);
@@ -76,9 +77,9 @@ corners_on<Backend> make_triangles(const Backend& backend, const Grid& grid, con
 
 /// The `surface` on which `values`, one for each point of `grid`, equal `iso`. They are `float`,
 /// `double`, or integers of 8 or 16 bits. It is made where they live, and is the same for any
-/// number of threads. Ids are taken on trust. Throws `shape_mismatch` if sizes disagree, and
-/// `error` for a cell of an unsupported type, an isovalue that is not finite, or a surface of 2^31
-/// / 3 triangles or more.
+/// number of threads. Ids are not checked. Throws `shape_mismatch` if sizes disagree, and `error`
+/// for a cell of an unsupported type, an isovalue that is not finite, or a surface of 2^31 / 3
+/// triangles or more.
 template <class Grid, class Values>
   requires detail::unstructured<Grid> || detail::structured<Grid>
 auto extract(const Grid& grid, const Values& values, double iso) {

@@ -9,14 +9,14 @@ namespace ferry::contour {
 
 /// The cells that can be contoured, with VTK's numbers and VTK's order of points.
 struct cell_type {
-  // For `extract_lines`.
+  // `extract_lines` takes these types.
   static constexpr std::uint8_t triangle = 5;
   static constexpr std::uint8_t triangle_strip = 6;
   static constexpr std::uint8_t polygon = 7;
   static constexpr std::uint8_t pixel = 8;
   static constexpr std::uint8_t quadrilateral = 9;
 
-  // For `extract`.
+  // `extract` takes these types.
   static constexpr std::uint8_t tetrahedron = 10;
   static constexpr std::uint8_t voxel = 11;
   static constexpr std::uint8_t hexahedron = 12;
@@ -55,7 +55,7 @@ struct rectilinear_grid {
   Reals z;
 };
 
-/// Points anywhere, connected like those of an image.
+/// Points at any positions, connected like those of an `image_grid`.
 template <class Reals = std::vector<float>>
 struct curvilinear_grid {
   std::array<std::int32_t, 3> dimensions;  ///< points along each axis

@@ -10,8 +10,8 @@
 
 namespace ferry::contour {
 
-/// Segments with shared points. `extract_lines` gives it with arrays on the back end of its input,
-/// and `ferry::to_host` makes vectors of those.
+/// Segments with shared points. `extract_lines` returns the arrays on the back end of its input,
+/// and `ferry::to_host` turns them into vectors.
 template <class Reals, class Ids>
 struct lines {
   Reals points;   ///< x, y and z of each point
@@ -25,8 +25,8 @@ struct lines {
 };
 
 /// The `lines` on which `values` equal `iso`, for a grid of two-dimensional cells or a structured
-/// grid that is one point thick. It need not be flat. Promises and throws what `extract` does, and
-/// throws `error` for a grid with a volume.
+/// grid that is one point thick. The grid need not be flat. Promises and throws what `extract`
+/// does, and throws `error` for a grid with a volume.
 template <class Grid, class Values>
   requires detail::unstructured<Grid> || detail::structured<Grid>
 auto extract_lines(const Grid& grid, const Values& values, double iso) {

@@ -17,9 +17,9 @@ struct polylines {
 };
 
 /// Joins the `segments` of `lines` wherever exactly two meet, whichever way they point. A polyline
-/// runs the way of its lowest-numbered segment. Ids are taken on trust.
+/// has the direction of its lowest-numbered segment. Ids are not checked.
 inline polylines join_segments(std::span<const std::int32_t> segments) {
-  // An end is a place in `segments`, so `end ^ 1` is the segment's other one.
+  // An end is an index into `segments`, so `end ^ 1` is the other end of the same segment.
   constexpr std::int32_t none = -1;
   constexpr std::int32_t crowded = -2;
   const auto ends = static_cast<std::int32_t>(segments.size() / 2 * 2);

@@ -1,4 +1,4 @@
-// Contours a vtkUnstructuredGrid into a vtkPolyData. Needs VTK 9.7: its CommonDataModel.
+// Contours a vtkUnstructuredGrid into a vtkPolyData. Needs the CommonDataModel module of VTK 9.7.
 #pragma once
 
 #include <vtkPointData.h>
@@ -13,14 +13,14 @@ namespace ferry::contour {
 /// The surface on which the point array `field` equals `iso`, with all point arrays interpolated
 /// and all cell arrays copied. Ghost cells give no triangles. On the CPU the grid's arrays are read
 /// in place. Throws `error`, with the remedy, for a field that is missing or is not one `float` or
-/// `double` a point, and for polyhedra and higher-order cells. Ids are taken on trust.
+/// `double` a point, and for polyhedra and higher-order cells. Ids are not checked.
 template <backend_type Backend>
 vtkSmartPointer<vtkPolyData> extract(const Backend& backend, vtkUnstructuredGrid* grid,
                                      const std::string& field, double iso) {
   if (grid == nullptr) throw error("the vtkUnstructuredGrid is null");
   if (grid->GetNumberOfCells() == 0) return vtkSmartPointer<vtkPolyData>::New();
   vtkDataArray* const scalars = detail::point_scalars(*grid, field);
-  const auto send = [&](auto host) { return detail::sent(backend, host); };
+  const auto send = [&](auto host) { return detail::to_backend(backend, host); };
   vtkSmartPointer<vtkPolyData> result;
   detail::with_cells(*grid, [&](auto connectivity, auto offsets, auto types) {
     detail::with_reals(grid->GetPoints()->GetData(), "the points", [&](auto points) {

@@ -1,4 +1,5 @@
-// The triangles for each pattern of corners above and below, derived from the cells' faces.
+// The case tables: a cell's triangles for each pattern of corners above and below the isovalue.
+// They are derived from the cells' faces on first use.
 #pragma once
 
 #include <algorithm>
@@ -19,24 +20,27 @@ FERRY_FN inline bool has_table(int type) {
   return type >= cell_type::tetrahedron && type <= cell_type::pyramid;
 }
 
-/// For types with a table: 4, 8, 8, 6 and 5, one to a hexadecimal digit.
+/// The number of corners of a type that has a table. The constant holds 4, 8, 8, 6 and 5, one to a
+/// hexadecimal digit.
 FERRY_FN inline int corner_count(int type) {
   return 0x56884 >> 4 * (type - cell_type::tetrahedron) & 15;
 }
 
-/// Where a type's cases start. Bit k of a case's number says that corner k is above.
+/// The index of a type's first case. Bit k of a case's number says that corner k is above the
+/// isovalue.
 FERRY_FN inline int first_case(int type) { return (type - cell_type::tetrahedron) << max_corners; }
 
 struct cell_case {
   std::uint8_t triangles;
-  std::uint8_t
-      edges[3 * max_triangles];  // three to a triangle: 16 * the corner above + the corner below
+  // Three to a triangle, each as 16 * the corner above + the corner below.
+  std::uint8_t edges[3 * max_triangles];
 };
 
-template <class Cases, class Arms>
+template <class Cases, class Offsets>
 struct case_tables {
   Cases cases;
-  Arms arms;  // `max_corners` to a type: from the middle of the reference cell to each corner
+  // The vectors from a reference cell's centre to its corners, `max_corners` to a type.
+  Offsets corner_offsets;
 };
 
 struct reference_cell {
@@ -125,7 +129,8 @@ struct traced_case {
   int loops;
 };
 
-/// It keeps to plain arrays, as a device compiler lets `trace_loops` call no code for the host.
+/// Traces the loops of one case. The result is in plain arrays because `trace_loops` is device
+/// code, which may not call std::vector's functions.
 FERRY_FN inline traced_case trace_case(const id_type* faces, index_t size, int pattern) {
   traced_case traced{};
   int count = 0;
@@ -161,12 +166,13 @@ inline const auto& host_case_tables() {
       }
       vector3<float> sum{};
       for (const vector3<float>& corner : cell.corners) sum = sum + corner;
-      all.arms.resize((type - cell_type::tetrahedron) * max_corners);
+      all.corner_offsets.resize((type - cell_type::tetrahedron) * max_corners);
       for (const vector3<float>& corner : cell.corners) {
-        all.arms.push_back(corner - sum * (1.0F / static_cast<float>(corner_count(type))));
+        all.corner_offsets.push_back(corner -
+                                     sum * (1.0F / static_cast<float>(corner_count(type))));
       }
     }
-    all.arms.resize(all.arms.size() + max_corners);
+    all.corner_offsets.resize(all.corner_offsets.size() + max_corners);
     return all;
   }();
   return tables;

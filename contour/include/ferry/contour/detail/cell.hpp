@@ -5,18 +5,18 @@
 
 namespace ferry::contour::detail {
 
-/// The grid's `corner(grid, cell, k)` gives its points.
+/// One cell. `corner(grid, cell, k)` gives the id of its point `k`.
 struct cell {
   id_type number;
   int type;
   index_t first;  // where its ids start, or in a structured grid its lowest point
 };
 
-/// Whether a cell's points come in mirror image of its reference cell's. The sign is that of the
-/// linear map which fits the corners best, so it holds for collapsed and warped cells too.
-template <class Reals, int Slots, class Arms>
+/// Whether a cell is a mirrored copy of its reference cell. The test takes the sign of the linear
+/// map that fits the corners best, so it holds for collapsed and warped cells too.
+template <class Reals, int Slots, class Offsets>
 FERRY_FN bool is_mirrored(const Reals& points, int type, const id_type (&ids)[Slots],
-                          const Arms& arms) {
+                          const Offsets& corner_offsets) {
   using real = element_t<Reals>;
   const vector3<real> origin = load3(points, ids[0]);
   const auto from_origin = [&](int k) { return load3(points, ids[k]) - origin; };
@@ -24,7 +24,8 @@ FERRY_FN bool is_mirrored(const Reals& points, int type, const id_type (&ids)[Sl
     return is_left_handed(from_origin(1), from_origin(2), from_origin(3));
   } else {
     if (type == cell_type::hexahedron || type == cell_type::voxel) {
-      // The sums below come to a constant times the volume between three of these.
+      // For these types the general fit below is a constant times a determinant of the four body
+      // diagonals, which is cheaper.
       const bool turns = type == cell_type::hexahedron;
       const auto diagonal = [&](id_type from, id_type to) {
         return load3(points, to) - load3(points, from);
@@ -40,10 +41,11 @@ FERRY_FN bool is_mirrored(const Reals& points, int type, const id_type (&ids)[Sl
     vector3<real> t{};
     for (int k = 1; k < Slots; ++k) {
       const vector3<real> point = from_origin(k);
-      const vector3<float> arm = arms[(type - cell_type::tetrahedron) * max_corners + k];
-      r = r + point * arm.x;
-      s = s + point * arm.y;
-      t = t + point * arm.z;
+      const vector3<float> offset =
+          corner_offsets[(type - cell_type::tetrahedron) * max_corners + k];
+      r = r + point * offset.x;
+      s = s + point * offset.y;
+      t = t + point * offset.z;
     }
     return is_left_handed(r, s, t);
   }

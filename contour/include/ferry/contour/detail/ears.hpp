@@ -1,4 +1,4 @@
-// Cuts a polygon in space, which need not be convex, into triangles.
+// Cuts a polygon in space, which need not be convex, into triangles by ear clipping.
 #pragma once
 
 #include <ferry/contour/detail/math.hpp>
@@ -14,7 +14,8 @@ FERRY_FN vector3<Real> with_norm1(const vector3<Real>& v) {
   return size > 0 ? v * (1 / size) : v;
 }
 
-/// Seen against `normal`, 1 if the way from `a` over `b` to `c` turns left, -1 if right, or else 0.
+/// 1 if the path from `a` through `b` to `c` turns left, -1 if it turns right, and 0 if it is
+/// straight, as seen from the side that `normal` points to.
 template <class Real>
 FERRY_FN int turn_of(const vector3<Real>& a, const vector3<Real>& b, const vector3<Real>& c,
                      const vector3<Real>& normal) {
@@ -23,7 +24,8 @@ FERRY_FN int turn_of(const vector3<Real>& a, const vector3<Real>& b, const vecto
   return static_cast<int>(turn > least) - static_cast<int>(turn < -least);
 }
 
-/// Twice the vector area of a ring, in which `next(k)` follows corner `k` and that lies `at(k)`.
+/// Twice the vector area of a ring of corners. Corner `k` lies at `at(k)`, and `next(k)` follows
+/// it.
 template <class Next, class At>
 FERRY_FN auto ring_area(id_type first, const Next& next, const At& at) {
   const auto origin = at(first);
@@ -55,9 +57,9 @@ FERRY_FN bool is_ear(id_type corner, const Next& next, const At& at, const Norma
   return true;
 }
 
-/// Calls `clip(a, b, c)` for each triangle, which must make `c` follow `a`. A convex ring gives the
-/// fan around `first`. One that crosses itself has no ears at some point, and loses a corner
-/// anyway.
+/// Calls `clip(a, b, c)` for each triangle. `clip` must take `b` out of the ring by making `c`
+/// follow `a`. A convex ring gives the fan around `first`. A ring that crosses itself can run out
+/// of ears, and a corner is then clipped anyway so that the loop ends.
 template <class Next, class At, class Clip>
 FERRY_FN void clip_ears(id_type first, const Next& next, const At& at, const Clip& clip) {
   const auto normal = with_norm1(ring_area(first, next, at));

@@ -23,7 +23,8 @@ FERRY_FN inline bool is_collapsed(const cut& a, const cut& b, const cut& c) {
   return a == b || b == c || c == a;
 }
 
-// A value that is not finite counts as both, so that its cells are picked and can be counted.
+// The flags say on which side of the isovalue a point lies. A value that is not finite gets both,
+// so that its cells are picked and can be counted as skipped.
 inline constexpr unsigned below_flag = 1;
 inline constexpr unsigned above_flag = 2;
 inline constexpr unsigned both_flags = below_flag | above_flag;
@@ -39,11 +40,11 @@ struct level {
     return (is_above(value) ? above_flag : below_flag) | (is_finite(value) ? 0 : both_flags);
   }
   FERRY_FN bool is_tie(Value value) const {
-    // Unlike ==, these two compile without a branch.
+    // A tie is a value that equals the isovalue. Unlike ==, >= and <= compile without a branch.
     return (int{value >= threshold} & int{value <= threshold} & int{gap == 0}) != 0;
   }
 
-  /// How far the isovalue lies on the way from `above` to `below`.
+  /// The fraction of the distance from `above` to `below` at which the isovalue lies.
   FERRY_FN Value weight(Value above, Value below) const {
     if (above == below) return 0;
     const Value scale = is_finite(above - below) ? 1 : Value(0.5);

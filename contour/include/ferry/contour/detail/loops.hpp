@@ -1,5 +1,5 @@
-// Traces the surface over the faces of a cell. The case tables are derived by it, so any two cells
-// agree on a face that they share.
+// Traces the closed loops in which the surface meets the faces of a cell. All case tables are
+// derived from these loops, so any two cells agree on a face that they share.
 #pragma once
 
 #include <ferry/contour/detail/level.hpp>
@@ -22,7 +22,7 @@ struct face_list {
   FERRY_FN side begin() const { return {first + 1, first + 2}; }
   FERRY_FN bool holds(const side& s) const { return s.at < last; }
 
-  /// The next in the list, which after a face's last side is the next face's first.
+  /// The next side in the list. After a face's last side comes the next face's first.
   FERRY_FN side following(const side& s) const {
     return s.at < s.face + ids[s.face] ? side{s.face, s.at + 1} : side{s.at + 1, s.at + 2};
   }
@@ -55,7 +55,8 @@ FERRY_FN void trace_loops(const face_list<Ids>& faces, const IsAbove& is_above,
   };
   for (side start = faces.begin(); faces.holds(start); start = faces.following(start)) {
     if (is_above(faces.from(start)) || !is_above(faces.to(start))) continue;
-    // A loop belongs to its first side in the list. The bound ends walks over faulty faces.
+    // Each loop is visited once, from the side of it that comes first in the list. The bound on
+    // `length` ends the walk if the faces do not close the cell.
     side s = next_rising(start);
     index_t length = 1;
     for (; s.at > start.at && faces.holds(s) && length < faces.last - faces.first; ++length) {

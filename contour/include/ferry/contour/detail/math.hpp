@@ -65,7 +65,8 @@ FERRY_FN bool is_left_handed(const vector3<Real>& a, const vector3<Real>& b,
   return determinant(a * (1 / norm1(a)), b * (1 / norm1(b)), c * (1 / norm1(c))) < 0;
 }
 
-// The two from <bit> rest on built-in functions that device compilers lack.
+// These replace std::popcount and std::countr_zero, which use built-in functions that device
+// compilers lack.
 FERRY_FN inline int count_ones(std::uint32_t bits) {
   bits -= bits >> 1 & 0x55555555U;
   bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
@@ -74,7 +75,8 @@ FERRY_FN inline int count_ones(std::uint32_t bits) {
 
 FERRY_FN inline int lowest_one(std::uint32_t bits) { return count_ones(~bits & (bits - 1)); }
 
-/// Many items may raise one flag. Looking first keeps them from fighting over it.
+/// Sets a flag that many items may set at once. Loading it first avoids contention for the atomic
+/// write.
 template <class Flags>
 FERRY_FN void raise_flag(Flags& flags, int which) {
   if (atomic_load(flags[which]) == 0) atomic_max(flags[which], 1);

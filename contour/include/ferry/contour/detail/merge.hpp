@@ -1,7 +1,8 @@
-// Gives the corners that lie on one cut one point.
+// Merges the corners of triangles or segments that lie on the same cut into one point.
 //
-// Corners meet in a hash table. Which of them gets there first depends on timing, but the lowest
-// numbered one always ends up owning the cut, so the result does not.
+// The corners on one cut find each other in a hash table, and form a tree through `parents`. The
+// order of their arrival depends on timing, but the lowest-numbered corner always ends up as the
+// root, which owns the cut. So the result is deterministic.
 #pragma once
 
 #include <cstdint>
@@ -13,19 +14,21 @@ namespace ferry::contour::detail {
 
 inline constexpr id_type empty_slot = largest<id_type>;
 
-/// The corners of triangles or segments. There may be room for more of them than the report has.
+/// The corners of the primitives, which are triangles or segments. The arrays may be longer than
+/// the count in `reported::primitives` needs.
 template <class Cuts, class Ids>
-struct loose_corners {
+struct unmerged_corners {
   Cuts cuts;
-  Ids links;  // to an earlier corner on the same cut, or else to itself
+  Ids parents;  // an earlier corner on the same cut, or else the corner itself
   Ids table;
-  Ids cells;  // for each piece
+  Ids cells;  // the cell that each primitive lies in
 };
 
 template <class Backend>
-using corners_on = loose_corners<array<cut, Backend>, array<id_type, Backend>>;
+using corners_on = unmerged_corners<array<cut, Backend>, array<id_type, Backend>>;
 
-/// Most cuts have six corners, but in a grid of unconnected cells some have one.
+/// The size of the hash table. Most cuts are shared by six corners, but in a grid of unconnected
+/// cells some have only one, so there is a slot for every corner.
 FERRY_FN inline index_t slots_for(index_t corners) { return corners + (corners >> 3) + 1; }
 
 template <class Backend>
@@ -44,58 +47,63 @@ FERRY_FN inline std::uint32_t hash_of(std::uint64_t key) {
   return static_cast<std::uint32_t>(key * 0x9e3779b97f4a7c15U >> 32);
 }
 
-/// A place from 0 to below `size`.
+/// Maps a hash to an index below `size`.
 FERRY_FN inline std::uint32_t scaled(std::uint32_t hash, index_t size) {
   return static_cast<std::uint32_t>(std::uint64_t{hash} * static_cast<std::uint32_t>(size) >> 32);
 }
 
-/// Cells that follow each other tend to be neighbours, so a small private table of recent corners
-/// settles most links among these. It also empties their share of the shared table.
+/// The first pass of the merge, over the corners from `first` to `last`. Consecutive cells tend to
+/// be neighbours, so a small private table of recent corners finds most parents. The function also
+/// clears this range's part of the shared table.
 template <class Tuning, class Corners>
-FERRY_FN void link_nearby(Corners& corners, index_t first, index_t last) {
+FERRY_FN void merge_nearby(Corners& corners, index_t first, index_t last) {
   if (first == last) return;
-  std::uint64_t keys[Tuning::remembered];
-  id_type firsts[Tuning::remembered];
-  for (int k = 0; k < Tuning::remembered; ++k) {
+  std::uint64_t keys[Tuning::recent_corners];
+  id_type firsts[Tuning::recent_corners];
+  for (int k = 0; k < Tuning::recent_corners; ++k) {
     keys[k] = ~std::uint64_t{0};
     firsts[k] = 0;
   }
-  const auto link = [&](index_t corner, std::uint64_t key, std::uint32_t k) {
+  const auto attach = [&](index_t corner, std::uint64_t key, std::uint32_t k) {
     const id_type same = -static_cast<id_type>(keys[k] == key);  // a mask, not a branch
     keys[k] = key;
     firsts[k] = (firsts[k] & same) | (static_cast<id_type>(corner) & ~same);
-    corners.links[corner] = firsts[k];
+    corners.parents[corner] = firsts[k];
   };
-  const auto place_of = [](std::uint64_t key) { return scaled(hash_of(key), Tuning::remembered); };
+  const auto place_of = [](std::uint64_t key) {
+    return scaled(hash_of(key), Tuning::recent_corners);
+  };
   index_t corner = first;
-  // Several places are found before any is written to, as loads may wait for a store's address.
+  // Several hashes are computed before the table is written to, because a load may have to wait for
+  // the address of an earlier store.
   for (constexpr int step = 4; corner + step <= last; corner += step) {
     std::uint64_t some[step];
     for (int k = 0; k < step; ++k) some[k] = key_of(corners.cuts[corner + k]);
-    for (int k = 0; k < step; ++k) link(corner + k, some[k], place_of(some[k]));
+    for (int k = 0; k < step; ++k) attach(corner + k, some[k], place_of(some[k]));
   }
   for (; corner < last; ++corner)
-    link(corner, key_of(corners.cuts[corner]), place_of(key_of(corners.cuts[corner])));
+    attach(corner, key_of(corners.cuts[corner]), place_of(key_of(corners.cuts[corner])));
   const index_t end = slots_for(last);
   for (index_t slot = first > 0 ? slots_for(first) : 0; slot < end; ++slot)
     corners.table[slot] = empty_slot;
 }
 
-/// A cut's first slots are near those of cuts with nearly the same ids, so that an ordered grid
-/// walks through the table once. Its later ones are anywhere, so that no crowd makes long searches.
+/// The probe sequence of the shared table. A cut's first slots lie near those of cuts with similar
+/// ids, so that an ordered grid walks through the table once. Later probes jump anywhere, so that a
+/// cluster cannot cause long searches.
 struct slot_order {
   index_t slots;
   std::uint32_t window;
-  std::uint64_t stretch;  // from an id to the start of its window, in units of 2^-32
+  std::uint64_t id_scale;  // from an id to the start of its window, in units of 2^-32
 
   FERRY_FN slot_order(index_t corners, index_t grid_points)
       : slots(slots_for(corners)),
         window(static_cast<std::uint32_t>(ferry::min(slots, 8192))),
-        stretch((static_cast<std::uint64_t>(slots - window) << 32) /
-                static_cast<std::uint64_t>(grid_points)) {}
+        id_scale((static_cast<std::uint64_t>(slots - window) << 32) /
+                 static_cast<std::uint64_t>(grid_points)) {}
 
   FERRY_FN std::uint32_t first(const cut& edge) const {
-    return static_cast<std::uint32_t>(static_cast<std::uint64_t>(edge.above) * stretch >> 32) +
+    return static_cast<std::uint32_t>(static_cast<std::uint64_t>(edge.above) * id_scale >> 32) +
            scaled(hash_of(key_of(edge)), window);
   }
   FERRY_FN std::uint32_t second(const cut& edge) const {
@@ -104,9 +112,9 @@ struct slot_order {
   }
 };
 
-/// Each corner but a cut's first gets a link to an earlier one, from whichever item learns of the
-/// pair: the later corner itself, or the earlier one that takes its slot. `holder` is what `slot`
-/// held a while ago.
+/// Puts `corner` in the shared table. Of two corners on one cut, the earlier keeps the slot and
+/// becomes the parent of the later, whichever arrives first. `holder` is an earlier reading of
+/// `slot`, which may be out of date.
 template <class Corners>
 FERRY_FN void insert(id_type corner, index_t slot, id_type holder, const slot_order& order,
                      Corners& corners) {
@@ -119,15 +127,15 @@ FERRY_FN void insert(id_type corner, index_t slot, id_type holder, const slot_or
     holder = atomic_load(corners.table[slot]);
   }
   if (holder > corner) holder = atomic_min(corners.table[slot], corner);
-  corners.links[holder > corner ? holder : corner] = holder > corner ? corner : holder;
+  corners.parents[holder > corner ? holder : corner] = holder > corner ? corner : holder;
 }
 
-/// A bit for each of `Width` corners from `first` that is before `end` and links to itself.
+/// A bit for each of `Width` corners from `first` that is before `end` and is its own parent.
 template <int Width, class Ids>
-FERRY_FN std::uint32_t unlinked(const Ids& links, index_t first, index_t end) {
+FERRY_FN std::uint32_t root_bits(const Ids& parents, index_t first, index_t end) {
   std::uint32_t bits = 0;
   const auto add = [&](int k) {
-    bits |= static_cast<std::uint32_t>(links[first + k] == static_cast<id_type>(first) + k) << k;
+    bits |= static_cast<std::uint32_t>(parents[first + k] == static_cast<id_type>(first) + k) << k;
   };
   if (end - first >= Width) {
     for (int k = 0; k < Width; ++k) add(k);
@@ -137,24 +145,25 @@ FERRY_FN std::uint32_t unlinked(const Ids& links, index_t first, index_t end) {
   return bits;
 }
 
-FERRY_KERNEL(link_distant, index_t batch, auto tune, int to_a_piece, index_t grid_points,
+FERRY_KERNEL(merge_distant, index_t batch, auto tune, int corners_each, index_t grid_points,
              auto& report, auto& corners) {
   constexpr int size = decltype(tune)::inserted;
-  const index_t all = index_t{to_a_piece} * report[reported::pieces];
+  const index_t all = index_t{corners_each} * report[reported::primitives];
   id_type open[size];
   std::uint32_t slots[size];
   id_type holders[size];
   int count = 0;
   constexpr int width = size < 32 ? size : 32;
   for (index_t at = batch * size, last = ferry::min(at + size, all); at < last; at += width) {
-    for (std::uint32_t bits = unlinked<width>(corners.links, at, last); bits != 0;
+    for (std::uint32_t bits = root_bits<width>(corners.parents, at, last); bits != 0;
          bits &= bits - 1) {
       open[count++] = static_cast<id_type>(at) + lowest_one(bits);
     }
   }
   if (count == 0) return;
   const slot_order order(all, grid_points);
-  // These loads overlap. Between the exchanges below, each would be waited for.
+  // The loads are started together here so that they overlap. Between the atomic operations of
+  // `insert`, the processor would wait for each in turn.
   for (int k = 0; k < count; ++k) {
     slots[k] = order.first(corners.cuts[open[k]]);
     tune.prefetch_valid(corners.table, slots[k]);
@@ -166,39 +175,41 @@ FERRY_KERNEL(link_distant, index_t batch, auto tune, int to_a_piece, index_t gri
   for (int k = 0; k < count; ++k) insert(open[k], slots[k], holders[k], order, corners);
 }
 
-FERRY_KERNEL(pick_owners, auto&& tile, auto tune, int to_a_piece, auto& report, auto& links,
+FERRY_KERNEL(pick_owners, auto&& tile, auto tune, int corners_each, auto& report, auto& parents,
              auto& picked) {
   constexpr int width = decltype(tune)::picked;
-  const index_t all = index_t{to_a_piece} * report[reported::pieces];
-  pick_tile(tile, picked, [&](index_t word) { return unlinked<width>(links, word * width, all); });
+  const index_t all = index_t{corners_each} * report[reported::primitives];
+  pick_tile(tile, picked,
+            [&](index_t word) { return root_bits<width>(parents, word * width, all); });
 }
 
-/// After each owner's link has become the complement of its point's id.
-FERRY_KERNEL(number_corners, index_t corner, auto& links, auto& numbers) {
+/// Gives each corner the id of its point. `place_points` must have run, which replaces each owner's
+/// parent with the complement of that id.
+FERRY_KERNEL(number_corners, index_t corner, auto& parents, auto& numbers) {
   id_type at = static_cast<id_type>(corner);
-  for (int step = 0; step < 2; ++step) {  // which is nearly always far enough
-    const id_type link = links[at];
+  for (int step = 0; step < 2; ++step) {  // two steps nearly always reach the owner
+    const id_type parent = parents[at];
     at = static_cast<id_type>(
-        ferry::min(static_cast<std::uint32_t>(link), static_cast<std::uint32_t>(at)));
+        ferry::min(static_cast<std::uint32_t>(parent), static_cast<std::uint32_t>(at)));
   }
-  id_type link = links[at];
-  while (link >= 0) link = links[link];
-  numbers[corner] = ~link;
+  id_type parent = parents[at];
+  while (parent >= 0) parent = parents[parent];
+  numbers[corner] = ~parent;
 }
 
-/// After `link_nearby` on all corners: finds the first corner on each cut, and reports their
-/// number.
+/// Finds the first corner on each cut, and writes the number of these owners to the report.
+/// `merge_nearby` must have run on all corners.
 template <class Backend>
 selection_on<Backend> find_owners(const Backend& backend, corners_on<Backend>& corners,
-                                  int to_a_piece, index_t grid_points,
+                                  int corners_each, index_t grid_points,
                                   array<id_type, Backend>& report) {
   using tuned = tuning_for<Backend>;
-  const index_t room = corners.cuts.size();
-  launch(link_distant, divide_up(room, tuned::inserted), tuned{}, to_a_piece, grid_points,
+  const index_t capacity = corners.cuts.size();
+  launch(merge_distant, divide_up(capacity, tuned::inserted), tuned{}, corners_each, grid_points,
          std::as_const(report), corners);
-  auto owners = make_selection(backend, room, tuned::picked);
-  launch(pick_owners, tuned::tiles(owners.words.size()), tuned{}, to_a_piece, std::as_const(report),
-         std::as_const(corners.links), owners);
+  auto owners = make_selection(backend, capacity, tuned::picked);
+  launch(pick_owners, tuned::tiles(owners.words.size()), tuned{}, corners_each,
+         std::as_const(report), std::as_const(corners.parents), owners);
   finish_tally<Backend>(owners.counts, report, reported::points);
   return owners;
 }

@@ -1,4 +1,5 @@
-// The lines of a structured grid that is one point thick, 32 points and cells at a time.
+// Makes the contour lines of a structured grid that is one point thick, 32 points and cells at a
+// time.
 //
 // A grid point owns the cuts on its edges along both axes, and any cut that lies on it. Counting
 // bits then gives each cut its number, so nothing has to be merged.
@@ -12,11 +13,12 @@
 
 namespace ferry::contour::detail {
 
-/// A cell goes by its lowest point's id.
+/// The size and axes of a grid that is one point thick. A cell is identified by the id of its
+/// lowest point.
 struct plane {
   id_type width;
   id_type height;
-  vector3<id_type> along;  // the grid's axes that those two count, as unit vectors
+  vector3<id_type> along;  // the grid's axes for `width` and `height`, as unit vectors
   vector3<id_type> across;
 };
 
@@ -37,7 +39,7 @@ struct point_bits {
   std::uint32_t unusable;
 };
 
-/// The cuts that 32 points own. They are numbered in the order of these three.
+/// The cuts that 32 points own. Those in `along` are numbered first, then `across`, then `ties`.
 struct owned_cuts {
   std::uint32_t along;
   std::uint32_t across;
@@ -45,7 +47,8 @@ struct owned_cuts {
   std::uint32_t along_count;
 };
 
-/// The 32 bits from `first` on, of those that `word_at` gives. Any before the start are 0.
+/// The 32 bits from bit `first` of the words that `word_at` gives. Bits at negative positions are
+/// 0.
 template <class WordAt>
 FERRY_FN std::uint32_t bits_from(index_t first, const WordAt& word_at) {
   const index_t word = first >> 5;
@@ -86,7 +89,8 @@ FERRY_FN inline vector3<id_type> word_start(index_t word, id_type width) {
   return {first % width, first / width, 0};
 }
 
-/// As `lowest_one`, but quicker: a power of two shows in the exponent of its `float`.
+/// The index of the lowest set bit, read from the exponent of a `float`, which is quicker than
+/// `lowest_one`.
 FERRY_FN inline int first_bit(std::uint32_t bits) {
   const auto power = static_cast<float>(static_cast<std::int32_t>(bits & (0U - bits)));
   std::uint32_t pattern = 0;
@@ -131,8 +135,8 @@ FERRY_KERNEL(pick_pixels, index_t word, auto& size, auto& packed, auto& picked, 
   picked[word] = bits & ~unusable;
 }
 
-// A word's count has its segments in the upper half and its cuts in the lower, for one scan of
-// both.
+// Each word's count holds the number of segments in its upper half and that of cuts in its lower
+// half, so that one scan sums both.
 FERRY_KERNEL(count_pixel_cuts, index_t word, id_type width, auto& packed, auto& picked, auto& owned,
              auto& counts) {
   const index_t first = 32 * word;
@@ -202,7 +206,7 @@ FERRY_KERNEL(emit_pixel_segments, index_t word, id_type width, auto& packed, aut
       continue;
     }
     const std::uint32_t ties = tie.of_cell(k);
-    const auto number_of = [&](int side, int top) {
+    const auto cut_number = [&](int side, int top) {
       if ((ties >> top & 1) == 0) return on_side(side);
       const index_t owner = lowest + ((top ^ top >> 1) & 1) + (top >> 1) * width;
       const owned_cuts cuts = owned[owner >> 5];
@@ -220,14 +224,14 @@ FERRY_KERNEL(emit_pixel_segments, index_t word, id_type width, auto& packed, aut
       const int in = side_of(rising & (0U - rising));
       const int out = (falling & (falling - 1)) != 0 ? (in + 1) & 3 : side_of(falling);
       if ((ties >> out & 1) != 0 && out == ((in + 1) & 3)) continue;
-      segments[2 * segment] = number_of(out, out);
-      segments[2 * segment + 1] = number_of(in, (in + 1) & 3);
+      segments[2 * segment] = cut_number(out, out);
+      segments[2 * segment + 1] = cut_number(in, (in + 1) & 3);
       cells[segment++] = cell;
     }
   }
 }
 
-/// An image's plane, in which a position takes two steps and not three.
+/// The plane of an image grid, in which a position is computed from two axes instead of three.
 template <class Real>
 struct image_plane {
   vector3<Real> origin;
@@ -245,14 +249,14 @@ const Grid& placement_of(const Grid& grid, const plane& /*size*/) {
   return grid;
 }
 
-/// A point's position, and the way from there to its neighbour.
+/// A point's position, and the vector from there to its neighbour.
 template <class Real>
 struct edge_span {
   vector3<Real> start;
-  vector3<Real> way;
+  vector3<Real> delta;
 };
 
-/// `step` leads to the neighbour, in columns and rows.
+/// The edge from the point at `place` to the neighbour that is `step` columns and rows away.
 template <class Real>
 FERRY_FN edge_span<Real> span_of(const image_plane<Real>& grid, const plane& /*size*/,
                                  const vector3<id_type>& place, const vector3<id_type>& step) {
@@ -274,7 +278,7 @@ FERRY_KERNEL(place_pixel_points, index_t word, auto tune, auto& shared_grid, pla
   index_t point = static_cast<std::uint32_t>(starts[word]);
   if (point == static_cast<std::uint32_t>(starts[word + 1])) return;
   for (int k = 0; k < 32; k += 16) tune.prefetch(values, 32 * word + size.width + k + 128);
-  const auto grid = shared_grid;  // which the stores below cannot change
+  const auto grid = shared_grid;  // a copy, which the stores below cannot alias
   const owned_cuts cuts = owned[word];
   const vector3<id_type> start = word_start(word, size.width);
   const auto place_all = [&](std::uint32_t bits, const vector3<id_type>& step) {
@@ -288,7 +292,7 @@ FERRY_KERNEL(place_pixel_points, index_t word, auto tune, auto& shared_grid, pla
       using real = decltype(span.start.x);
       const auto weight = static_cast<real>(iso.weight(values[edge.above], values[edge.below]));
       const real share = ferry::abs(static_cast<real>(rises) - weight);
-      store_point(result, point++, edge, span.start + span.way * share, weight);
+      store_point(result, point++, edge, span.start + span.delta * share, weight);
     }
   };
   place_all(cuts.along, {1, 0, 0});

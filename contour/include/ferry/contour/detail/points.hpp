@@ -39,7 +39,7 @@ FERRY_FN void store_point(Result& result, index_t point, const cut& edge, const 
   result.weights[point] = weight;
 }
 
-// A point's edge is known first, so that the memory around both its ends can be asked for early.
+// The first loop finds each point's edge and prefetches both ends. The second loop interpolates.
 FERRY_KERNEL(place_points, index_t batch, auto tune, auto& grid, auto& values, auto& iso,
              auto& owners, auto& corners, auto& result) {
   using tuned = decltype(tune);
@@ -51,7 +51,7 @@ FERRY_KERNEL(place_points, index_t batch, auto tune, auto& grid, auto& values, a
     for (std::uint32_t bits = owners.words[word]; bits != 0; bits &= bits - 1, ++last) {
       const index_t corner = word * tuned::picked + lowest_one(bits);
       const cut edge = corners.cuts[corner];
-      corners.links[corner] = ~static_cast<id_type>(last);
+      corners.parents[corner] = ~static_cast<id_type>(last);
       result.edges[2 * last] = edge.above;
       result.edges[2 * last + 1] = edge.below;
       prefetch_point<tuned>(grid, values, edge.above);
@@ -86,22 +86,22 @@ auto add_points(const Backend& backend, index_t count, Result& result) {
 }
 
 /// Merges the corners, and fills in the result's points, edges, weights and cells, and each
-/// corner's point id in `numbers`. It waits, and returns the report.
+/// corner's point id in `numbers`. Waits for the back end, and returns a host copy of the report.
 template <class Backend, class Grid, class Values, class Level, class Result>
 std::vector<id_type> make_points(const Backend& backend, const Grid& grid, const Values& values,
-                                 const Level& iso, corners_on<Backend>& corners, int to_a_piece,
+                                 const Level& iso, corners_on<Backend>& corners, int corners_each,
                                  array<id_type, Backend>& report, Result& result,
                                  array<id_type, Backend>& numbers) {
   using tuned = tuning_for<Backend>;
-  const auto owners = find_owners(backend, corners, to_a_piece, std::ssize(values), report);
+  const auto owners = find_owners(backend, corners, corners_each, std::ssize(values), report);
   std::vector<id_type> seen = to_host(report);
   auto placed = add_points(backend, seen[reported::points], result);
   launch(place_points, divide_up(owners.words.size(), tuned::listed), tuned{}, grid, values, iso,
          owners, corners, placed);
-  result.cells = corners.cells.slice(0, seen[reported::pieces]);
-  numbers = corners.table.slice(
-      0, to_a_piece * result.cells.size());  // fresh memory would cost page faults
-  launch(number_corners, numbers.size(), std::as_const(corners.links), numbers);
+  result.cells = corners.cells.slice(0, seen[reported::primitives]);
+  // Reuses the hash table's memory, as a fresh allocation would cost page faults.
+  numbers = corners.table.slice(0, corners_each * result.cells.size());
+  launch(number_corners, numbers.size(), std::as_const(corners.parents), numbers);
   return seen;
 }
 
@@ -109,7 +109,7 @@ template <class Grid, class Values>
 auto checked_level(const Grid& grid, const Values& values, double iso) {
   using stored = element_t<Values>;
   using real = decltype(coordinate_of(grid));
-  constexpr bool is_small = std::is_integral_v<stored> && sizeof(stored) <= 2;  // a float holds it
+  constexpr bool is_small = std::is_integral_v<stored> && sizeof(stored) <= 2;  // fits a float
   static_assert((is_small || std::is_floating_point_v<stored>) && std::is_floating_point_v<real>,
                 "ferry: extract takes float or double, and as values also integers of 8 or 16 "
                 "bits. Convert the values and points first");

@@ -8,7 +8,7 @@ namespace ferry::contour::detail {
 /// Scratch memory for one corner of a polygon that is not convex.
 struct polygon_slot {
   id_type next;
-  id_type side;  // where the contour that crosses the way to `next` entered the polygon, or -1
+  id_type side;  // the side where the contour crossing the chord to `next` entered, or -1
 };
 
 /// The number of sides that lead from below to above, which is that of the contour's segments.
@@ -24,8 +24,8 @@ FERRY_FN int rising_sides(int size, const IsAbove& is_above) {
   return count;
 }
 
-/// Whether the shape has a say. In a quadrilateral it has none, as that may be a face of a cell
-/// with a case table.
+/// Whether the polygon's shape decides which sides are connected. A quadrilateral's shape never
+/// does, because it may be the face of a cell with a case table, which ignores shape.
 FERRY_FN inline bool shape_matters(int size, int rising) { return size > 4 && rising > 1; }
 
 /// Calls `visit(rising side, falling side)` so that each run of corners above is cut off by itself.
@@ -40,9 +40,10 @@ FERRY_FN void pair_by_runs(int size, const IsAbove& is_above, const Visit& visit
   }
 }
 
-/// The same for a convex polygon. In any other, the contour is followed through the polygon's
-/// triangles, with a slot for each corner from `slots[base]`. It starts from the lowest id and goes
-/// toward the lower neighbour, so two cells that share the polygon do the very same arithmetic.
+/// Pairs the sides as `pair_by_runs` does if the polygon is convex. Otherwise the contour is
+/// followed through the polygon's triangles, with a slot for each corner from `slots[base]`. The
+/// walk starts at the lowest id and goes toward its lower neighbour, so two cells that share the
+/// polygon do the very same arithmetic.
 template <class IdOf, class IsAbove, class Reals, class Slots, class Visit>
 FERRY_FN void pair_by_shape(int size, const IdOf& id_of, const IsAbove& is_above,
                             const Reals& points, Slots& slots, index_t base, const Visit& visit) {

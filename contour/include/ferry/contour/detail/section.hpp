@@ -1,4 +1,5 @@
-// The triangles of one polyhedron. Its loops need not be convex, and one may be a hole in another.
+// Triangulates the section of one polyhedron by the surface. The section's loops need not be
+// convex, and one may be a hole in another.
 #pragma once
 
 #include <ferry/contour/detail/loops.hpp>
@@ -13,11 +14,11 @@ struct loop_node {
   vector3<Real> at;  // from the cell's first point, with the cell scaled to a size of about 1
   id_type next;
   id_type loop;  // the loop's first node
-  bool is_hole;  // said of that node alone
+  bool is_hole;  // valid only in a loop's first node
 };
 
-/// Scratch memory. A cell has the same stretch of `nodes` and `slots`, and thrice that of
-/// `corners`.
+/// Scratch memory for all polyhedra. A cell's range in `nodes` and in `slots` begins at its entry
+/// in `starts`. Its range in `corners` has three times that start and length.
 template <class Nodes, class Slots, class Cuts, class Starts>
 struct section_memory {
   Nodes nodes;
@@ -35,9 +36,9 @@ FERRY_FN void for_each_polygon(const Faces& faces, const Visit& visit) {
   }
 }
 
-/// The stretch of scratch memory that a cell needs: 0 if it is not cut.
+/// The number of nodes and slots that a cell needs, which is 0 if the cell is not cut.
 template <class Faces, class Values, class Level>
-FERRY_FN int section_room(const Faces& faces, const Values& values, const Level& iso) {
+FERRY_FN int section_scratch_size(const Faces& faces, const Values& values, const Level& iso) {
   int cuts = 0;
   int widest = 0;
   for_each_polygon(faces, [&](int size, const auto& id_of) {
@@ -60,11 +61,12 @@ struct section {
         loop, [&](id_type k) { return node(k).next; }, [&](id_type k) { return node(k).at; });
   }
 
-  /// Makes a node of each rising side, and links it to that of the edge where its face is left.
+  /// Makes a node of each rising side, and sets its `next` to the node on the edge through which
+  /// the contour leaves that face.
   template <class Faces, class Reals, class Values, class Level, class Place>
   FERRY_FN void trace(const Faces& faces, const Reals& points, const Values& values,
                       const Level& iso, const Place& place) {
-    // Until all nodes exist, `corners` holds the edge that each leads to.
+    // Until all nodes exist, `corners` holds the edge that each node leads to.
     for_each_polygon(faces, [&](int size, const auto& id_of) {
       const auto is_above = [&](int k) { return iso.is_above(values[id_of(k)]); };
       const auto add = [&](int rising, int falling) {
@@ -88,7 +90,8 @@ struct section {
     }
   }
 
-  /// A loop is a hole if it winds the wrong way round the direction in which the values fall.
+  /// Labels each node with its loop. A loop is a hole if it winds the wrong way round the direction
+  /// in which the values fall.
   template <class Place>
   FERRY_FN void find_loops(const Place& place, bool inward) {
     for (id_type first = 0; first < count; ++first) {
@@ -131,7 +134,7 @@ struct section {
     return best;
   }
 
-  /// Whether the way from the node after `before` to `target` starts inward and crosses no loop.
+  /// Whether the chord from the node after `before` to `target` starts inward and crosses no loop.
   FERRY_FN bool sees(id_type before, const vector3<Real>& target,
                      const vector3<Real>& normal) const {
     const id_type corner = node(before).next;
@@ -151,7 +154,8 @@ struct section {
     return true;
   }
 
-  /// Makes one loop of a hole and its rim, by a way there and back along the shortest free chord.
+  /// Joins a hole to the loop around it by going there and back along the shortest chord that
+  /// crosses nothing. Returns whether there was such a chord.
   FERRY_FN bool bridge(id_type hole) {
     const id_type rim = rim_of(hole);
     if (rim < 0) return false;
@@ -185,7 +189,8 @@ struct section {
   /// Writes the triangles to `corners`, and returns their number.
   template <class Values, class Level>
   FERRY_FN int triangulate(const Values& values, const Level& iso, bool inward) {
-    // One hole may hide another from the rim until it has become a part of that.
+    // One hole may hide another from the outer loop until it is joined to that loop, so the
+    // bridging is repeated.
     for (bool changed = true; changed;) {
       changed = false;
       for (id_type k = 0; k < count; ++k) {
@@ -214,7 +219,7 @@ struct section {
   }
 };
 
-/// Puts a polyhedron's triangles in its stretch of `memory`, and returns their number.
+/// Puts a polyhedron's triangles in its range of `memory`, and returns their number.
 template <class Faces, class Reals, class Values, class Level, class Memory>
 FERRY_FN int cut_polyhedron(const Faces& faces, const Reals& points, const Values& values,
                             const Level& iso, Memory& memory, index_t base) {

@@ -14,12 +14,12 @@ FERRY_FN inline bool is_polygonal(int type) {
   return type >= cell_type::triangle && type <= cell_type::quadrilateral;
 }
 
-/// The number of points of a polygonal type, or 0 if that is free.
+/// The number of points of a polygonal type, or 0 if the type allows any number.
 FERRY_FN inline int fixed_size(int type) {
   return type == cell_type::triangle ? 3 : type >= cell_type::pixel ? 4 : 0;
 }
 
-/// VTK's types of points and curves.
+/// Whether `type` is one of VTK's types of points and curves.
 FERRY_FN inline bool is_thin(int type) {
   return (type >= 0 && type < cell_type::triangle) || type == 21 || type == 35 || type == 68 ||
          type == 75;
@@ -54,7 +54,7 @@ FERRY_FN id_type flat_corner(const Grid& grid, const flat_cell& c, int k) {
 template <class Grid, class Visit>
 FERRY_FN void for_each_outline(const Grid& grid, const flat_cell& c, const Visit& visit) {
   const bool strip = c.type == cell_type::triangle_strip;
-  const int swap = c.type == cell_type::pixel ? 1 : 0;  // of the last two corners
+  const int swap = c.type == cell_type::pixel ? 1 : 0;  // a pixel swaps its last two corners
   for (int part = 0; part < (strip ? c.size - 2 : ferry::min(c.size, 1)); ++part) {
     visit(strip ? 3 : c.size, [&](int k) {
       return flat_corner(grid, c, part + ((part & 1) != 0 ? 2 - k : k ^ (k >> 1 & swap)));
@@ -78,7 +78,7 @@ FERRY_KERNEL(pick_mixed_polygons, auto&& tile, auto& ids, auto& offsets, auto& t
       const int type = types[number];
       const index_t start = offsets[number];
       const index_t end = offsets[number + 1];
-      unsigned seen = both_flags;  // anything unusual gets a closer look later
+      unsigned seen = both_flags;  // an unusual cell is picked, for `count_segments` to judge
       if (is_polygonal(type) && (fixed_size(type) == 0 || fixed_size(type) == end - start)) {
         seen = 0;
         for (index_t at = start; at < end; ++at) seen |= flags[ids[at]];
@@ -110,7 +110,7 @@ array<id_type, Backend> pick_flat_cells(const Backend& backend, const Grid& grid
   return list_picked(backend, picked, report).numbers;
 }
 
-/// Where the counts that the host needs are kept.
+/// The indices of the counts and flags that the segment kernels leave for the host.
 struct segment_tally {
   static constexpr int thin = 0;
   static constexpr int non_finite = 1;
@@ -150,7 +150,7 @@ FERRY_KERNEL(count_segments, index_t i, auto tune, auto& grid, auto& values, aut
 }
 
 template <class Cuts, class Ids>
-struct loose_segments {
+struct unmerged_segments {
   Cuts ends;
   Ids cells;
 };
@@ -203,11 +203,12 @@ FERRY_KERNEL(gather_segments, index_t i, auto& kept, auto& all, auto& out) {
   out.cells[i] = all.cells[segment];
 }
 
-/// Fills in the result's cells and counts, and returns the ends of its segments.
-FERRY_KERNEL(link_nearby_ends, index_t batch, auto tune, index_t size, auto& ends) {
-  link_nearby<decltype(tune)>(ends, batch * size, ferry::min((batch + 1) * size, ends.cuts.size()));
+FERRY_KERNEL(merge_nearby_ends, index_t batch, auto tune, index_t size, auto& ends) {
+  merge_nearby<decltype(tune)>(ends, batch * size,
+                               ferry::min((batch + 1) * size, ends.cuts.size()));
 }
 
+/// Fills in the result's counts of skipped cells, and returns the ends of the segments.
 template <class Backend, class Grid, class Values, class Level, class Lines>
 corners_on<Backend> make_segments(const Backend& backend, const Grid& grid, const Values& values,
                                   const Level& iso, Lines& result) {
@@ -229,13 +230,13 @@ corners_on<Backend> make_segments(const Backend& backend, const Grid& grid, cons
   if (2 * segments >= largest<id_type>) {
     throw error("a contour of " + std::to_string(segments) + " segments is too large");
   }
-  const auto room_for = [&](index_t count) {
-    return loose_segments<array<cut, Backend>, array<id_type, Backend>>{
+  const auto allocate_segments = [&](index_t count) {
+    return unmerged_segments<array<cut, Backend>, array<id_type, Backend>>{
         allocate<cut>(backend, 2 * count), allocate<id_type>(backend, count)};
   };
   auto slots = allocate<polygon_slot>(
       backend, counts[segment_tally::shaped] > 0 ? std::ssize(grid.connectivity) : 0);
-  auto loose = room_for(segments);
+  auto loose = allocate_segments(segments);
   launch(emit_segments, picked.size(), grid, values, iso, picked, std::as_const(starts), slots,
          tally, loose);
   if (to_host(tally)[segment_tally::collapsed] > 0) {
@@ -244,14 +245,14 @@ corners_on<Backend> make_segments(const Backend& backend, const Grid& grid, cons
            std::as_const(loose.ends), long_ones);
     auto report = make_report(backend);
     const auto kept = list_picked(backend, long_ones, report).numbers;
-    auto fewer = room_for(kept.size());
+    auto fewer = allocate_segments(kept.size());
     launch(gather_segments, kept.size(), kept, std::as_const(loose), fewer);
     loose = fewer;
   }
 
   auto ends = make_corners(backend, loose.ends, loose.cells);
   const index_t batch = 2 * tuning_for<Backend>::emitted(backend, ends.cells.size());
-  launch(link_nearby_ends, divide_up(ends.cuts.size(), batch), tuning_for<Backend>{}, batch, ends);
+  launch(merge_nearby_ends, divide_up(ends.cuts.size(), batch), tuning_for<Backend>{}, batch, ends);
   return ends;
 }
 

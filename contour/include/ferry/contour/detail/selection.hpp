@@ -49,10 +49,10 @@ FERRY_KERNEL(list_ones, index_t batch, auto tune, auto& picked, auto& list) {
 template <class Ids>
 struct picked_list {
   Ids numbers;
-  std::vector<id_type> report;  // as it was then
+  std::vector<id_type> report;  // a host copy, taken when the list was made
 };
 
-/// The picked candidates. It waits.
+/// Lists the picked candidates in order. Waits for the back end, to learn their number.
 template <class Backend>
 picked_list<array<id_type, Backend>> list_picked(const Backend& backend,
                                                  selection_on<Backend>& picked,

@@ -25,7 +25,8 @@ concept curvilinear = requires(const Grid& grid) {
 template <class Grid>
 concept structured = image<Grid> || rectilinear<Grid> || curvilinear<Grid>;
 
-/// Points along each axis. Until its triangles are made, a cell goes by its lowest point's id.
+/// The number of points along each axis. Until its triangles are made, a cell is identified by the
+/// id of its lowest point.
 struct lattice {
   id_type x, y, z;
 
@@ -34,7 +35,7 @@ struct lattice {
     return {point - row * x, row % y, row / y};
   }
 
-  /// From a cell's lowest point to its corner `k`, in a voxel's order.
+  /// The difference in ids from a cell's lowest point to its corner `k`, in a voxel's order.
   FERRY_FN id_type step(int k) const { return (k & 1) + x * ((k >> 1 & 1) + y * (k >> 2)); }
 };
 
@@ -89,29 +90,32 @@ FERRY_FN auto position(const Grid& grid, id_type point) {
   return position_at(grid, lattice_of(grid).index_of(point));
 }
 
-/// What `is_inverted` takes. An image's cells all turn one way, so for that it is the answer.
-template <class Grid, class Arms>
-FERRY_FN auto arms_for([[maybe_unused]] const Grid& grid, [[maybe_unused]] const Arms& arms) {
+/// The last argument of `is_inverted`. All cells of an image grid have the same handedness, so
+/// there the hint is the answer itself, computed once.
+template <class Grid, class Offsets>
+FERRY_FN auto handedness_hint([[maybe_unused]] const Grid& grid,
+                              [[maybe_unused]] const Offsets& corner_offsets) {
   if constexpr (image<Grid>) {
     return is_left_handed(axis_step(grid, 0), axis_step(grid, 1), axis_step(grid, 2));
   } else {
-    return arms;
+    return corner_offsets;
   }
 }
 
-template <structured Grid, class Arms>
-FERRY_FN bool is_inverted(const Grid& grid, int type, const id_type (&ids)[8], const Arms& arms) {
+template <structured Grid, class Offsets>
+FERRY_FN bool is_inverted(const Grid& grid, int type, const id_type (&ids)[8],
+                          const Offsets& corner_offsets) {
   if constexpr (image<Grid>) {
-    return arms;
+    return corner_offsets;
   } else if constexpr (rectilinear<Grid>) {
     const auto diagonal = position(grid, ids[7]) - position(grid, ids[0]);
     return ((diagonal.x < 0) != (diagonal.y < 0)) != (diagonal.z < 0);
   } else {
-    return is_mirrored(grid.points, type, ids, arms);
+    return is_mirrored(grid.points, type, ids, corner_offsets);
   }
 }
 
-/// A bit for each of 32 points. A value that is not finite sets both.
+/// Which of 32 points are above and below the isovalue. A value that is not finite sets both bits.
 struct alignas(8) side_bits {
   std::uint32_t above;
   std::uint32_t below;
@@ -128,8 +132,8 @@ inline bit_values make_bit_values() {
   return bit;
 }
 
-/// A function that gives the flags of a tile's points. A group finds them beforehand, neighbouring
-/// items those of neighbouring points.
+/// Returns a function that gives the flags of a tile's points. On a GPU the group first puts the
+/// flags in local memory, so that neighbouring items read neighbouring points.
 template <class Tile, class Stage, class Values, class Level>
 FERRY_FN auto flags_of_points([[maybe_unused]] Tile& tile, [[maybe_unused]] Stage& stage,
                               const Values& values, const Level& iso) {
@@ -138,7 +142,7 @@ FERRY_FN auto flags_of_points([[maybe_unused]] Tile& tile, [[maybe_unused]] Stag
   } else {
     const index_t first = tile.index() * tile_size * 32;
     const auto place_of = [first](index_t point) {
-      return 4 * spread((point - first) >> 2) + (point & 3);
+      return 4 * padded_index((point - first) >> 2) + (point & 3);
     };
     for_each_item(tile, [&](const item<1>& it) {
       const index_t last = ferry::min(first + tile_size * 32, static_cast<index_t>(values.size()));
@@ -156,8 +160,9 @@ FERRY_KERNEL(pack_sides, auto&& tile, auto tune, auto& values, auto& iso, auto& 
   const auto size = static_cast<index_t>(values.size());
   const auto flags_at = flags_of_points(tile, stage, values, iso);
   for_each_in_tile(tile, sides.size(), [&](index_t word) {
-    constexpr int to_a_line = 64 / sizeof(values[0]);
-    for (int k = 0; k < 32; k += to_a_line) tune.prefetch(values, 32 * word + k + 64 * to_a_line);
+    constexpr int per_cache_line = 64 / sizeof(values[0]);
+    for (int k = 0; k < 32; k += per_cache_line)
+      tune.prefetch(values, 32 * word + k + 64 * per_cache_line);
     side_bits bits{0, 0};
     const auto add = [&](int k) {
       const unsigned flags = flags_at(32 * word + k);
@@ -233,7 +238,7 @@ index_t point_count(const Grid& grid) {
   return layer * size.z;
 }
 
-/// The cells of a grid that is one point thick, or else 0.
+/// The number of cells if the grid is one point thick, or else 0.
 inline index_t flat_cell_count(const lattice& size) {
   if (ferry::min(size.x, ferry::min(size.y, size.z)) != 1) return 0;
   const auto cells = [](index_t points) { return points > 1 ? points - 1 : 1; };
@@ -249,7 +254,7 @@ auto pick_cells(const Backend& backend, const Grid& grid, const Values& values, 
   const index_t points = point_count(grid);
   auto sides = allocate<side_bits>(backend, is_thin ? 0 : divide_up(points, 32) + 2);
   launch(pack_sides, tuned::tiles(sides.size()), tuned{}, values, iso, make_bit_values(),
-         tuned::template stage<std::uint8_t>(spread(32 * tile_size)), sides);
+         tuned::template stage<std::uint8_t>(padded_index(32 * tile_size)), sides);
   auto picked = make_selection(backend, is_thin ? 0 : points - size.step(7), 32);
   launch(pick_voxels, tuned::tiles(picked.words.size()), size, std::as_const(sides), picked);
   return list_picked(backend, picked, report);

@@ -8,40 +8,40 @@
 
 namespace ferry::contour::detail {
 
-/// The places in the one array through which kernels tell the host, and later kernels, their
-/// counts.
+/// The indices in the report: the one array through which kernels pass counts to the host and to
+/// later kernels.
 struct reported {
-  static constexpr int type = 0;  // of a grid's alike cells
+  static constexpr int type = 0;  // the cells' type, if the grid has only one
   static constexpr int picked = 1;
-  static constexpr int polyhedra = 2;  // not 0 if there are any
-  static constexpr int flat = 3;       // these three count cells that were passed over
+  static constexpr int polyhedra = 2;  // not 0 if the grid has a polyhedron
+  static constexpr int flat = 3;       // this and the next two count skipped cells
   static constexpr int non_finite = 4;
   static constexpr int unsupported = 5;
-  static constexpr int pieces = 6;  // triangles or segments
+  static constexpr int primitives = 6;  // triangles or segments
   static constexpr int points = 7;
   static constexpr int places = 8;
 };
 
 template <class Backend>
-array<id_type, Backend> make_report(const Backend& backend, index_t pieces = 0) {
+array<id_type, Backend> make_report(const Backend& backend, index_t primitives = 0) {
   std::vector<id_type> start(reported::places);
-  start[reported::pieces] = static_cast<id_type>(pieces);
+  start[reported::primitives] = static_cast<id_type>(primitives);
   return adapt(backend, start);
 }
 
 template <class Ids, class Totals>
 struct tally {
-  Ids within;    // the total before each thing in its tile
-  Totals tiles;  // the total before each tile, and that of all
+  Ids within;    // the total before each entry in its tile
+  Totals tiles;  // the total before each tile, and then the grand total
 
   FERRY_FN index_t size() const { return within.size(); }
-  FERRY_FN index_t before(index_t thing) const {
-    return tiles[static_cast<index_t>(static_cast<std::uint64_t>(thing) / tile_size)] +
-           within[thing];
+  FERRY_FN index_t before(index_t entry) const {
+    return tiles[static_cast<index_t>(static_cast<std::uint64_t>(entry) / tile_size)] +
+           within[entry];
   }
-  /// `thing` may also be the end.
-  FERRY_FN index_t up_to(index_t thing) const {
-    return thing < size() ? before(thing) : tiles[tiles.size() - 1];
+  /// The total before `entry`, which may also be `size()`.
+  FERRY_FN index_t up_to(index_t entry) const {
+    return entry < size() ? before(entry) : tiles[tiles.size() - 1];
   }
 };
 
@@ -49,20 +49,21 @@ template <class Backend>
 using tally_on = tally<array<id_type, Backend>, array<index_t, Backend>>;
 
 template <class Backend>
-tally_on<Backend> make_tally(const Backend& backend, index_t things) {
-  return {allocate<id_type>(backend, things),
-          allocate<index_t>(backend, divide_up(things, tile_size) + 1)};
+tally_on<Backend> make_tally(const Backend& backend, index_t entries) {
+  return {allocate<id_type>(backend, entries),
+          allocate<index_t>(backend, divide_up(entries, tile_size) + 1)};
 }
 
 template <class Tile>
 concept numbered_tile = std::is_integral_v<std::remove_cvref_t<Tile>>;
 
-/// Calls `visit(thing)` for each thing of one of `tuning::tiles(things)`.
+/// Calls `visit(entry)` for each entry of one tile. The kernel's range must be
+/// `tuning::tiles(entries)`.
 template <class Tile, class Visit>
-FERRY_FN void for_each_in_tile(Tile& tile, [[maybe_unused]] index_t things, const Visit& visit) {
+FERRY_FN void for_each_in_tile(Tile& tile, [[maybe_unused]] index_t entries, const Visit& visit) {
   if constexpr (numbered_tile<Tile>) {
-    const index_t last = ferry::min((tile + 1) * tile_size, things);
-    for (index_t thing = tile * tile_size; thing < last; ++thing) visit(thing);
+    const index_t last = ferry::min((tile + 1) * tile_size, entries);
+    for (index_t entry = tile * tile_size; entry < last; ++entry) visit(entry);
   } else {
     for_each_item(tile, [&](const item<1>& it) {
       if (it.in_range) visit(it.global);
@@ -70,14 +71,14 @@ FERRY_FN void for_each_in_tile(Tile& tile, [[maybe_unused]] index_t things, cons
   }
 }
 
-/// The same, and tallies the counts that it returns.
+/// Calls `count_of(entry)` for each entry of one tile, and records the running totals in `counts`.
 template <class Tile, class Tally, class Count>
 FERRY_FN void count_tile(Tile& tile, Tally& counts, const Count& count_of) {
   if constexpr (numbered_tile<Tile>) {
     id_type total = 0;
-    for_each_in_tile(tile, counts.size(), [&](index_t thing) {
-      counts.within[thing] = total;
-      total += count_of(thing);
+    for_each_in_tile(tile, counts.size(), [&](index_t entry) {
+      counts.within[entry] = total;
+      total += count_of(entry);
     });
     counts.tiles[tile] = total;
   } else {
@@ -116,7 +117,8 @@ FERRY_KERNEL(scan_tiles, auto& group, auto& tiles, auto& report, int place) {
   });
 }
 
-/// After `count_tile` on all tiles. The total, or the largest id if it is more, goes to the report.
+/// Scans the tiles' totals, once `count_tile` has run on all tiles. The grand total goes to
+/// `report[place]`, capped at the largest id.
 template <class Backend>
 void finish_tally(tally_on<Backend>& counts, array<id_type, Backend>& report, int place) {
   launch(scan_tiles, groups(tile_size, tile_size), counts.tiles, report, place);

@@ -8,10 +8,11 @@
 
 namespace ferry::contour::detail {
 
-// A cell's plan is the number of its case, the number of its triangles, and two flags.
+// A cell's plan is a 16-bit word that holds the number of its case, its count of triangles, and two
+// flags.
 inline constexpr int count_shift = 11;
 inline constexpr int case_bits = (1 << count_shift) - 1;
-inline constexpr int may_collapse = 1 << 14;  // it has a tie or a repeated point
+inline constexpr int may_collapse = 1 << 14;  // the cell has a tie or a repeated point
 inline constexpr int inverted = 1 << 15;
 
 FERRY_FN inline int planned_count(int plan) { return plan >> count_shift & 7; }
@@ -48,7 +49,8 @@ FERRY_FN void for_each_triangle(const Grid& grid, const cell& c, const cell_case
   }
 }
 
-/// 1 for a polyhedron that may have triangles, or else 0.
+/// Returns 1 for a polyhedron that may have triangles. Any other cell without a table gives 0, and
+/// is counted in the report as skipped or unsupported.
 template <class Grid, class Values, class Report>
 FERRY_FN int count_without_table(const Grid& grid, const cell& c, const Values& values,
                                  Report& report) {
@@ -66,19 +68,19 @@ FERRY_FN int count_without_table(const Grid& grid, const cell& c, const Values& 
   return 1;
 }
 
-/// Loops of a fixed length with no branch in them let the processor wait for the memory of several
-/// cells at once. So a wedge or a pyramid takes 8 slots too, and fills them up with its first
-/// point.
-template <int Slots, class Grid, class Values, class Level, class Arms, class Report>
+/// Finds a cell's case and flags. Loops of a fixed length with no branch in them let the processor
+/// wait for the memory of several cells at once. So a wedge or a pyramid takes 8 slots too, padded
+/// with its first point.
+template <int Slots, class Grid, class Values, class Level, class Offsets, class Report>
 FERRY_FN int plan_cell(const Grid& grid, const cell& c, const Values& values, const Level& iso,
-                       const Arms& arms, Report& report) {
+                       const Offsets& corner_offsets, Report& report) {
   const int corners = Slots == 4 ? 4 : corner_count(c.type);
   id_type ids[Slots];
   for (int k = 0; k < Slots; ++k) ids[k] = corner(grid, c, k < corners ? k : 0);
   using real = decltype(iso.threshold);
   int pattern = 0;
-  real nearest = largest<real>;  // to the threshold
-  real zero = 0;                 // which a NaN or an infinity turns into NaN
+  real nearest = largest<real>;  // the least distance of a value from the threshold
+  real zero = 0;                 // becomes NaN if a value is not finite
   for (int k = Slots - 1; k >= 0; --k) {
     const real value = values[ids[k]];
     pattern = 2 * pattern + static_cast<int>(iso.is_above(value));
@@ -102,7 +104,7 @@ FERRY_FN int plan_cell(const Grid& grid, const cell& c, const Values& values, co
   }
   const int real_corners = (1 << corners) - 1;
   return first_case(c.type) | (pattern & real_corners) | (doubtful ? may_collapse : 0) |
-         (is_inverted(grid, c.type, ids, arms) ? inverted : 0);
+         (is_inverted(grid, c.type, ids, corner_offsets) ? inverted : 0);
 }
 
 /// Calls `work(find)`, where find(number) is a `cell`. For the CPU, the usual grids of one type get
@@ -123,8 +125,8 @@ FERRY_FN void with_cells_of(const Grid& grid, const Work& work) {
   work([&grid](id_type number) { return cell_at(grid, number); });
 }
 
-/// Picked cells lie far apart. This asks for the ids of one that is two steps ahead, and
-/// `with_points` for the points of one that is one step ahead.
+/// Picked cells lie far apart in memory. This function prefetches the ids of the cell `2 * ahead`
+/// places on and, if `with_points` is set, the points of the cell `ahead` places on.
 template <class Tuning, class Grid, class Find, class Values, class Ids>
 FERRY_FN void prefetch_cells(const Grid& grid, const Find& find, const Values& values,
                              const Ids& picked, index_t i, bool with_points) {
@@ -140,15 +142,17 @@ FERRY_FN void prefetch_cells(const Grid& grid, const Find& find, const Values& v
   }
 }
 
-template <class Grid, class Values, class Level, class Tables, class Arms, class Report>
+template <class Grid, class Values, class Level, class Tables, class Offsets, class Report>
 FERRY_FN int plan_triangles(const Grid& grid, const cell& c, const Values& values, const Level& iso,
-                            const Tables& tables, const Arms& arms, Report& report) {
+                            const Tables& tables, const Offsets& corner_offsets, Report& report) {
   int plan = 0;
   if constexpr (unstructured<Grid>) {
     if (!has_table(c.type)) return count_without_table(grid, c, values, report) << count_shift;
-    if (c.type == cell_type::tetrahedron) plan = plan_cell<4>(grid, c, values, iso, arms, report);
+    if (c.type == cell_type::tetrahedron)
+      plan = plan_cell<4>(grid, c, values, iso, corner_offsets, report);
   }
-  if (c.type != cell_type::tetrahedron) plan = plan_cell<8>(grid, c, values, iso, arms, report);
+  if (c.type != cell_type::tetrahedron)
+    plan = plan_cell<8>(grid, c, values, iso, corner_offsets, report);
   const cell_case& entry = tables.cases[plan & case_bits];
   if ((plan & may_collapse) == 0) return plan | entry.triangles << count_shift;
   for_each_triangle(grid, c, entry, true, values, iso,
@@ -161,18 +165,18 @@ struct planned_cells {
   Ids picked;
   Plans plans;
   Tally triangles;
-  index_t emitted;  // by one item
+  index_t emitted;  // the number of cells that one item of `emit_triangles` takes
 };
 
 FERRY_KERNEL(count_triangles, auto&& tile, auto tune, auto& grid, auto& values, auto& iso,
              auto& tables, auto& cells, auto& report) {
   using tuned = decltype(tune);
-  const auto arms = arms_for(grid, tables.arms);
+  const auto corner_offsets = handedness_hint(grid, tables.corner_offsets);
   with_cells_of<tuned>(grid, [&](const auto& find) {
     count_tile(tile, cells.triangles, [&](index_t i) {
       prefetch_cells<tuned>(grid, find, values, cells.picked, i, true);
       const int plan =
-          plan_triangles(grid, find(cells.picked[i]), values, iso, tables, arms, report);
+          plan_triangles(grid, find(cells.picked[i]), values, iso, tables, corner_offsets, report);
       cells.plans[i] = static_cast<std::uint16_t>(plan);
       return planned_count(plan);
     });
@@ -201,18 +205,19 @@ FERRY_KERNEL(emit_triangles, index_t batch, auto tune, auto& grid, auto& values,
                         iso, emit);
     }
   });
-  link_nearby<tuned>(out, 3 * cells.triangles.before(first), 3 * cells.triangles.up_to(last));
+  merge_nearby<tuned>(out, 3 * cells.triangles.before(first), 3 * cells.triangles.up_to(last));
 }
 
 FERRY_KERNEL(measure_polyhedra, index_t i, auto& grid, auto& values, auto& iso, auto& cells,
-             auto& rooms) {
+             auto& sizes) {
   const id_type number = cells.picked[i];
   const bool wanted =
       grid.types[number] == cell_type::polyhedron && planned_count(cells.plans[i]) > 0;
-  rooms[i] = wanted ? section_room(faces_of(grid, number), values, iso) : 0;
+  sizes[i] = wanted ? section_scratch_size(faces_of(grid, number), values, iso) : 0;
 }
 
-// It counts the triangles of all cells anew.
+// Triangulates the polyhedra. Their counts change the running totals, so all cells are tallied
+// again.
 FERRY_KERNEL(cut_polyhedra, auto&& tile, auto& grid, auto& values, auto& iso, auto& cells,
              auto& memory) {
   count_tile(tile, cells.triangles, [&](index_t i) -> id_type {

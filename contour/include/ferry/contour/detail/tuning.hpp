@@ -9,22 +9,23 @@
 
 namespace ferry::contour::detail {
 
-/// The things that are counted together: by a group on a GPU, and by one item on the CPU.
+/// The number of entries in a tile. One group handles a tile on a GPU, and one item does on the
+/// CPU.
 inline constexpr index_t tile_size = 256;
 
-/// A place in a stage, with gaps that put the items' runs in different banks of local memory.
-FERRY_FN inline index_t spread(index_t place) { return place + (place >> 5); }
+/// An index into a tile's local memory, with gaps that put the items' runs in different banks.
+FERRY_FN inline index_t padded_index(index_t place) { return place + (place >> 5); }
 
 template <bool IsGpu>
 struct tuning {
   static constexpr int picked = IsGpu ? 4 : 32;  // cells or corners tested, a bit for each
-  static constexpr int remembered =
-      IsGpu ? 1 : 8192;  // recent corners that a new one is compared with
-  static constexpr int inserted = IsGpu ? 1 : 512;  // corners put in the shared table
-  static constexpr int listed = IsGpu ? 1 : 16;     // words whose bits are gone through
-  static constexpr int ahead = IsGpu ? 0 : 12;      // items from a prefetch to its use
+  static constexpr int recent_corners = IsGpu ? 1 : 8192;  // the size of a private table
+  static constexpr int inserted = IsGpu ? 1 : 512;         // corners put in the shared table
+  static constexpr int listed = IsGpu ? 1 : 16;            // words whose bits are gone through
+  static constexpr int ahead = IsGpu ? 0 : 12;             // items from a prefetch to its use
 
-  /// How many of the `cells` one item makes the corners of. The more, the more of those it merges.
+  /// How many of the `cells` one item emits corners for. A larger batch lets `merge_nearby` merge
+  /// more of them without the shared table.
   template <class Backend>
   static index_t emitted([[maybe_unused]] const Backend& backend, [[maybe_unused]] index_t cells) {
     if constexpr (IsGpu) {
@@ -38,16 +39,16 @@ struct tuning {
     }
   }
 
-  /// The range of a kernel that takes `things` a tile at a time.
-  static auto tiles(index_t things) {
+  /// The range of a kernel that takes `entries` a tile at a time.
+  static auto tiles(index_t entries) {
     if constexpr (IsGpu) {
-      return groups(things, tile_size);
+      return groups(entries, tile_size);
     } else {
-      return with_settings(divide_up(things, tile_size), {.dynamic = true});
+      return with_settings(divide_up(entries, tile_size), {.dynamic = true});
     }
   }
 
-  /// Memory that the items of a tile share.
+  /// The kernel argument for local memory that a tile's items share. The CPU needs none.
   template <class T>
   static auto stage([[maybe_unused]] index_t size) {
     if constexpr (IsGpu) {
@@ -63,7 +64,7 @@ struct tuning {
     if constexpr (!IsGpu) ferry::prefetch(values.data() + (i < values.size() ? i : 0));
   }
 
-  /// The same for one that is there.
+  /// Like `prefetch`, but `i` must be in range.
   template <class View>
   FERRY_FN static void prefetch_valid([[maybe_unused]] const View& values,
                                       [[maybe_unused]] index_t i) {

@@ -13,7 +13,7 @@ namespace ferry::contour::detail {
 template <class Grid>
 concept unstructured = requires(const Grid& grid) { grid.connectivity; };
 
-/// VTK's types of points, lines and surfaces.
+/// Whether `type` is one of VTK's types of points, lines and surfaces.
 FERRY_FN inline bool is_flat(int type) {
   return (type >= 0 && type < cell_type::tetrahedron) || (type >= 21 && type <= 23) || type == 28 ||
          type == 30 || (type >= 34 && type <= 36) || (type >= 68 && type <= 70) ||
@@ -46,10 +46,10 @@ FERRY_FN auto position(const Grid& grid, id_type point) {
   return load3(grid.points, point);
 }
 
-template <unstructured Grid, int Slots, class Arms>
+template <unstructured Grid, int Slots, class Offsets>
 FERRY_FN bool is_inverted(const Grid& grid, int type, const id_type (&ids)[Slots],
-                          const Arms& arms) {
-  return is_mirrored(grid.points, type, ids, arms);
+                          const Offsets& corner_offsets) {
+  return is_mirrored(grid.points, type, ids, corner_offsets);
 }
 
 template <unstructured Grid>
@@ -70,8 +70,9 @@ FERRY_FN std::uint8_t flags_of_cell(const Ids& id_at, const Flags& flags, index_
   return seen;
 }
 
-/// A function that gives `flags_of_cell` for the cells of a tile. A group finds them beforehand.
-/// Its items read neighbouring ids, and then the flags at one corner of neighbouring cells.
+/// Returns a function that gives `flags_of_cell` for the cells of a tile. On a GPU the group first
+/// puts the results in local memory: its items read neighbouring ids, and then the flags at one
+/// corner of neighbouring cells.
 template <int Corners, class Tile, class Stage, class Ids, class Flags>
 FERRY_FN auto flags_in_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] Stage& stage,
                             [[maybe_unused]] int width, const Ids& ids, const Flags& flags) {
@@ -82,20 +83,20 @@ FERRY_FN auto flags_in_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] Stage&
   } else {
     const index_t cells = static_cast<index_t>(ids.size()) / Corners;
     const index_t first = tile.index() * tile_size * width;
-    const index_t results = spread(tile_size * max_corners) - first;
+    const index_t results = padded_index(tile_size * max_corners) - first;
     for (index_t some = first; some < ferry::min(first + tile_size * width, cells);
          some += tile_size) {
       for_each_item(tile, [&](const item<1>& it) {
         for (int k = 0; k < Corners; ++k) {
           const index_t i = k * tile_size + it.rank;
           if (some * Corners + i < cells * Corners)
-            stage[spread(i)] = static_cast<id_type>(ids[some * Corners + i]);
+            stage[padded_index(i)] = static_cast<id_type>(ids[some * Corners + i]);
         }
       });
       for_each_item(tile, [&](const item<1>& it) {
         if (some + it.rank >= cells) return;
-        stage[results + some + it.rank] =
-            flags_of_cell<Corners>([&](index_t i) { return stage[spread(i)]; }, flags, it.rank);
+        stage[results + some + it.rank] = flags_of_cell<Corners>(
+            [&](index_t i) { return stage[padded_index(i)]; }, flags, it.rank);
       });
     }
     return [stage, results](index_t number) {
@@ -138,11 +139,12 @@ FERRY_FN void pick_alike(Tile& tile, Stage& stage, const Ids& ids, const Flags& 
 
 template <class Tuning>
 auto stage_for_cells() {
-  return Tuning::template stage<id_type>(spread(tile_size * max_corners) +
+  return Tuning::template stage<id_type>(padded_index(tile_size * max_corners) +
                                          tile_size * Tuning::picked);
 }
 
-// The kernel reads the type, which the host would have to wait for.
+// Picks cells in a grid of one type. The kernel reads the type itself, because reading it on the
+// host would mean a wait.
 FERRY_KERNEL(pick_alike_cells, auto&& tile, auto tune, auto& ids, auto& types, auto& flags,
              auto& stage, auto& picked, auto& report) {
   using tuned = decltype(tune);
@@ -174,7 +176,7 @@ FERRY_KERNEL(pick_mixed_cells, auto&& tile, auto& ids, auto& offsets, auto& type
       const int type = types[number];
       const index_t start = offsets[number];
       const index_t end = offsets[number + 1];
-      unsigned seen = both_flags;  // anything unusual gets a closer look later
+      unsigned seen = both_flags;  // an unusual cell is picked, for `count_triangles` to judge
       if (has_table(type) && end - start == corner_count(type)) {
         seen = 0;
         for (int k = 0; k < 4; ++k) seen |= flags[ids[start + k]];
@@ -202,8 +204,9 @@ bool has_alike_cells(const Grid& grid) {
   return grid.offsets.size() == 0 && grid.types.size() == 1;
 }
 
-/// The number of cells. Alike ones have `corners` points each, which is 0 for a type that is not
-/// one of the `kinds` that can do without offsets.
+/// Checks the sizes of the grid's arrays, and returns the number of cells. In a grid without
+/// offsets each cell has `corners` points. Pass 0 for a type that needs offsets, and the error then
+/// lists `kinds` as the types that do not.
 template <unstructured Grid>
 index_t count_cells(const Grid& grid, int corners, const char* kinds) {
   using id = element_t<decltype(grid.connectivity)>;

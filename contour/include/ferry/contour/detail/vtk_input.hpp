@@ -18,7 +18,7 @@
 
 namespace ferry::contour::detail {
 
-/// The values, if `array` keeps them side by side as `T`. Otherwise none.
+/// The memory of `array` if it stores contiguous values of type `T`, or else an empty span.
 template <class T>
 std::span<T> memory_of(vtkDataArray* array) {
   auto* const plain = vtkAOSDataArrayTemplate<T>::FastDownCast(array);
@@ -26,9 +26,10 @@ std::span<T> memory_of(vtkDataArray* array) {
   return {plain->GetPointer(0), static_cast<std::size_t>(plain->GetNumberOfValues())};
 }
 
-/// The same, but an array that VTK computes on demand is written out into `spare`.
+/// Like `memory_of`, but any other array, such as one that VTK computes on demand, is copied into
+/// `spare`.
 template <class T>
-std::span<T> spelled_out(vtkDataArray* array, std::vector<T>& spare) {
+std::span<T> materialized(vtkDataArray* array, std::vector<T>& spare) {
   if (const std::span<T> own = memory_of<T>(array); !own.empty()) return own;
   spare.resize(array->GetNumberOfTuples());
   for (vtkIdType i = 0; i < std::ssize(spare); ++i) {
@@ -37,9 +38,9 @@ std::span<T> spelled_out(vtkDataArray* array, std::vector<T>& spare) {
   return spare;
 }
 
-/// On the CPU the result is `host` itself.
+/// Sends `host` to the back end. On the CPU the result shares its memory.
 template <class Backend, class T>
-array<T, Backend> sent(const Backend& backend, std::span<T> host) {
+array<T, Backend> to_backend(const Backend& backend, std::span<T> host) {
   return adapt(backend, wrap(cpu_backend{}, host.data(), std::ssize(host)));
 }
 
@@ -93,20 +94,20 @@ void with_cells(vtkUnstructuredGrid& grid, const auto& use) {
   std::vector<std::uint8_t> spare_types;
   const bool constant = vtkConstantArray<std::uint8_t>::FastDownCast(all_types) != nullptr;
   auto first_type = static_cast<std::uint8_t>(grid.GetCellType(0));
-  const auto types = constant ? std::span(&first_type, 1) : spelled_out(all_types, spare_types);
+  const auto types = constant ? std::span(&first_type, 1) : materialized(all_types, spare_types);
   const bool uniform = check_types(types) && has_table(first_type);
   const auto use_ids = [&]<class Id>(std::span<Id> ids) {
     if (uniform && std::ssize(ids) == corner_count(first_type) * grid.GetNumberOfCells()) {
       return use(ids, std::span<Id>(), types.first(1));
     }
     std::vector<Id> spare_offsets;
-    use(ids, spelled_out(cells.GetOffsetsArray(), spare_offsets),
-        constant ? spelled_out(all_types, spare_types) : types);
+    use(ids, materialized(cells.GetOffsetsArray(), spare_offsets),
+        constant ? materialized(all_types, spare_types) : types);
   };
   vtkDataArray* const stored = cells.GetConnectivityArray();
   if (const auto ids = memory_of<vtkTypeInt64>(stored); !ids.empty()) return use_ids(ids);
   std::vector<vtkTypeInt32> spare;
-  use_ids(spelled_out(stored, spare));
+  use_ids(materialized(stored, spare));
 }
 
 }  // namespace ferry::contour::detail

@@ -1,5 +1,5 @@
-// Loading, isovalues, warnings and failures.
-#include "tool/command/steps.hpp"
+// Loads the input, chooses the isovalues, and words the warnings and failures of a run.
+#include "tool/command/run_common.hpp"
 
 #include <sys/stat.h>
 
@@ -41,7 +41,7 @@ std::vector<double> isovalues_of(const options& chosen, const interval& range) {
   return levels;
 }
 
-void warn_of_skipped_cells(std::vector<std::string>& warnings, const problem& input,
+void warn_of_skipped_cells(std::vector<std::string>& warnings, const prepared_input& input,
                            const extraction& made) {
   if (made.flat_cells > 0) {
     warnings.push_back(join("skipped ", counted(made.flat_cells, "cell"), " below ",

@@ -14,7 +14,7 @@ struct rank_report {
   std::string failure;
   std::vector<std::string> warnings;
   interval range;
-  int dimension = 0;                 // the most that a cell has
+  int dimension = 0;                 // the highest dimension of any cell
   std::vector<mesh_layout> layouts;  // one for each piece that has points
   std::vector<count_t> triangles;    // for each isovalue
   measures surface;
@@ -25,12 +25,12 @@ struct rank_report {
   double write_seconds = 0;
 };
 
-/// By default, one process alone.
-struct team {
+/// The ranks that run the command. The default is one process alone.
+struct rank_group {
   int rank = 0;
   int size = 1;
 
-  /// Collective: every rank's report, in the order of the ranks.
+  /// Returns every rank's report, in the order of the ranks. All ranks must call it.
   std::function<std::vector<rank_report>(const rank_report&)> exchange =
       [](const rank_report& own) { return std::vector{own}; };
 };
