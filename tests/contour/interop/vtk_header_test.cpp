@@ -98,7 +98,7 @@ TEST(VtkHeader, TheKernelsGetTheGridsOwnMemory) {
   namespace detail = ferry::contour::detail;
   const grid_pointer grid = mixture();
   const auto address = [](auto host) -> const void* {
-    return detail::sent(ferry::cpu_backend{}, host).data();
+    return detail::to_backend(ferry::cpu_backend{}, host).data();
   };
   int calls = 0;
   detail::with_cells(*grid, [&](auto ids, auto offsets, auto types) {
