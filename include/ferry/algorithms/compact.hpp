@@ -43,7 +43,7 @@ struct ends_run {
   FERRY_FN bool operator[](index_t i) const { return i + 1 == count || starts[i + 1]; }
 };
 
-// The combination of some values, back to the start of a run if one lies among them.
+// One element of a segmented scan: the total since its run began, and whether it has that start.
 template <class T>
 struct run_total {
   T value;
@@ -83,22 +83,22 @@ struct values_of_totals {
 /// A new array of the elements that satisfy the predicate, in their order. It waits.
 template <detail::rows In, class Predicate>
 [[nodiscard]] auto copy_if(const In& in, const Predicate& predicate) {
-  const auto site = detail::site_of(in, predicate);
-  auto rows = site.input(in);
-  const detail::satisfies<decltype(rows), decltype(site.function(predicate))> keep{
-      rows, site.function(predicate)};
-  return detail::select_rows(site.backend, in, rows.size(),
+  const auto call = detail::context_of(in, predicate);
+  auto rows = call.input(in);
+  const detail::satisfies<decltype(rows), decltype(call.function(predicate))> keep{
+      rows, call.function(predicate)};
+  return detail::select_rows(call.backend, in, rows.size(),
                              detail::source_of<detail::row_t<decltype(rows)>>(rows), keep);
 }
 
 /// A new array of the first element of each run of equal neighbours. It waits.
 template <detail::rows In, class Equal = std::equal_to<>>
 [[nodiscard]] auto unique(const In& in, const Equal& equal = {}) {
-  const auto site = detail::site_of(in, equal);
-  auto rows = site.input(in);
-  const detail::starts_run<decltype(rows), decltype(site.function(equal))> keep{
-      rows, site.function(equal)};
-  return detail::select_rows(site.backend, in, rows.size(),
+  const auto call = detail::context_of(in, equal);
+  auto rows = call.input(in);
+  const detail::starts_run<decltype(rows), decltype(call.function(equal))> keep{
+      rows, call.function(equal)};
+  return detail::select_rows(call.backend, in, rows.size(),
                              detail::source_of<detail::row_t<decltype(rows)>>(rows), keep);
 }
 
@@ -108,24 +108,24 @@ template <detail::rows Keys, detail::rows Values, class Op = std::plus<>,
           class Equal = std::equal_to<>>
 [[nodiscard]] auto reduce_by_key(const Keys& keys, const Values& values, const Op& op = {},
                                  const Equal& equal = {}) {
-  const auto site = detail::site_of(keys, values, op, equal);
-  auto key_rows = site.input(keys);
-  auto value_rows = site.input(values);
+  const auto call = detail::context_of(keys, values, op, equal);
+  auto key_rows = call.input(keys);
+  auto value_rows = call.input(values);
   detail::check_same_shape("reduce_by_key", "the key array", key_rows, "the value array",
                            value_rows);
   const index_t count = key_rows.size();
   using value = detail::row_t<decltype(value_rows)>;
-  using run_starts = detail::starts_run<decltype(key_rows), decltype(site.function(equal))>;
-  const run_starts starts{key_rows, site.function(equal)};
+  using run_starts = detail::starts_run<decltype(key_rows), decltype(call.function(equal))>;
+  const run_starts starts{key_rows, call.function(equal)};
 
-  const detail::scratch<detail::run_total<value>, decltype(site.backend)> totals(site.backend,
+  const detail::scratch<detail::run_total<value>, decltype(call.backend)> totals(call.backend,
                                                                                  count);
   detail::run_inclusive_scan(
-      site.backend, count,
+      call.backend, count,
       detail::values_with_starts<run_starts, decltype(value_rows)>{starts, value_rows},
-      totals.data(), detail::within_run<decltype(site.function(op))>{site.function(op)});
+      totals.data(), detail::within_run<decltype(call.function(op))>{call.function(op)});
   auto first_keys = ferry::unique(keys, equal);
-  auto last_totals = detail::select_rows(site.backend, values, count,
+  auto last_totals = detail::select_rows(call.backend, values, count,
                                          detail::values_of_totals<value>{totals.data()},
                                          detail::ends_run<run_starts>{starts, count}, op);
   return keyed_values<decltype(first_keys), decltype(last_totals)>{first_keys, last_totals};

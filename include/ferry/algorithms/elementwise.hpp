@@ -68,20 +68,20 @@ inline const char* input_name(std::size_t number) {
   return names[number < 4 ? number : 4];
 }
 
-// The function is the last of `rest`.
+// `rest` holds the inputs, then the function.
 template <class Out, class... Rest, std::size_t... I>
 void transform_inputs(Out&& out, const std::tuple<const Rest&...>& rest,
                       std::index_sequence<I...>) {
   const auto& f = std::get<sizeof...(I)>(rest);
-  const auto site = site_of(out, std::get<I>(rest)..., f);
-  auto to = site.template output<Out>(out);
-  (check_same_shape("transform", "the output", to, input_name(I), site.input(std::get<I>(rest))),
+  const auto call = context_of(out, std::get<I>(rest)..., f);
+  auto to = call.template output<Out>(out);
+  (check_same_shape("transform", "the output", to, input_name(I), call.input(std::get<I>(rest))),
    ...);
   [[maybe_unused]] const auto kept_alive =
       keep_rows_alive<row_t<decltype(to)>>(out, std::get<I>(rest)..., f);
   transform_stable(
-      site.backend, to, site.function(f),
-      stable_input(site.backend, site.input(std::get<I>(rest)), to, reading::own_position)...);
+      call.backend, to, call.function(f),
+      stable_input(call.backend, call.input(std::get<I>(rest)), to, reading::own_position)...);
 }
 
 template <bool Gather, class Out, class In, class Indices>
@@ -108,21 +108,21 @@ struct move_by_index {
 
 template <bool Gather, class Out, class In, class Indices>
 void gather_or_scatter(Out&& out, const In& in, const Indices& indices) {
-  const auto site = site_of(out, in, indices);
-  const auto to = site.template output<Out>(out);
+  const auto call = context_of(out, in, indices);
+  const auto to = call.template output<Out>(out);
   if constexpr (Gather) {
-    check_same_shape("gather", "the output", to, "the index array", site.input(indices));
+    check_same_shape("gather", "the output", to, "the index array", call.input(indices));
   } else {
-    check_same_shape("scatter", "the input", site.input(in), "the index array",
-                     site.input(indices));
+    check_same_shape("scatter", "the input", call.input(in), "the index array",
+                     call.input(indices));
   }
   expect_movable(Gather ? "gather" : "scatter", in);
-  const stable_input from(site.backend, site.input(in), to, reading::anywhere);
-  const stable_input where(site.backend, site.input(indices), to, reading::anywhere);
+  const stable_input from(call.backend, call.input(in), to, reading::anywhere);
+  const stable_input where(call.backend, call.input(indices), to, reading::anywhere);
   [[maybe_unused]] const auto kept_alive = keep_rows_alive<row_t<decltype(to)>>(out, in);
   using body = move_by_index<Gather, std::remove_const_t<decltype(to)>, decltype(from.rows),
                              decltype(where.rows)>;
-  run_each(site.backend, where.rows.size(), body{to, from.rows, where.rows});
+  run_each(call.backend, where.rows.size(), body{to, from.rows, where.rows});
 }
 
 template <class Rows>
@@ -145,37 +145,36 @@ void fill(Out&& out, const typename std::remove_cvref_t<Out>::value_type& value)
   using element = typename std::remove_cvref_t<Out>::value_type;
   if constexpr (detail::allowed<detail::violation_if<!detail::is_plain<element>,
                                                      detail::fill_not_plain, element>>()) {
-    const auto site = detail::site_of(out);
-    auto to = site.template output<Out>(out);
-    detail::run_each(site.backend, to.size(),
-                     detail::fill_rows<decltype(to)>{to, site.input(value)});
+    const auto call = detail::context_of(out);
+    auto to = call.template output<Out>(out);
+    detail::run_each(call.backend, to.size(),
+                     detail::fill_rows<decltype(to)>{to, call.input(value)});
   }
 }
 
 /// `out[i] = first + i * step`.
 template <detail::rows Out, class Value = typename std::remove_cvref_t<Out>::value_type>
 void iota(Out&& out, std::type_identity_t<Value> first = 0, std::type_identity_t<Value> step = 1) {
-  const auto site = detail::site_of(out);
-  auto to = site.template output<Out>(out);
-  detail::run_each(site.backend, to.size(), detail::number_rows<decltype(to)>{to, first, step});
+  const auto call = detail::context_of(out);
+  auto to = call.template output<Out>(out);
+  detail::run_each(call.backend, to.size(), detail::number_rows<decltype(to)>{to, first, step});
 }
 
 /// `out[i] = f(in[i])`. `out` may be `in`. Throws `shape_mismatch` unless the two have one shape.
 template <detail::rows Out, detail::rows In, class F>
 void transform(Out&& out, const In& in, const F& f) {
-  const auto site = detail::site_of(out, in, f);
-  auto to = site.template output<Out>(out);
-  detail::check_same_shape("transform", "the output", to, "the input", site.input(in));
-  const detail::stable_input from(site.backend, site.input(in), to, detail::reading::own_position);
+  const auto call = detail::context_of(out, in, f);
+  auto to = call.template output<Out>(out);
+  detail::check_same_shape("transform", "the output", to, "the input", call.input(in));
+  const detail::stable_input from(call.backend, call.input(in), to, detail::reading::own_position);
   [[maybe_unused]] const auto kept_alive =
       detail::keep_rows_alive<detail::row_t<decltype(to)>>(out, in, f);
   using body =
-      detail::transform_rows<decltype(to), decltype(site.function(f)), decltype(from.rows)>;
-  detail::run_each(site.backend, to.size(), body{to, site.function(f), from.rows});
+      detail::transform_rows<decltype(to), decltype(call.function(f)), decltype(from.rows)>;
+  detail::run_each(call.backend, to.size(), body{to, call.function(f), from.rows});
 }
 
-/// `transform(out, a, b, ..., f)`: `out[i] = f(a[i], b[i], ...)` for any number of inputs,
-/// likewise.
+/// `transform(out, a, b, ..., f)` sets `out[i] = f(a[i], b[i], ...)`, under the same rules.
 template <detail::rows Out, detail::rows First, detail::rows Second, class Next, class... Rest>
 void transform(Out&& out, const First& first, const Second& second, const Next& next,
                const Rest&... rest) {
@@ -199,10 +198,10 @@ void scatter(Out&& out, const In& in, const Indices& indices) {
 /// Reverses the elements in place.
 template <detail::rows Rows>
 void reverse(Rows&& rows) {
-  const auto site = detail::site_of(rows);
-  auto seen = site.template output<Rows>(rows);
+  const auto call = detail::context_of(rows);
+  auto seen = call.template output<Rows>(rows);
   detail::expect_movable("reverse", rows);
-  detail::run_each(site.backend, seen.size() / 2,
+  detail::run_each(call.backend, seen.size() / 2,
                    detail::swap_with_mirror_image<decltype(seen)>{seen});
 }
 

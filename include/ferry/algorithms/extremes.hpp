@@ -43,8 +43,8 @@ struct fetch_first {
 
 template <bool Smaller, class In, class Less>
 auto extreme(const In& in, const Less& less) {
-  const auto site = site_of(in, less);
-  auto rows = site.input(in);
+  const auto call = context_of(in, less);
+  auto rows = call.input(in);
   using value = row_t<decltype(rows)>;
   expect_elements<Smaller>(rows.size());
   const auto op = [&] {
@@ -53,20 +53,20 @@ auto extreme(const In& in, const Less& less) {
       return std::conditional_t<Smaller == (order == key_order::ascending), take_smaller,
                                 take_larger>{};
     } else {
-      return take_by<Smaller, decltype(site.function(less))>{site.function(less)};
+      return take_by<Smaller, decltype(call.function(less))>{call.function(less)};
     }
   }();
-  const scratch<value, decltype(site.backend)> first(site.backend, 1);
-  run_each(site.backend, 1, fetch_first<decltype(rows)>{rows, first.data()});
-  return run_reduce(site.backend, rows.size(), source_of<value>(rows),
-                    fetch(site.backend, first.data()), op);
+  const scratch<value, decltype(call.backend)> first(call.backend, 1);
+  run_each(call.backend, 1, fetch_first<decltype(rows)>{rows, first.data()});
+  return run_reduce(call.backend, rows.size(), source_of<value>(rows),
+                    fetch(call.backend, first.data()), op);
 }
 
 struct positions {
   FERRY_FN index_t operator[](index_t i) const { return i; }
 };
 
-// Of two positions, that of the element which take_by would take.
+// Takes two positions, and returns the one whose element take_by would choose.
 template <bool Smaller, class Rows, class Less>
 struct take_position {
   Rows rows;
@@ -82,49 +82,48 @@ struct row_at_position {
   FERRY_FN row_t<Rows> operator()(index_t i) const { return row_at(rows, i); }
 };
 
-template <bool Smaller, class Site, class In, class Less>
-auto position_taker(const Site& site, const In& in, const Less& less) {
-  auto rows = site.input(in);
+template <bool Smaller, class Context, class In, class Less>
+auto position_taker(const Context& call, const In& in, const Less& less) {
+  auto rows = call.input(in);
   expect_elements<Smaller>(rows.size());
-  return take_position<Smaller, decltype(rows), decltype(site.function(less))>{rows,
-                                                                               site.function(less)};
+  return take_position<Smaller, decltype(rows), decltype(call.function(less))>{rows,
+                                                                               call.function(less)};
 }
 
 template <bool Smaller, class In, class Less>
 index_t extreme_position(const In& in, const Less& less) {
-  const auto site = site_of(in, less);
-  const auto op = position_taker<Smaller>(site, in, less);
-  return run_reduce(site.backend, op.rows.size(), positions{}, index_t{0}, op);
+  const auto call = context_of(in, less);
+  const auto op = position_taker<Smaller>(call, in, less);
+  return run_reduce(call.backend, op.rows.size(), positions{}, index_t{0}, op);
 }
 
 template <bool Smaller, bool AsPosition, class Into, class In, class Less>
 void extreme_into(const Into& result, const In& in, const Less& less) {
-  const auto site = site_of(result.target, in, less);
-  const auto op = position_taker<Smaller>(site, in, less);
+  const auto call = context_of(result.target, in, less);
+  const auto op = position_taker<Smaller>(call, in, less);
   if constexpr (AsPosition) {
-    reduce_to(result, site.backend, op.rows.size(), positions{}, index_t{0}, op);
+    reduce_to(result, call.backend, op.rows.size(), positions{}, index_t{0}, op);
   } else {
-    reduce_to(result, site.backend, op.rows.size(), positions{}, index_t{0}, op,
+    reduce_to(result, call.backend, op.rows.size(), positions{}, index_t{0}, op,
               row_at_position<decltype(op.rows)>{op.rows});
   }
 }
 
 }  // namespace detail
 
-/// The first smallest element, or NaN if there is one among the numbers. Throws `shape_mismatch` if
-/// there is none.
+/// The first smallest element, or NaN if any is one. Throws `shape_mismatch` for an empty array.
 template <detail::rows In, class Less = std::less<>>
 [[nodiscard]] auto minimum(const In& in, const Less& less = {}) {
   return detail::extreme<true>(in, less);
 }
 
-/// The first largest element, or NaN likewise. Throws `shape_mismatch` if there is none.
+/// The first largest element, or NaN if any is one. Throws `shape_mismatch` for an empty array.
 template <detail::rows In, class Less = std::less<>>
 [[nodiscard]] auto maximum(const In& in, const Less& less = {}) {
   return detail::extreme<false>(in, less);
 }
 
-/// The position of the element that `minimum` gives, in row-major order. It throws likewise.
+/// The row-major position of the element that `minimum` gives. It throws as `minimum` does.
 template <detail::rows In, class Less = std::less<>>
 [[nodiscard]] index_t argmin(const In& in, const Less& less = {}) {
   return detail::extreme_position<true>(in, less);

@@ -11,7 +11,7 @@
 namespace ferry {
 namespace detail {
 
-// Each gives a value's bin, or -1.
+// This functor and the next two return a value's bin, or -1 if it lies in none.
 struct bin_is_value {
   index_t bins;
 
@@ -61,7 +61,7 @@ struct bins_by_edge {
   }
 };
 
-// Each is the nearest Sample to the exact edge, so that 0.7F lies on the edge 0.7.
+// Each edge is rounded to the nearest Sample, so that the sample 0.7F lies on the edge 0.7.
 template <class Sample, class Bound>
 std::vector<Bound> edges_of(const even_bins<Bound>& even) {
   std::vector<Bound> edges(static_cast<std::size_t>(even.bins) + 1, even.high);
@@ -117,8 +117,8 @@ struct add_tables {
   }
 };
 
-// The checked back end finds unset memory by changing it, which may move no sample to another bin.
-// It does see a copy change.
+// The checked back end detects a read of unset memory by changing that memory and comparing the
+// results. The counts may come out the same, so the samples are also copied, which shows it.
 template <class Out, class In>
 struct copy_samples : copy_rows<Out, In> {
   static constexpr std::string_view ferry_name() { return "histogram"; }
@@ -126,30 +126,30 @@ struct copy_samples : copy_rows<Out, In> {
 
 template <class In, class Bin>
 auto count_by_bin(const In& in, const Bin& bin_of) {
-  const auto site = site_of(in);
-  auto rows = site.input(in);
-  using backend = decltype(site.backend);
+  const auto call = context_of(in);
+  auto rows = call.input(in);
+  using backend = decltype(call.backend);
   using counter = count_into_tables<decltype(rows), Bin, is_gpu<backend>>;
   if constexpr (access_of<backend>::checks) {
-    const scratch<row_t<decltype(rows)>, backend> samples(site.backend, rows.size());
+    const scratch<row_t<decltype(rows)>, backend> samples(call.backend, rows.size());
     using copy = copy_samples<view_on<row_t<decltype(rows)>, backend>, decltype(rows)>;
-    run_each(site.backend, rows.size(), copy{{{samples.data(), rows.size()}, rows}});
+    run_each(call.backend, rows.size(), copy{{{samples.data(), rows.size()}, rows}});
   }
-  auto totals = zeros<index_t>(site.backend, bin_of.bins);
+  auto totals = zeros<index_t>(call.backend, bin_of.bins);
   const index_t stride = counter::padded(bin_of.bins);
-  // No more counters than elements, or clearing and adding them would be most of the work.
+  // With more counters than elements, clearing and adding them would be most of the work.
   const index_t affordable = rows.size() / stride;
   index_t tables = is_gpu<backend> ? 256 : thread_limit();
   while (tables > 1 && tables > affordable) tables /= 2;
-  const scratch<std::uint32_t, backend> counts(site.backend, tables * stride);
+  const scratch<std::uint32_t, backend> counts(call.backend, tables * stride);
   constexpr index_t round = UINT32_MAX;
   for (index_t first = 0; first < rows.size(); first += round) {
     const index_t last = at_most(first + round, rows.size());
     using flat = view_on<std::uint32_t, backend>;
-    run_each(site.backend, tables * stride, fill_rows<flat>{{counts.data(), tables * stride}, 0});
-    run_each(site.backend, is_gpu<backend> ? last - first : tables,
+    run_each(call.backend, tables * stride, fill_rows<flat>{{counts.data(), tables * stride}, 0});
+    run_each(call.backend, is_gpu<backend> ? last - first : tables,
              counter{rows, bin_of, first, last, tables, counts.data()});
-    run_each(site.backend, bin_of.bins, add_tables{counts.data(), tables, stride, totals.data()});
+    run_each(call.backend, bin_of.bins, add_tables{counts.data(), tables, stride, totals.data()});
   }
   return totals;
 }
@@ -196,7 +196,7 @@ template <detail::rows In, class Low, class High>
     return detail::count_by_bin(in, bin_of);
   } else {
     const std::vector<bound> known = detail::edges_of<value>(bin_of);
-    const auto edges = ferry::adapt(detail::site_of(in).backend, known);
+    const auto edges = ferry::adapt(detail::context_of(in).backend, known);
     return detail::count_by_bin(
         in, detail::bins_by_edge<bound>{bins, known.front(), known.back(), edges.data()});
   }

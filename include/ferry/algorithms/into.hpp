@@ -30,7 +30,8 @@ struct store_result {
   FERRY_FN void operator()(index_t /*item*/) const { put(*out, static_cast<Out>(finish(*total))); }
 };
 
-// The box gets finish(the reduction), in its own type. `backend` may be the box's in its own type.
+// Stores finish(the reduction) in the box, converted to the box's type. If the box is on an
+// any_backend, `backend` may be the concrete back end behind it.
 template <class Backend, class Stored, class BoxBackend, class Source, class T, class Op,
           class Finish = as_it_is>
 void reduce_to(const into_argument<Stored, BoxBackend>& result, const Backend& backend,

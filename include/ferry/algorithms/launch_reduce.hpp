@@ -1,8 +1,8 @@
 // launch_reduce: combines the values that a kernel's items return, without storing them.
 #pragma once
 
+#include <ferry/algorithms/call_context.hpp>
 #include <ferry/algorithms/into.hpp>
-#include <ferry/algorithms/site.hpp>
 #include <ferry/launch/launch.hpp>
 #include <type_traits>
 #include <utility>
@@ -59,7 +59,7 @@ struct item_values<Value, range<N>> {
 
   FERRY_FN auto operator[](index_t i) const { return value(coord_at(items, i)); }
 
-  // A source along the last dimension, with which the CPU need not divide for each item.
+  // A source for one row of the range. It spares the CPU a division for each item.
   struct row {
     Value value;
     coord<N> start;
@@ -78,7 +78,7 @@ struct item_values<Value, range<N>> {
   row row_through(const coord<N>& place) const { return {value, place}; }
 };
 
-// For the checked back end, which can watch a kernel only as a launch of its own.
+// Stores each item's value, as the checked back end can check a kernel only in a launch of its own.
 template <class T, class Job, class Range, class Access>
 struct job_storing_values : Job {
   T* values;
@@ -153,16 +153,16 @@ void launch_reduce_on(Result& result, const Backend* named, Kernel&& kernel,
         if (given.settings.group_size != 0)
           check_group(backend, name, given.settings.group_size, 0);
         if constexpr (can_bind<Backend, false, as_data<Op>>()) {
-          const site<On> here{backend};
-          using start = decltype(here.input(init));
-          const result_taker<Result, On, start, decltype(here.function(op))> reduce{
-              result, backend, here.input(init), here.function(op)};
+          const call_context<On> call{backend};
+          using start = decltype(call.input(init));
+          const result_taker<Result, On, start, decltype(call.function(op))> reduce{
+              result, backend, call.input(init), call.function(op)};
           reduce_job<start>(backend, items, job, given.settings, reduce);
         }
       };
       bind_and_run<position_t<Range>>(
           named, run, std::forward<Kernel>(kernel),
-          told_of(item_count(items), std::forward<Argument>(arguments))...);
+          with_item_count(item_count(items), std::forward<Argument>(arguments))...);
     }
   }
 }
@@ -181,7 +181,7 @@ template <backend_type Backend, class Kernel, class Range, class T, class Op, cl
   return result.value();
 }
 
-/// The same, where the arguments live.
+/// The same, on the back end that holds the arguments.
 template <class Kernel, class Range, class T, class Op, class... Argument>
   requires(!backend_type<std::remove_cvref_t<Kernel>> && !detail::is_into<Kernel>)
 [[nodiscard]] T launch_reduce(Kernel&& kernel, const Range& range, const T& init, const Op& op,
@@ -194,7 +194,7 @@ template <class Kernel, class Range, class T, class Op, class... Argument>
   return result.value();
 }
 
-/// The same `into` a box, where that is, with no wait.
+/// The same `into` a box. It runs on the box's back end, and does not wait.
 template <detail::is_into Into, class Kernel, class Range, class T, class Op, class... Argument>
 void launch_reduce(const Into& result, Kernel&& kernel, const Range& range, const T& init,
                    const Op& op, Argument&&... arguments) {

@@ -88,48 +88,40 @@ void run_select(const Backend& backend, index_t count, const Source& source, con
   timer.stop();
 }
 
-template <class Native, class Key, class Value, class Less, class Sort>
-void sort_natively([[maybe_unused]] const Native& native, [[maybe_unused]] index_t count,
-                   [[maybe_unused]] Key* keys, [[maybe_unused]] Value* values,
-                   [[maybe_unused]] const Less& less, const Sort& sort) {
-  if constexpr (requires { native.template order_may_fault<Key, Less>(); }) {
-    if (native.template order_may_fault<Key, Less>()) {
-      return generic_sort(native.backend, count, keys, values, less);
-    }
-  }
-  sort();
-}
-
-template <class Backend, class Key, class Less>
-void run_sort(const Backend& backend, index_t count, Key* keys, const Less& less) {
-  if (count < 2) return;
-  [[maybe_unused]] const native_algorithms<Backend> native{backend};
-  kernel_timer timer(backend, "ferry::sort");
-  if constexpr (requires { native.sort(count, keys, less); }) {
-    sort_natively(native, count, keys, static_cast<no_values*>(nullptr), less,
-                  [&] { native.sort(count, keys, less); });
-  } else {
-    generic_sort(backend, count, keys, static_cast<no_values*>(nullptr), less);
-  }
-  timer.stop();
-}
-
+// If Value is no_values, only the keys are sorted.
 template <class Backend, class Key, class Value, class Less>
 void run_sort_by_key(const Backend& backend, index_t count, Key* keys, Value* values,
                      const Less& less) {
   if (count < 2) return;
+  constexpr bool keys_only = std::is_same_v<Value, no_values>;
   [[maybe_unused]] const native_algorithms<Backend> native{backend};
-  kernel_timer timer(backend, "ferry::sort_by_key");
-  if constexpr (requires { native.sort_by_key(count, keys, values, less); }) {
-    sort_natively(native, count, keys, values, less,
-                  [&] { native.sort_by_key(count, keys, values, less); });
+  kernel_timer timer(backend, keys_only ? "ferry::sort" : "ferry::sort_by_key");
+  constexpr bool native_sort = keys_only && requires { native.sort(count, keys, less); };
+  constexpr bool native_by_key =
+      !keys_only && requires { native.sort_by_key(count, keys, values, less); };
+  if constexpr ((native_sort || native_by_key) &&
+                requires { native.template order_may_fault<Key, Less>(); }) {
+    if (native.template order_may_fault<Key, Less>()) {
+      generic_sort(backend, count, keys, values, less);
+      return timer.stop();
+    }
+  }
+  if constexpr (native_sort) {
+    native.sort(count, keys, less);
+  } else if constexpr (native_by_key) {
+    native.sort_by_key(count, keys, values, less);
   } else {
     generic_sort(backend, count, keys, values, less);
   }
   timer.stop();
 }
 
-// An any_backend has those of the back end that it stands for.
+template <class Backend, class Key, class Less>
+void run_sort(const Backend& backend, index_t count, Key* keys, const Less& less) {
+  run_sort_by_key(backend, count, keys, static_cast<no_values*>(nullptr), less);
+}
+
+// An any_backend forwards each operation to the back end that it stands for.
 template <>
 struct native_algorithms<any_backend> {
   const any_backend& backend;

@@ -40,7 +40,7 @@ using sum_t = std::conditional_t<!std::is_integral_v<T>, T,
 // Each pass shortens the axis by this factor, which makes the whole a tree.
 inline constexpr index_t axis_run = 32;
 
-// An array as outer x length x inner, where `length` lies along the axis.
+// One pass over an array that is seen as outer x length x inner, with `length` along the axis.
 template <class T, class Source, class Op>
 struct shorten_axis {
   Source source;
@@ -76,47 +76,28 @@ void reduce_axis(const Backend& backend, const Source& source, index_t outer, in
     reduce_axis(backend, static_cast<const T*>(partials.data()), outer, runs, inner, init, op, out);
 }
 
-template <class In, class T, class Op>
-T reduce_all(const In& in, const T& init, const Op& op) {
-  const auto site = site_of(in, op);
-  const auto rows = site.input(in);
-  const auto start = site.input(init);
-  using value = std::remove_const_t<decltype(start)>;
-  return static_cast<T>(
-      run_reduce(site.backend, rows.size(), source_of<value>(rows), start, site.function(op)));
-}
-
-template <class Into, class In, class T, class Op>
-void reduce_all_into(const Into& result, const In& in, const T& init, const Op& op) {
-  const auto site = site_of(result.target, in, op);
-  const auto rows = site.input(in);
-  auto start = site.input(init);
-  reduce_to(result, site.backend, rows.size(), source_of<decltype(start)>(rows), start,
-            site.function(op));
-}
-
 // Whether a count is at least a number.
 struct reaches {
   index_t least;
   FERRY_FN bool operator()(index_t count) const { return count >= least; }
 };
 
-// `finish` is made from the number of elements.
+// Stores finish(how many elements match), where make_finish(number of elements) gives `finish`.
 template <class Into, class In, class Predicate, class MakeFinish>
 void count_into(const Into& result, const In& in, const Predicate& predicate,
                 const MakeFinish& make_finish) {
-  const auto site = site_of(result.target, in, predicate);
-  auto rows = site.input(in);
-  const one_if<decltype(rows), decltype(site.function(predicate))> ones{rows,
-                                                                        site.function(predicate)};
-  reduce_to(result, site.backend, rows.size(), ones, index_t{0}, std::plus<>{},
+  const auto call = context_of(result.target, in, predicate);
+  auto rows = call.input(in);
+  const one_if<decltype(rows), decltype(call.function(predicate))> ones{rows,
+                                                                        call.function(predicate)};
+  reduce_to(result, call.backend, rows.size(), ones, index_t{0}, std::plus<>{},
             make_finish(rows.size()));
 }
 
 template <class In, class T, class Op>
 auto reduce_along(const In& in, axis along, const T& init, const Op& op) {
-  const auto site = site_of(in, op);
-  const auto rows = site.input(in);
+  const auto call = context_of(in, op);
+  const auto rows = call.input(in);
   constexpr int rank = rule_of<decltype(rows)>::rank;
   static_assert(rank > 1, "ferry: reducing along an axis needs two or more dimensions.");
   if (along.dimension < 0 || along.dimension >= rank) {
@@ -125,14 +106,14 @@ auto reduce_along(const In& in, axis along, const T& init, const Op& op) {
   }
   coord<rank - 1> shape{};
   for (int d = 0; d < rank - 1; ++d) shape[d] = rows.extent(d < along.dimension ? d : d + 1);
-  auto result = new_array<array<T, decltype(site.backend), rank - 1>>(site.backend, shape.indices);
+  auto result = new_array<array<T, decltype(call.backend), rank - 1>>(call.backend, shape.indices);
   if (result.empty()) return result;
   index_t outer = 1;
   for (int d = 0; d < along.dimension; ++d) outer *= shape[d];
-  const auto start = site.input(init);
+  const auto start = call.input(init);
   [[maybe_unused]] const auto kept_alive = keep_rows_alive<T>(result, in, init, op);
-  reduce_axis(site.backend, source_of<std::remove_const_t<decltype(start)>>(rows), outer,
-              rows.extent(along.dimension), result.size() / outer, start, site.function(op),
+  reduce_axis(call.backend, source_of<std::remove_const_t<decltype(start)>>(rows), outer,
+              rows.extent(along.dimension), result.size() / outer, start, call.function(op),
               result.data());
   return result;
 }
@@ -144,7 +125,12 @@ template <detail::rows In, class T, class Op = std::plus<>>
   requires(!std::is_same_v<T, axis>)
 [[nodiscard]] T reduce(const In& in, const T& init, const Op& op = {}) {
   detail::expect_no_truncation<T, In>();
-  return detail::reduce_all(in, init, op);
+  const auto call = detail::context_of(in, op);
+  const auto rows = call.input(in);
+  auto start = call.input(init);
+  return static_cast<T>(detail::run_reduce(call.backend, rows.size(),
+                                           detail::source_of<decltype(start)>(rows), start,
+                                           call.function(op)));
 }
 
 /// The same along one axis, into a new array that lacks that dimension. Throws `shape_mismatch` if
@@ -164,20 +150,20 @@ template <detail::rows In>
 /// How many elements satisfy the predicate.
 template <detail::rows In, class Predicate>
 [[nodiscard]] index_t count_if(const In& in, const Predicate& predicate) {
-  const auto site = detail::site_of(in, predicate);
-  auto rows = site.input(in);
-  const detail::one_if<decltype(rows), decltype(site.function(predicate))> ones{
-      rows, site.function(predicate)};
-  return detail::run_reduce(site.backend, rows.size(), ones, index_t{0}, std::plus<>{});
+  const auto call = detail::context_of(in, predicate);
+  auto rows = call.input(in);
+  const detail::one_if<decltype(rows), decltype(call.function(predicate))> ones{
+      rows, call.function(predicate)};
+  return detail::run_reduce(call.backend, rows.size(), ones, index_t{0}, std::plus<>{});
 }
 
-/// False for an empty array. It looks at every element.
+/// Whether some element satisfies the predicate, so false for an empty array. It tests them all.
 template <detail::rows In, class Predicate>
 [[nodiscard]] bool any_of(const In& in, const Predicate& predicate) {
   return ferry::count_if(in, predicate) > 0;
 }
 
-/// True for an empty array. It looks at every element.
+/// Whether every element satisfies the predicate, so true for an empty array. It tests them all.
 template <detail::rows In, class Predicate>
 [[nodiscard]] bool all_of(const In& in, const Predicate& predicate) {
   return ferry::count_if(in, predicate) == static_cast<index_t>(in.size());
@@ -187,7 +173,11 @@ template <detail::rows In, class Predicate>
 template <detail::is_into Into, detail::rows In, class T, class Op = std::plus<>>
 void reduce(const Into& result, const In& in, const T& init, const Op& op = {}) {
   detail::expect_no_truncation<T, In>();
-  detail::reduce_all_into(result, in, init, op);
+  const auto call = detail::context_of(result.target, in, op);
+  const auto rows = call.input(in);
+  auto start = call.input(init);
+  detail::reduce_to(result, call.backend, rows.size(), detail::source_of<decltype(start)>(rows),
+                    start, call.function(op));
 }
 template <detail::is_into Into, detail::rows In>
 void sum(const Into& result, const In& in) {

@@ -1,21 +1,19 @@
-// Between views of rows and the primitives, which know only pointers and sources.
+// Connects an algorithm's views to primitives.hpp, which knows only pointers and sources. A "row"
+// is one element of an array, or one row of a soa.
 #pragma once
 
-#include <ferry/algorithms/site.hpp>
+#include <ferry/algorithms/call_context.hpp>
 #include <ferry/memory/keep_alive/for_algorithms.hpp>
 #include <ferry/memory/keep_alive/movable_rows.hpp>
 #include <string>
 
 namespace ferry::detail {
 
-template <class View>
-inline constexpr bool is_contiguous_view = is_view<View>;
-
-// Its elements are real objects, and it has extents.
+// A view with extents whose elements are real objects, unlike a soa's proxies.
 template <class View>
 inline constexpr bool is_shaped_view = is_view<View> || is_strided<View>;
 
-// The type in which a row is stored. A proxy converts to it.
+// Row i in the type in which it is stored. A soa's proxy is converted to a value.
 template <class View>
 FERRY_FN decltype(auto) row_at(const View& rows, index_t i) {
   if constexpr (is_shaped_view<View>) {
@@ -42,10 +40,10 @@ struct rows_as {
   FERRY_FN T operator[](index_t i) const { return static_cast<T>(row_at(rows, i)); }
 };
 
-// A pointer where it can be, because the back ends are fastest on those.
+// The rows as a source of T. It is a pointer where possible, as back ends are fastest on those.
 template <class T, class View>
 auto source_of(const View& rows) {
-  if constexpr (is_contiguous_view<View> && std::is_same_v<T, row_t<View>>) {
+  if constexpr (is_view<View> && std::is_same_v<T, row_t<View>>) {
     return static_cast<const T*>(rows.data());
   } else {
     return rows_as<T, View>{rows};
@@ -68,7 +66,7 @@ using view_on = view<T, 1, access_of<Backend>>;
 template <class View, class Backend>
 class contiguous_copy {
   using row = row_t<View>;
-  static constexpr bool in_place = is_contiguous_view<View>;
+  static constexpr bool in_place = is_view<View>;
 
  public:
   contiguous_copy(const Backend& backend, const View& rows)
@@ -116,7 +114,7 @@ byte_range bytes_under(const strided<View, N>& x) {
   return bytes_under(x.storage);
 }
 
-// Of two views over the same bytes.
+// Whether two views over the same bytes have each position at the same address.
 template <class A, class B>
 bool have_same_steps([[maybe_unused]] const A& a, [[maybe_unused]] const B& b) {
   if constexpr (!is_strided<A> && !is_strided<B>) {
@@ -142,7 +140,7 @@ template <class Backend>
 // Whether an item reads only the input at the position that it writes, or all is read beforehand.
 enum class reading { own_position, anywhere, beforehand };
 
-// An input that writing the output cannot change: where the two overlap, it is a copy.
+// An input that writing the output cannot change: it is copied if the two overlap harmfully.
 template <class View, class Backend>
 class stable_input {
  public:
@@ -218,9 +216,9 @@ template <class Storage, int N>
 struct element_for<strided<Storage, N>> : element_for<Storage> {};
 
 // A new array, or a soa if `in` is one, of source[i] wherever keep[i] holds.
-template <class In, class Backend, class Source, class Keep, class... Lender>
+template <class In, class Backend, class Source, class Keep, class... Owner>
 auto select_rows(const Backend& backend, const In& in, index_t count, const Source& source,
-                 const Keep& keep, const Lender&... also) {
+                 const Keep& keep, const Owner&... also) {
   using stored = std::remove_cvref_t<decltype(source[0])>;
   using result_type = array<typename element_for<In>::type, Backend>;
   expect_movable("copy_if or unique", in);
@@ -232,9 +230,9 @@ auto select_rows(const Backend& backend, const In& in, index_t count, const Sour
   if constexpr (is_instance<In, soa>) {
     using columns = adapted_t<soa<host_t<typename In::value_type>>, Backend>;
     const auto split = allocate_soa<columns>(backend, result.size());
-    const site<Backend> here{backend};
-    using copy = copy_rows<decltype(here.input(split)), decltype(here.input(result))>;
-    run_each(backend, result.size(), copy{here.input(split), here.input(result)});
+    const call_context<Backend> call{backend};
+    using copy = copy_rows<decltype(call.input(split)), decltype(call.input(result))>;
+    run_each(backend, result.size(), copy{call.input(split), call.input(result)});
     (void)keep_rows_alive<stored>(split, in, also...);
     return split;  // NOLINT(performance-no-automatic-move): a copy of handles
   } else {

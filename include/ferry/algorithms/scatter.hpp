@@ -67,20 +67,20 @@ void scatter_in_order(const Backend& backend, const Out& out, const In& in, cons
 template <detail::rows Out, detail::rows In, detail::rows Indices, class Op>
 void scatter(Out&& out, const In& in, const Indices& indices, const Op& op) {
   using namespace detail;
-  const auto here = site_of(out, in, indices, op);
-  auto to = here.template output<Out>(out);
+  const auto call = context_of(out, in, indices, op);
+  auto to = call.template output<Out>(out);
   using value = row_t<decltype(to)>;
   static_assert(std::is_integral_v<typename Indices::value_type>,
                 "ferry: the indices of scatter, its third argument, must be integers.");
-  check_same_shape("scatter", "the input", here.input(in), "the index array", here.input(indices));
+  check_same_shape("scatter", "the input", call.input(in), "the index array", call.input(indices));
   if constexpr (is_standard_op<Op, std::plus, value> && is_summable<decltype(to)>()) {
-    const stable_input from(here.backend, here.input(in), to, reading::anywhere);
-    const stable_input where(here.backend, here.input(indices), to, reading::anywhere);
-    ferry::launch(here.backend, add_by_index{}, where.rows.size(), summed(to), from.rows,
+    const stable_input from(call.backend, call.input(in), to, reading::anywhere);
+    const stable_input where(call.backend, call.input(indices), to, reading::anywhere);
+    ferry::launch(call.backend, add_by_index{}, where.rows.size(), summed(to), from.rows,
                   where.rows);
   } else {
     [[maybe_unused]] const auto kept_alive = keep_rows_alive<value>(out, in, op);
-    scatter_in_order(here.backend, to, here.input(in), here.input(indices), here.function(op));
+    scatter_in_order(call.backend, to, call.input(in), call.input(indices), call.function(op));
   }
 }
 

@@ -150,19 +150,19 @@ concept has_ragged_rows =
 /// waits and which must not overlap, or else lie along the last dimension.
 template <detail::rows Rows, class Less = std::less<>>
 void sort_rows(Rows&& rows, const Less& less = {}) {
-  const auto site = detail::site_of(rows, less);
-  auto all = site.template output<Rows>(rows);
+  const auto call = detail::context_of(rows, less);
+  auto all = call.template output<Rows>(rows);
   using view_type = decltype(all);
   if constexpr (!detail::allowed<detail::violation_if<!detail::is_shaped_view<view_type>,
                                                       detail::has_no_rows, Rows>>()) {
     return;
   } else if constexpr (detail::has_ragged_rows<view_type>) {
     detail::expect_movable("sort_rows", rows, 2);
-    detail::sort_ragged_rows(site.backend, all, site.function(less));
+    detail::sort_ragged_rows(call.backend, all, call.function(less));
   } else if constexpr (detail::allowed<detail::violation_if<detail::rule_of<view_type>::rank == 1,
                                                             detail::has_no_rows, Rows>>()) {
     detail::expect_movable("sort_rows", rows);
-    detail::sort_matrix_rows(site.backend, all, site.function(less));
+    detail::sort_matrix_rows(call.backend, all, call.function(less));
   }
 }
 

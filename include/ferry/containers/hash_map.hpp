@@ -12,7 +12,7 @@
 namespace ferry {
 namespace detail {
 
-// A struct's std::hash and == might tell other keys apart than the map does.
+// A struct key is hashed by its fields, as its own std::hash and == might disagree with the map.
 template <class Key, class Value>
 using host_hash_map =
     std::conditional_t<std::is_scalar_v<Key> && std::is_default_constructible_v<std::hash<Key>>,
@@ -27,8 +27,8 @@ struct found_entry {
   FERRY_FN explicit operator bool() const { return place != nullptr; }
   FERRY_FN bool operator==(const found_entry& other) const { return place == other.place; }
   FERRY_FN auto operator*() const {
-    using access = typename Table::access_type;
-    access::check_present(nullptr, place != nullptr, "a key that find has not found is used");
+    Table::access::check_present(nullptr, place != nullptr,
+                                 "a key that find has not found is used");
     return map_entry<typename Slot::key_type, const_like<Slot, typename Slot::mapped_type>>{
         place->first, Table::value_in(*place)};
   }
@@ -63,7 +63,7 @@ void for_each_entry(const Storage& storage, reader source, const F& f) {
   }
 }
 
-// Both parts are arrays, or in a kernel views. `Value` is the host's type for the values.
+// Storage and Numbers are arrays, or views in a kernel. Value is the host's type for the values.
 template <class Storage, class Numbers, class Value>
 struct basic_hash_map {
   using slot = typename Storage::value_type;
@@ -74,9 +74,12 @@ struct basic_hash_map {
   Storage storage;
   Numbers bookkeeping;
 
+  FERRY_DETAIL_HOST_TYPES_TOO
+  FERRY_FN bool empty() const { return size() == 0; }
+
   // In a kernel
 
-  // True if the key is new, and fits. A key that is there keeps its value.
+  // Returns true if the key is new and fits. A key that is already there keeps its value.
   FERRY_FN bool insert(const key_type& key, const mapped_type& value) const
     requires is_view<Storage>
   {
@@ -109,16 +112,11 @@ struct basic_hash_map {
     return found_entry<decltype(table()), typename Storage::element_type>{nullptr};
   }
 
-  // For a launch that does not insert.
+  // The size is valid only in a launch that does not insert.
   FERRY_FN index_t size() const
     requires is_view<Storage>
   {
     return bookkeeping.empty() ? 0 : map_counters::keys_in(bookkeeping);
-  }
-  FERRY_FN bool empty() const
-    requires is_view<Storage>
-  {
-    return size() == 0;
   }
 
   // On the host
@@ -132,11 +130,6 @@ struct basic_hash_map {
     requires is_handle<Storage>
   {
     return map_counters::keys_in(numbers());
-  }
-  bool empty() const
-    requires is_handle<Storage>
-  {
-    return size() == 0;
   }
   index_t capacity() const
     requires is_handle<Storage>

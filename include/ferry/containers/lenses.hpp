@@ -31,6 +31,7 @@ template <class Path, std::size_t From>
 struct path_step {
   static constexpr std::size_t dot = next_dot(Path::text(), From);
   static constexpr bool last = dot == std::string_view::npos;
+  using rest = path_step<Path, dot + 1>;
   static constexpr std::string_view name() { return Path::text().substr(From, dot - From); }
 };
 
@@ -97,7 +98,7 @@ constexpr void overwrite(T& x, Value&& value) {
   }
 }
 
-// A copy to change. A proxy would change what it refers to, so it specialises this.
+// Makes the copy that `set` and `modify` change. Proxies specialise it, as their copies alias.
 template <class T>
 struct copy_of {
   static constexpr T make(const T& x) { return x; }

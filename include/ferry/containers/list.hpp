@@ -15,7 +15,7 @@ FERRY_DETAIL_REASON(growing_not_plain,
                     "a list or a hash map holds plain elements only. Store an index into nested "
                     "data instead.");
 
-// False if that is another list's buffer, or full.
+// Returns false if the buffer is full or belongs to another list.
 template <class T>
 [[gnu::always_inline]] inline bool append_to(append_buffer& buffer, const index_t* wanted,
                                              const T& value) {
@@ -26,17 +26,17 @@ template <class T>
   return true;
 }
 
-// False if this thread has no buffer for the list, and must ask the list itself.
+// Appends after claiming or flushing a buffer. False if this thread can get none for the list.
 template <class T>
-[[gnu::noinline]] bool append_after_all(index_t* wanted, T* elements, index_t capacity, T value) {
+[[gnu::noinline]] bool append_slow_path(index_t* wanted, T* elements, index_t capacity, T value) {
   fault_catcher* const catcher = this_thread().hooks.catcher;
   if (catcher == nullptr || wanted == nullptr) return false;
-  append_buffer* const buffer = catcher->make_room(wanted, elements, capacity, sizeof(T));
+  append_buffer* const buffer = catcher->buffer_for(wanted, elements, capacity, sizeof(T));
   return buffer != nullptr && append_to(*buffer, wanted, value);
 }
 
-// Both parts are arrays, or in a kernel views. The bookkeeping is one number: how many elements
-// have been offered.
+// Storage and Counter are arrays, or views in a kernel. The counter is one number: how many
+// elements have been pushed, dropped ones included.
 template <class Storage, class Counter>
 struct basic_list {
   using value_type = typename Storage::value_type;
@@ -46,6 +46,9 @@ struct basic_list {
   Counter bookkeeping;
 
   constexpr index_t capacity() const { return storage.size(); }
+  FERRY_DETAIL_HOST_TYPES_TOO
+  FERRY_FN index_t size() const { return at_most(wanted(), capacity()); }
+  FERRY_FN bool empty() const { return size() == 0; }
 
   // In a kernel
 
@@ -66,21 +69,11 @@ struct basic_list {
     put(storage[position], value);
   }
 
-  // These are for a launch that does not append.
+  // size(), empty() and the members below are valid only in a launch that does not append.
   FERRY_FN index_t wanted() const
     requires is_view<Storage>
   {
     return bookkeeping.empty() ? 0 : bookkeeping[0];
-  }
-  FERRY_FN index_t size() const
-    requires is_view<Storage>
-  {
-    return at_most(wanted(), capacity());
-  }
-  FERRY_FN bool empty() const
-    requires is_view<Storage>
-  {
-    return size() == 0;
   }
   FERRY_FN auto elements() const
     requires is_view<Storage>
@@ -121,16 +114,6 @@ struct basic_list {
     download(backend(), &offered, address_of(bookkeeping), bytes_of(bookkeeping));
     return offered;
   }
-  index_t size() const
-    requires is_handle<Storage>
-  {
-    return at_most(wanted(), capacity());
-  }
-  bool empty() const
-    requires is_handle<Storage>
-  {
-    return size() == 0;
-  }
   auto elements()
     requires is_handle<Storage>
   {
@@ -163,7 +146,7 @@ struct basic_list {
     append_buffer* const buffers = this_thread().hooks.appending;
     index_t* const counter = bookkeeping.data();
     return append_to(buffers[0], counter, value) || append_to(buffers[1], counter, value) ||
-           append_after_all(counter, storage.data(), capacity(), value);
+           append_slow_path(counter, storage.data(), capacity(), value);
   }
 };
 

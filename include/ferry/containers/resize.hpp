@@ -10,7 +10,7 @@
 namespace ferry {
 namespace detail {
 
-// `made` has the new shape and its filling.
+// Copies the elements that fit from `old` into `made`, which has the new shape and is filled.
 template <class T, class Backend, int N>
 array<T, Backend, N> with_elements_of(array<T, Backend, N> made, const array<T, Backend, N>& old) {
   expect_movable("resize", old);
@@ -23,7 +23,7 @@ array<T, Backend, N> with_elements_of(array<T, Backend, N> made, const array<T, 
                   strided_layout<N>::dense(shape_of(made)).strides, address_of(old),
                   strided_layout<N>::dense(shape_of(old)).strides);
   }
-  // Or it would share its inner arrays with the old one, and keep every earlier size alive.
+  // Without a clone it would share inner arrays with `old`, and so keep every earlier size alive.
   if constexpr (!is_plain<T>) made = ferry::clone(made);
   return made;
 }

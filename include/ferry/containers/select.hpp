@@ -36,7 +36,8 @@ std::size_t offset_in() {
   }
 }
 
-// A real object's storage lies outside its block, and a kernel can free it.
+// The owner of a selected field. A real object's storage lies outside its block, and a kernel can
+// free it.
 template <class Field, class T, class Backend>
 std::shared_ptr<block> owner_of_selected(const image_handle<T, Backend>& x, void* elements,
                                          std::size_t bytes) {
@@ -86,24 +87,18 @@ auto field_on_backend(const image_handle<T, Backend>& x) {
   }
 }
 
-template <class Path, std::size_t From>
-struct path_from {
-  using step = path_step<Path, From>;
-  using rest = path_from<Path, step::dot + 1>;
-};
-
 template <class T, class... Path>
 auto select_fields(T& x, type_list<Path...>);
 
-// The paths that go on into field I. There are none if one of them ends there.
+// What remains of each path that enters field I. The list is empty if a path selects I whole.
 template <std::size_t I, class T, class... Path>
 constexpr auto paths_into() {
-  if constexpr (((position_in<typename Path::step, T>() == I && Path::step::last) || ...)) {
+  if constexpr (((position_in<Path, T>() == I && Path::last) || ...)) {
     return type_list<>{};
   } else {
     return (type_list<>{} + ... +
-            std::conditional_t<position_in<typename Path::step, T>() == I,
-                               type_list<typename Path::rest>, type_list<>>{});
+            std::conditional_t<position_in<Path, T>() == I, type_list<typename Path::rest>,
+                               type_list<>>{});
   }
 }
 
@@ -139,7 +134,7 @@ constexpr auto each_once(type_list<Known...>, First, Rest... rest) {
 template <class T, class... Path, std::size_t... I>
 auto select_at(T& x, type_list<Path...>, type_list<index_constant<I>...>) {
   using whole = selected_t<T>;
-  if constexpr (!is_image_handle<T> && (Path::step::last && ...)) {
+  if constexpr (!is_image_handle<T> && (Path::last && ...)) {
     return mirror_t<const_like<T, subset<whole, I...>>, reference_form>{
         {{field_at<I, whole>::get(x)}...}};
   } else {
@@ -159,7 +154,7 @@ auto select_at(T& x, type_list<Path...>, type_list<index_constant<I>...>) {
 }
 
 template <class Whole, class Path, std::size_t From>
-auto if_missing(path_from<Path, From>) {
+auto if_missing(path_step<Path, From>) {
   return std::conditional_t<position_in<path_step<Path, From>, Whole>() == no_field,
                             decltype(missing_field<Path, Whole>()), type_list<>>{};
 }
@@ -168,9 +163,8 @@ template <class T, class... Path>
 auto select_fields(T& x, type_list<Path...> paths) {
   using whole = selected_t<T>;
   if constexpr (allowed<decltype((type_list<>{} + ... + if_missing<whole>(Path{})))>()) {
-    return select_at(
-        x, paths,
-        each_once(type_list<>{}, index_constant<position_in<typename Path::step, whole>()>{}...));
+    return select_at(x, paths,
+                     each_once(type_list<>{}, index_constant<position_in<Path, whole>()>{}...));
   }
 }
 
@@ -186,7 +180,7 @@ template <detail::fixed_string... Name, class T>
   if constexpr (detail::allowed<
                     detail::violation_if<!lasts, detail::selected_from_temporary, T>>()) {
     return detail::select_fields(
-        x, detail::type_list<detail::path_from<detail::spelling_of<Name>, 0>...>{});
+        x, detail::type_list<detail::path_step<detail::spelling_of<Name>, 0>...>{});
   }
 }
 

@@ -113,7 +113,7 @@ class soa {
     detail::visit_columns(columns_, [&](auto& column) { column.reserve(rows); });
   }
 
-  /// If one of these throws, the rows are as they were.
+  /// If `push_back`, `resize` or `insert` throws, the rows are as they were.
   void push_back(T row)
     requires is_host
   {

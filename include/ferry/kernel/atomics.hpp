@@ -41,7 +41,7 @@ FERRY_FN auto* numbers_of(T& x) {
 template <class T>
 class summand;
 
-// What atomic_add updates in one step. The others have overloads of their own.
+// A type that atomic_add updates in one step. Complex numbers, arrays and summands have overloads.
 template <class T>
 concept is_one_target = !has_several_numbers<T> && !is_instance<std::remove_const_t<T>, summand>;
 
@@ -96,7 +96,7 @@ FERRY_FN void atomic_add(T& target, const std::type_identity_t<T>& value) {
   detail::update_each_number<detail::atomic_op::add>(target, value);
 }
 
-/// Subtracts likewise.
+/// Subtracts from each number of a complex number or a `std::array`, and returns nothing.
 template <detail::has_several_numbers T>
 FERRY_FN void atomic_sub(T& target, const std::type_identity_t<T>& value) {
   detail::update_each_number<detail::atomic_op::subtract>(target, value);

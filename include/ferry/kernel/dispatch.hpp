@@ -35,7 +35,8 @@ using pointee_t = std::remove_pointer_t<decltype(ferry::raw(std::declval<const P
 template <class Base>
 concept needs_dispatch = std::is_polymorphic_v<Base> && !std::is_final_v<Base>;
 
-// In a member function the FERRY_DERIVED is yet to come, so there the base gives the result's type.
+// The class that gives visit's result type. It is the first derived class, or the base inside a
+// member function, where the FERRY_DERIVED is yet to come.
 template <class Base, class F>
 constexpr auto find_sample() {
   if constexpr (needs_dispatch<Base> && has_derived_list<std::remove_const_t<Base>, F>) {
@@ -49,14 +50,14 @@ template <class Base, class F>
 using visit_result =
     decltype(std::declval<F>()(std::declval<typename decltype(find_sample<Base, F>())::type&>()));
 
-// A table on the device would need the destructor, and so those of the fields, which may be host
-// code.
+// A virtual table on the device would need the destructor, and so the fields' destructors, which
+// may be host code.
 template <class T, class... Field>
 constexpr bool can_have_device_table(type_list<Field...>) {
   return !std::has_virtual_destructor_v<T> || (std::is_trivially_destructible_v<Field> && ...);
 }
 
-// There is no table of functions, which a GPU's compiler would refuse or miscompile.
+// Calls f as class number `place`, by a chain of tests: GPU compilers mishandle function tables.
 FERRY_DETAIL_HOST_TYPES_TOO
 template <class Result, class First, class... Rest, class Base, class F>
 FERRY_FN Result call_as(type_list<First, Rest...>, std::size_t place, Base& object, F&& f) {
@@ -75,7 +76,7 @@ namespace visiting {
 
 /// Returns `f(object)` with the real type of what a raw or smart pointer points to, in a kernel or
 /// on the host. A null pointer, or a class that FERRY_DERIVED does not list, is a `kernel_fault`.
-// As constexpr it would be instantiated at once, which may be before the FERRY_DERIVED.
+// It is not constexpr, as it would then be instantiated at once, perhaps before the FERRY_DERIVED.
 FERRY_DETAIL_HOST_TYPES_TOO
 template <class Pointer, class F, class Base = pointee_t<Pointer>>
 FERRY_FN visit_result<Base, F> visit(const Pointer& pointer, F&& f) {

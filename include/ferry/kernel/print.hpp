@@ -36,13 +36,13 @@ FERRY_FN constexpr auto printf_argument(T value) {
   }
 }
 
-// Not constexpr, so a bad format stops the compiler at a call whose name says what is wrong.
+// These are not constexpr, so a bad format stops the compiler at a name that says what is wrong.
 void ferry_print_needs_one_argument_for_each_pair_of_braces();
 void ferry_print_takes_only_empty_braces_or_doubled_ones();
 void ferry_print_format_is_too_long();
 
-// Cut at its braces while compiling. A function's argument is no constant, so it cannot be printf's
-// format: the pieces are printed as strings, in turn with the values.
+// A format, cut at its braces while compiling. A function's argument is not a constant, so it
+// cannot be printf's format: the pieces are printed as strings, in turn with the values.
 template <class... Args>
 struct print_format {
   static constexpr std::size_t capacity = 256;
@@ -96,7 +96,7 @@ FERRY_FN void print_parts(std::index_sequence<Step...>, const print_format<Args.
   print_line(print_part<First + Step>(format, args...)...);
 }
 
-// In as few calls as the device allows, because one call keeps a line whole among many items.
+// Prints in as few calls as the device allows, because one call keeps a line whole among items.
 template <std::size_t First, class... Args>
 FERRY_FN void print_from(const print_format<Args...>& format, Args... args) {
   constexpr std::size_t left = 2 * sizeof...(Args) + 1 - First;

@@ -17,7 +17,7 @@ void built_of_views(const T*);
 
 }  // namespace detail
 
-// It is outside `detail`, so that ordinary lookup does not find that function.
+// This namespace is outside `detail`, so that ordinary lookup does not find built_of_views.
 namespace detail_lookup {
 template <class T>
 concept may_hold_views = requires(const T* x) { built_of_views(x); };
@@ -26,7 +26,7 @@ concept may_hold_views = requires(const T* x) { built_of_views(x); };
 namespace detail {
 
 template <class T>
-concept is_seen_otherwise =
+concept differs_in_kernels =
     detail_lookup::may_hold_views<T> && (is_mirror<T> || has_any<T, fact::viewing>);
 
 // A class that derives from a variant is visited as that variant.
@@ -65,15 +65,15 @@ constexpr bool has_overload_for(type_list<Before...>, type_list<After...>) {
 }
 
 template <class F, class... Before>
-constexpr auto passed_over(type_list<Before...>, type_list<>) {
+constexpr auto missed_overloads(type_list<Before...>, type_list<>) {
   return type_list<>{};
 }
 
 template <class F, class... Before, class First, class... After>
-constexpr auto passed_over(type_list<Before...> before, type_list<First, After...>) {
+constexpr auto missed_overloads(type_list<Before...> before, type_list<First, After...>) {
   using seen = std::remove_cvref_t<First>;
-  using later = decltype(passed_over<F>(type_list<Before..., First>{}, type_list<After...>{}));
-  if constexpr (is_seen_otherwise<seen>) {
+  using later = decltype(missed_overloads<F>(type_list<Before..., First>{}, type_list<After...>{}));
+  if constexpr (differs_in_kernels<seen>) {
     using host = host_t<seen>;
     using text = std::conditional_t<std::is_same_v<host, std::vector<char>>, std::string, host>;
     using after = type_list<After...>;
@@ -92,7 +92,7 @@ constexpr auto passed_over(type_list<Before...> before, type_list<First, After..
 template <std::size_t Left, std::size_t Candidate = 0, class F, class First, class... Rest>
 FERRY_FN constexpr decltype(auto) visit_in_turn(F&& f, First&& first, Rest&&... rest) {
   if constexpr (Left == 0) {
-    (void)allowed<decltype(passed_over<F>(type_list<>{}, type_list<First, Rest...>{}))>();
+    (void)allowed<decltype(missed_overloads<F>(type_list<>{}, type_list<First, Rest...>{}))>();
     return static_cast<F&&>(f)(static_cast<First&&>(first), static_cast<Rest&&>(rest)...);
   } else {
     using base = variant_base_t<First>;
@@ -112,15 +112,17 @@ FERRY_FN constexpr decltype(auto) visit_in_turn(F&& f, First&& first, Rest&&... 
 }
 
 template <class F, class... Chosen>
-constexpr auto passed_over_in(type_list<Chosen...> chosen, type_list<>) {
-  return passed_over<F>(type_list<>{}, decltype(chosen){});
+constexpr auto missed_overloads_in(type_list<Chosen...> chosen, type_list<>) {
+  return missed_overloads<F>(type_list<>{}, decltype(chosen){});
 }
 
-// The offences of the first combination of the variants' alternatives that has any.
+// The violations of the first combination of the variants' alternatives that has any.
 template <class F, class... Chosen, class... Part, class... Rest>
-constexpr auto passed_over_in(type_list<Chosen...>, type_list<std::variant<Part...>, Rest...>) {
-  using all = decltype((type_list<>{} + ... +
-                        passed_over_in<F>(type_list<Chosen..., Part&>{}, type_list<Rest...>{})));
+constexpr auto missed_overloads_in(type_list<Chosen...>,
+                                   type_list<std::variant<Part...>, Rest...>) {
+  using all =
+      decltype((type_list<>{} + ... +
+                missed_overloads_in<F>(type_list<Chosen..., Part&>{}, type_list<Rest...>{})));
   if constexpr (all::size == 0) {
     return all{};
   } else {
@@ -128,11 +130,11 @@ constexpr auto passed_over_in(type_list<Chosen...>, type_list<std::variant<Part.
   }
 }
 
-// It is never true, and is a compile error for a visitor whose overload would be passed over.
+// This concept is never true. Testing it is a compile error if a kernel would miss an overload.
 template <class F, class... Variant>
 concept is_refused_visitor = (variant_like<Variant> && ...) &&
                              (detail_lookup::may_hold_views<variant_base_t<Variant>> || ...) &&
-                             (!allowed<decltype(passed_over_in<F>(
+                             (!allowed<decltype(missed_overloads_in<F>(
                                   type_list<>{}, type_list<variant_base_t<Variant>...>{}))>()) &&
                              never<F>;
 
@@ -163,8 +165,8 @@ using namespace detail::visiting;
 
 }  // namespace ferry
 
-// Neither is ever chosen. Overload resolution tests their constraints, which is how std::visit
-// comes to refuse the visitors that ferry::visit refuses.
+// These overloads are never chosen. Overload resolution tests their constraints, which is how
+// std::visit comes to refuse the visitors that ferry::visit refuses.
 namespace std {  // NOLINT(cert-dcl58-cpp)
 
 template <class F, class... Variant>

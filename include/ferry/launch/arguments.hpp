@@ -3,10 +3,10 @@
 // A binder<Backend, Argument> lives for the launch, and has
 //   value                    the type whose place and refusals are checked
 //   by_reference             the kernel's parameter must be a reference
-//   binder(argument, finder) which only looks
+//   binder(argument, finder) makes views, and sends nothing
 //   source()                 the user's object
 //   bind(backend)            the bound argument, in the sense of job.hpp
-//   collect(), store()       after the kernel: all that can fail, then all that changes the user's
+//   collect(), store()       after the kernel: first all that can fail, then the write-back
 #pragma once
 
 #include <ferry/containers/box.hpp>
@@ -63,7 +63,7 @@ class argument_object {
 template <class Backend, class Argument, class Plain = std::remove_cvref_t<Argument>>
 class binder : public binder_defaults {
   using value = argument_t<Argument>;
-  // A plain class too, where a kernel could write it.
+  // The kernel uses the user's own object if it is a class that is not plain, or that it may write.
   static constexpr bool in_place =
       keeps_own_type<value> &&
       (needs_image<value> || (!is_gpu<Backend> && !std::is_const_v<value>));
@@ -71,7 +71,7 @@ class binder : public binder_defaults {
   using view_type = seen_t<Backend, value, in_place>;
 
  public:
-  // A copy of an image would allocate.
+  // The kernel must not copy an object image, as the class's copy constructor would allocate.
   static constexpr bool by_reference =
       in_place ? needs_image<value>
                : is_object && (!std::is_const_v<value> || has_any<value, fact::has_object_image>);

@@ -13,9 +13,9 @@ struct any_integer {
   index_t value;
 };
 
-// With `Bare`, an item's position is an index_t.
-template <int N, bool Bare>
-struct bounds_of_items {
+// What `between` returns. With `Scalar`, an item's position is an index_t and not a coord.
+template <int N, bool Scalar>
+struct item_bounds {
   coord<N> first;
   coord<N> last;
 };
@@ -27,8 +27,8 @@ struct shifted_range {
   coord<N> first;
 };
 
-template <int N, bool Bare>
-auto checked_range(std::string_view kernel, const bounds_of_items<N, Bare>& bounds) {
+template <int N, bool Scalar>
+auto checked_range(std::string_view kernel, const item_bounds<N, Scalar>& bounds) {
   coord<N> size{};
   for (int d = 0; d < N; ++d) {
     const bool is_negative = bounds.last[d] < bounds.first[d];
@@ -37,14 +37,14 @@ auto checked_range(std::string_view kernel, const bounds_of_items<N, Bare>& boun
                              is_negative ? "negative" : "too large"});
     }
   }
-  if constexpr (Bare) {
+  if constexpr (Scalar) {
     return shifted_range<index_t, 1>{size[0], bounds.first};
   } else {
     return shifted_range<range<N>, N>{checked_range(kernel, range<N>(size.indices)), bounds.first};
   }
 }
 
-// It derives from the job, so that a driver still finds its name and its arguments.
+// Adds the range's start to each position. Deriving keeps the job's name and arguments for drivers.
 template <class Job, int N>
 struct shifted_job : Job {
   coord<N> first_item;
@@ -70,14 +70,13 @@ struct shifted_job : Job {
 /// The items from `first` up to but not including `last`, as a launch's range. Either may be
 /// negative. If `last` is less, the launch throws `invalid_launch`.
 template <std::integral First, std::integral Last>
-[[nodiscard]] detail::bounds_of_items<1, true> between(First first, Last last) {
+[[nodiscard]] detail::item_bounds<1, true> between(First first, Last last) {
   return {{{static_cast<index_t>(first)}}, {{static_cast<index_t>(last)}}};
 }
 
 /// The same in several dimensions, where an item's position is a `coord<N>`.
 template <int N>
-[[nodiscard]] detail::bounds_of_items<N, false> between(const coord<N>& first,
-                                                        const coord<N>& last) {
+[[nodiscard]] detail::item_bounds<N, false> between(const coord<N>& first, const coord<N>& last) {
   return {first, last};
 }
 
@@ -85,7 +84,7 @@ template <int N>
 template <std::size_t N>
 [[nodiscard]] auto between(const detail::any_integer (&first)[N],
                            const detail::any_integer (&last)[N]) {
-  detail::bounds_of_items<static_cast<int>(N), false> bounds{};
+  detail::item_bounds<static_cast<int>(N), false> bounds{};
   for (std::size_t d = 0; d < N; ++d) {
     bounds.first.indices[d] = first[d].value;
     bounds.last.indices[d] = last[d].value;

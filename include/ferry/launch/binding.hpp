@@ -49,13 +49,14 @@ void run_bound(const backend_finder<Backend>& finder, const Run& run, KernelBind
   }
 }
 
-// Braces make the binders look in order, so that the first array decides the back end. DPC++
-// crashes if this is a local class.
+// Constructing this with braces builds the binders in order, so that the first array decides the
+// back end. DPC++ crashes if this is a local class.
 template <class Position, class Backend, class Kernel, class... Argument>
-struct in_order {
+struct ordered_binding {
   template <class Run>
-  in_order(const backend_finder<Backend>& finder, const Run& run,
-           binder_for<Backend, Kernel>&& kernel, binder_for<Backend, Argument>&&... binders) {
+  ordered_binding(const backend_finder<Backend>& finder, const Run& run,
+                  binder_for<Backend, Kernel>&& kernel,
+                  binder_for<Backend, Argument>&&... binders) {
     check_double<value_of<Kernel>, value_of<Argument>...>(
         finder.found, kernel_name<std::remove_cvref_t<Kernel>>());
     if constexpr (measures_layouts<Backend>) {
@@ -68,7 +69,7 @@ struct in_order {
   }
 };
 
-// What an argument holds its arrays in.
+// The object that holds an argument's arrays: the target of inout or summed, else the argument.
 template <class Argument>
 const auto& holder_in(const Argument& x) {
   if constexpr (is_instance<Argument, inout_argument> || is_instance<Argument, summed_argument>) {
@@ -93,12 +94,12 @@ Backend backend_among(const Backend* named, const Holder&... holders) {
 // Calls run(backend, job) with the kernel and its arguments bound. Position is the type of the
 // kernel's first argument. `named` is the back end that the user gave, or null; Backend is void if
 // there is neither that nor an inferred one.
-template <class Position, bool Reached = false, class Backend, class Run, class Kernel,
+template <class Position, bool Dispatched = false, class Backend, class Run, class Kernel,
           class... Argument>
 void bind_and_run(const Backend* named, const Run& run, Kernel&& kernel, Argument&&... arguments) {
   if constexpr (std::is_function_v<std::remove_pointer_t<std::remove_cvref_t<Kernel>>>) {
     bind_and_run<Position>(named, run, as_class(+kernel), std::forward<Argument>(arguments)...);
-  } else if constexpr (!can_bind<Backend, Reached, value_of<Kernel>, value_of<Argument>...>()) {
+  } else if constexpr (!can_bind<Backend, Dispatched, value_of<Kernel>, value_of<Argument>...>()) {
     return;
   } else if constexpr (is_chosen_at_run_time<Backend>) {
     dispatch(backend_among(named, kernel, holder_in(arguments)...),
@@ -122,7 +123,7 @@ void bind_and_run(const Backend* named, const Run& run, Kernel&& kernel, Argumen
     if (named != nullptr) finder.found = *named;
     keep_alive_for_launch<value_of<Kernel>, value_of<Argument>...> kept_alive;
     finder.kept_alive = kept_alive.collector();
-    in_order<Position, Backend, Kernel, Argument...>{
+    ordered_binding<Position, Backend, Kernel, Argument...>{
         finder, run, binder_for<Backend, Kernel>(kernel, finder),
         binder_for<Backend, Argument>(arguments, finder)...};
     kept_alive.finish();

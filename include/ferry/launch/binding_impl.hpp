@@ -1,4 +1,4 @@
-// Words the error for a launch from inside a kernel.
+// Adds the kernel's name to a fault that it raised on the CPU.
 #pragma once
 
 #include <ferry/launch/binding.hpp>

@@ -45,14 +45,14 @@ using value_of = typename argument_value<Argument>::type;
 template <class... Argument>
 using inferred_backend = backend_of<value_of<Argument>...>;
 
-// With `Reached`, the arrays are those of an any_backend that has turned out to be a Backend.
-template <class Backend, bool Reached, class... Value>
+// With `Dispatched`, the arrays are those of an any_backend that has turned out to be a Backend.
+template <class Backend, bool Dispatched, class... Value>
 constexpr bool can_bind() {
   if constexpr (!allowed<refusals_in<Value...>>()) {
     return false;
   } else if constexpr (std::is_void_v<Backend>) {
     return allowed<type_list<at<no_backend, Value...>>>();
-  } else if constexpr (!allowed<std::conditional_t<Reached, type_list<>,
+  } else if constexpr (!allowed<std::conditional_t<Dispatched, type_list<>,
                                                    out_of_reach<Backend, Value...>>>()) {
     return false;
   } else if constexpr (driver<Backend>::std_complex_works) {

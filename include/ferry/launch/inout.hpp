@@ -33,7 +33,7 @@ inline bool overlaps(std::span<const std::byte> range, const void* object, std::
          to_uintptr(range.data()) < to_uintptr(object) + bytes;
 }
 
-// Tells of the memory that an argument's outermost containers reach.
+// Calls `reaches` for each range of memory that an argument's outermost containers refer to.
 class reach_visitor : public part_visitor {
  public:
   template <class T>
@@ -57,14 +57,14 @@ class reach_visitor : public part_visitor {
   }
 };
 
-// The pass that brings the scalars of a pinned view back. A kernel may also have written the target
-// in place, through a span, so only the bytes that it changed are stored.
-struct scalar_return {
+// The zip pass that copies an inout argument's scalars back from the kernel's copy. A kernel may
+// also have written the target in place, through a span, so only the changed bytes are stored.
+struct scalar_write_back {
   const std::byte* after;
   const std::byte* before;  // null to store all
-  // `load` goes the other way, before the launch: a copy need not have the bytes of an empty
-  // optional's value, and the kernel's change must be measured from the target's own.
-  // `guard` throws if a scalar lies in `reached`.
+  // `load` copies the target's bytes before the launch, as changes are measured against them and a
+  // copy may lack those of an empty optional's value. `check` throws for what `store` could not
+  // write back. `guard` throws if a scalar lies in `reached`.
   enum action_type { load, check, store, guard } action;
   std::span<const std::byte> reached{};
 
@@ -116,7 +116,7 @@ struct scalar_return {
             "a kernel gave an inout optional or variant a value that holds arrays, "
             "which cannot be brought back. Use a ferry::box");
       } else if (action == store) {
-        scalar_return{after, nullptr, store}.part(
+        scalar_write_back{after, nullptr, store}.part(
             {}, rule_of<To>::template emplace<i.value>(to, blank<held>()),
             rule_of<From>::template get<i.value>(from));
       }
@@ -142,7 +142,7 @@ class binder<Backend, Argument, inout_argument<T>> {
 
   binder(const inout_argument<T>& x, backend_finder<Backend>& finder)
       : target_(const_cast<T&>(x.target)), copy_(tag<T>{}, target_, mapper{finder}) {
-    carry(scalar_return::load);
+    run_pass(scalar_write_back::load);
     std::memcpy(before_.data(), static_cast<const void*>(&copy_.on_host()), sizeof(pinned));
   }
 
@@ -151,9 +151,9 @@ class binder<Backend, Argument, inout_argument<T>> {
 
   void collect() {
     copy_.fetch();
-    carry(scalar_return::check);
+    run_pass(scalar_write_back::check);
   }
-  void store() { carry(scalar_return::store); }
+  void store() { run_pass(scalar_write_back::store); }
 
   // Only on the CPU can another argument reach the target.
   template <class... Other>
@@ -164,7 +164,7 @@ class binder<Backend, Argument, inout_argument<T>> {
       explicit guard(binder& guarded) : self(guarded) {}
       void reaches(std::span<const std::byte> range) override {
         if (refers_elsewhere<T> || overlaps(range, __builtin_addressof(self.target_), sizeof(T)))
-          self.carry(scalar_return::guard, range);
+          self.run_pass(scalar_write_back::guard, range);
       }
       binder& self;
     } visitor(*this);
@@ -172,9 +172,9 @@ class binder<Backend, Argument, inout_argument<T>> {
   }
 
  private:
-  void carry(scalar_return::action_type action, std::span<const std::byte> reached = {}) {
-    scalar_return{reinterpret_cast<const std::byte*>(&copy_.on_host()),
-                  static_cast<const std::byte*>(before_.data()), action, reached}
+  void run_pass(scalar_write_back::action_type action, std::span<const std::byte> reached = {}) {
+    scalar_write_back{reinterpret_cast<const std::byte*>(&copy_.on_host()),
+                      static_cast<const std::byte*>(before_.data()), action, reached}
         .part({}, target_, copy_.on_host());
   }
 

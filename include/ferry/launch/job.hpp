@@ -22,7 +22,7 @@ struct by_value {
   }
 };
 
-// The same for what a GPU's compiler would not take as a parameter.
+// A value that is passed as bytes, because a GPU's compiler would not take it as a parameter.
 template <class T>
 struct by_bytes {
   alignas(T) unsigned char bytes[sizeof(T)];
@@ -77,9 +77,9 @@ void enter_thread_of([[maybe_unused]] Bound& bound) {
 template <class Kernel, class Indices, class... Bound>
 struct job;
 
-// Two entries, because nvcc rejects a FERRY_FN template that calls a host-only kernel even if it
-// only ever runs on the host. The name of the function between them is there to be read in the
-// compiler's error about a read-only field.
+// A job has two entry points, because nvcc rejects a FERRY_FN template that calls a host-only
+// kernel even if it only runs on the host. scalars_are_read_only_without_inout has that name so
+// that users read it in the compiler's error about a read-only field.
 template <class Kernel, std::size_t... I, class... Bound>
 struct job<Kernel, std::index_sequence<I...>, Bound...> : argument<I, Bound>... {
   Kernel kernel;
@@ -97,7 +97,7 @@ struct job<Kernel, std::index_sequence<I...>, Bound...> : argument<I, Bound>... 
     return scalars_are_read_only_without_inout(std::forward<Position>(position));
   }
 
-  // On the CPU, in a thread's own copy of the job.
+  // Each CPU thread calls this on its own copy of the job, to set up per-thread arguments.
   void enter_thread()
     requires(enters_threads<Bound> || ...)
   {

@@ -9,8 +9,8 @@
 #include <type_traits>
 
 /// Defines a kernel at namespace scope, also in a header: `FERRY_KERNEL(name, parameters...) { }`.
-// It is a functor, because nvcc refuses generic lambdas that run on both host and device. Its type
-// depends on where it is written, or the linker would merge two files' kernels of one name.
+// A kernel is a functor, because nvcc refuses generic lambdas that run on both host and device. Its
+// type depends on where it is written, or the linker would merge two files' kernels of one name.
 #define FERRY_KERNEL(name, ...)                                                \
   template <class>                                                             \
   struct ferry_kernel_of_##name;                                               \
@@ -60,7 +60,7 @@ struct in_header;
 template <int IncludeLevel, std::uint64_t Path, int Line>
 using of = std::conditional_t<IncludeLevel == 0, this_file, in_header<Path, Line>>;
 
-// Of the path without its "." and ".." steps. It is read from the end.
+// Hashes a path without its "." and ".." steps, reading it from the end.
 template <std::size_t Size>
 constexpr std::uint64_t hash(const char (&path)[Size]) {
   std::uint64_t sum = 0;

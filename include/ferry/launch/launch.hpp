@@ -20,7 +20,7 @@ FERRY_DETAIL_REASON(not_a_range,
 FERRY_DETAIL_REASON(local_without_groups,
                     "local memory belongs to a group. Launch over ferry::groups(range, size).");
 
-// The kernel's first argument. Any driver's group does for looking at a kernel's parameters.
+// The type of the kernel's first argument. For checking parameters, cpu_group stands for any group.
 index_t position_in(index_t);
 template <int N>
 coord<N> position_in(const range<N>&);
@@ -44,7 +44,7 @@ constexpr bool can_launch() {
   }
 }
 
-// These derive from the job, so that a driver still finds its name and its arguments.
+// These wrappers derive from the job, so that a driver still finds its name and its arguments.
 template <class Job>
 struct job_on_coord : Job {
   FERRY_DETAIL_LOOP_INLINE decltype(auto) on_host(index_t i) const {
@@ -152,7 +152,7 @@ void launch_on(const Backend* named, Kernel&& kernel, const range_with_settings<
     };
     bind_and_run<position_t<Range>>(
         named, run, std::forward<Kernel>(kernel),
-        layout.place(told_of(item_count(items), std::forward<Argument>(arguments)))...);
+        layout.place(with_item_count(item_count(items), std::forward<Argument>(arguments)))...);
   }
 }
 
@@ -167,7 +167,7 @@ void launch(const Backend& backend, Kernel&& kernel, const Range& range, Argumen
                     std::forward<Argument>(arguments)...);
 }
 
-/// The same, where the arguments live.
+/// The same, on the back end that holds the arguments.
 template <class Kernel, class Range, class... Argument>
   requires(!backend_type<std::remove_cvref_t<Kernel>>)
 void launch(Kernel&& kernel, const Range& range, Argument&&... arguments) {

@@ -67,14 +67,15 @@ struct in_local_memory {
   extents<N> shape;
   index_t offset;
 
-  // Const, so that it binds to a kernel's `auto&`.
+  // The result is const, so that it binds to a kernel's `auto&`.
   template <class Group>
   FERRY_FN const view<T, N, Access> get(const Group& group) const {
     std::byte* start = group.local_memory() + offset;
     if constexpr (alignof(T) > local_memory_alignment) {
       start += (0 - reinterpret_cast<std::uintptr_t>(start)) % alignof(T);
     }
-    // The promise also stops g++ from keeping a pointer for each row of an unrolled tile.
+    // Promising the alignment also stops g++ from keeping a pointer for each row of an unrolled
+    // tile.
     T* const data = static_cast<T*>(__builtin_assume_aligned(start, local_memory_alignment));
     if constexpr (sizeof...(Fixed) > 0) {
       return {data, Fixed...};

@@ -27,10 +27,7 @@ struct double_check {
   }
 };
 
-template <class T>
-inline constexpr bool holds_double = violations_in<double_check, T>::size > 0;
-
-// The way to the first double in a type. One that recurs is entered once.
+// Finds the path to the first double in a type. A recursive type is entered once.
 FERRY_DETAIL_RARE inline bool find_double(const type_descriptor& type, const path_node* path,
                                           worklist& seen, std::string& found) {
   if (type.schema->kind == type_schema::real_number && type.size == sizeof(double))
@@ -46,7 +43,7 @@ FERRY_DETAIL_RARE inline bool find_double(const type_descriptor& type, const pat
 // `number` is 0 for the kernel itself.
 template <class Value>
 void refuse_double_in(std::string_view kernel, const std::string& device, int number) {
-  if constexpr (holds_double<Value>) {
+  if constexpr (violations_in<double_check, Value>::size > 0) {
     worklist seen(worklist::one_thread);
     std::string path;
     find_double(schema_of<Value>(), nullptr, seen, path);

@@ -20,7 +20,8 @@ class private_sums {
     if (size == 0) return;
     const index_t affordable = most_bytes / index_t{sizeof(Number)} / size;
     const index_t threads = affordable < thread_limit() ? affordable : thread_limit();
-    // Clearing and reading a number takes far less than an atomic does, but is done for all.
+    // Clearing and reading a number costs far less than an atomic, but is done for every number of
+    // every copy. A launch with few items therefore gets no copies.
     if (threads == 0 || (threads * size - 16384) / 64 > items) return;
     copies_ = std::make_unique<copy[]>(static_cast<std::size_t>(threads));
     count_ = threads;
@@ -28,8 +29,8 @@ class private_sums {
   private_sums(const private_sums&) = delete;
   private_sums& operator=(const private_sums&) = delete;
 
-  // Also after a fault, since what a kernel has written stays written. Another host thread's launch
-  // may be adding to the target too.
+  // Adds the copies to the target, also after a fault, since a kernel's writes stay written. It
+  // uses atomics, as another host thread's launch may be adding to the target too.
   ~private_sums() {
     if (count_ == 0 || copies_[0].owner == nullptr) return;
     const auto add_up = [this](index_t first, index_t last) {
@@ -47,7 +48,7 @@ class private_sums {
 
   using wrapping = std::conditional_t<std::is_integral_v<Number>, atomic_word<Number>, Number>;
 
-  // Null if it gets none.
+  // Returns this thread's copy, zeroed at first use, or null if other threads have them all.
   [[gnu::noinline]] Number* of_this_thread() {
     const thread_state* const self = &this_thread();
     for (index_t c = 0; c < count_; ++c) {

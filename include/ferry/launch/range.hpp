@@ -54,7 +54,7 @@ void check_extents(std::string_view kernel, const char* what, const std::array<i
   }
 }
 
-// Unlike size(), it cannot overflow on the way to a zero.
+// Unlike `size() == 0`, this cannot overflow before it meets the zero extent.
 template <int N>
 bool is_empty(const range<N>& items) {
   for (const index_t extent : items.extents()) {
@@ -63,7 +63,7 @@ bool is_empty(const range<N>& items) {
   return false;
 }
 
-// Each returns an index_t, a range<N> or groups.
+// Each checked_range throws invalid_launch, or returns an index_t, a range<N> or groups.
 template <std::integral Count>
 index_t checked_range(std::string_view kernel, Count count) {
   if (static_cast<index_t>(count) < 0) {

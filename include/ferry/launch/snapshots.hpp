@@ -1,5 +1,5 @@
-// A const FERRY_CLASS that nothing has been able to write goes to a GPU as the kernel's parameter.
-// The kernel is compiled for that, and for the address of the image.
+// Passes a const FERRY_CLASS to a GPU by value, from a host snapshot, if nothing can have written
+// it since. The kernel is compiled both for that and for the address of the object image.
 #pragma once
 
 #include <ferry/launch/arguments.hpp>
@@ -50,7 +50,7 @@ bool has_fresh_snapshot([[maybe_unused]] const std::remove_reference_t<Argument>
   }
 }
 
-// Another argument of the same launch may be the same class, and writable.
+// Marks a snapshot stale if this argument can write the object, which another may pass as const.
 template <class Backend, class Argument>
 void note_if_writable([[maybe_unused]] const std::remove_reference_t<Argument>& x) {
   if constexpr (has_any<typename argument_value<Argument>::type, fact::class_handle>) {

@@ -52,7 +52,7 @@ class summand {
   bool is_private_;
 };
 
-// What the kernel receives.
+// What a kernel receives for a summed argument.
 template <class View>
 struct summed_view {
   using value_type = typename View::value_type;
@@ -136,9 +136,9 @@ class binder<Backend, Argument, summed_argument<Target>> : public binder_default
   std::optional<private_sums<number>> copies_;
 };
 
-// Other arguments pass through.
+// Tells a summed argument how many items the launch has. Other arguments pass through.
 template <class Argument>
-decltype(auto) told_of([[maybe_unused]] index_t items, Argument&& argument) {
+decltype(auto) with_item_count([[maybe_unused]] index_t items, Argument&& argument) {
   if constexpr (is_instance<std::remove_cvref_t<Argument>, summed_argument>) {
     return std::remove_cvref_t<Argument>{argument.target, items};
   } else {
@@ -187,7 +187,7 @@ FERRY_FN void atomic_add(const detail::summand<T>& target, const std::type_ident
   target.template take<detail::atomic_op::add>(value);
 }
 
-/// Subtracts from one.
+/// Subtracts from an element of a `summed` array.
 template <class T>
 FERRY_FN void atomic_sub(const detail::summand<T>& target, const std::type_identity_t<T>& value) {
   target.template take<detail::atomic_op::subtract>(value);

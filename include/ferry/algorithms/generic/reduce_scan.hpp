@@ -54,7 +54,7 @@ struct staged_tile {
   FERRY_FN T& operator[](index_t i) const { return elements[i - start]; }
 };
 
-// What the items read their runs from.
+// Returns what the items read their runs from: a copy of the tile in local memory, or the source.
 template <class T, class Group, class Source>
 FERRY_FN decltype(auto) read_tile([[maybe_unused]] Group& group,
                                   [[maybe_unused]] const tiling<T>& shape, const Source& source) {
@@ -152,8 +152,7 @@ struct scan_tile {
         within = combine(within, maybe<T>(tile[i]));
         const maybe<T> after = combine(earlier, within);
         if constexpr (tiling<T>::is_staged) put(tile[i], after.value());
-        // What is before the tile's other elements is in local memory, from where they go out
-        // together.
+        // A staged tile's other elements go to the sink below, side by side from local memory.
         if (!tiling<T>::is_staged || i == shape.first(group.index() * tile_items))
           sink(i, before, after.value());
       }
@@ -208,7 +207,7 @@ class tiled_scan {
   scratch<T, Backend> ends_;
 };
 
-// Exclusive if there is an `init`.
+// The scan is exclusive if `init` is present, else inclusive. Returns the total.
 template <class Backend, class T, class Source, class Op>
 T generic_scan(const Backend& backend, index_t count, const Source& source, T* out,
                const maybe<T>& init, const Op& op) {

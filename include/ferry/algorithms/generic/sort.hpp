@@ -6,7 +6,7 @@
 
 namespace ferry::detail {
 
-// The outputs of one item in each pass.
+// How many outputs one item writes in each pass.
 inline constexpr index_t sort_run = 8;
 
 // Puts NaNs where a radix sort does, so that every back end gives the same order.

@@ -13,7 +13,7 @@
 
 namespace ferry::detail {
 
-// Unset elements on a back end. They stay valid for the work that is queued when this is destroyed.
+// Uninitialised elements on a back end. Work that is already queued may outlast this object.
 template <class T, class Backend>
 class scratch {
  public:
@@ -35,7 +35,7 @@ class scratch {
   void* data_;
 };
 
-// Waits. T may lack a default constructor.
+// Waits, and downloads one element. T may lack a default constructor.
 template <class T, class Backend>
 T fetch(const Backend& backend, const T* element) {
   maybe<T> result;
@@ -43,7 +43,7 @@ T fetch(const Backend& backend, const T* element) {
   return result.value();
 }
 
-// Gives a FERRY_FN functor the two entries of a job.
+// Makes a FERRY_FN functor a job, which drivers call through on_host or operator(): see job.hpp.
 template <class Body>
 struct job_of {
   Body body;
@@ -68,7 +68,7 @@ void run_each(const Backend& backend, index_t count, const Body& body, run_setti
   timer.stop();
 }
 
-// The size that works on every back end.
+// A group size that every back end supports.
 inline constexpr index_t tile_items = 256;
 
 template <class Backend, class Body>

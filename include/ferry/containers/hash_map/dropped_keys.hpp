@@ -13,13 +13,13 @@ namespace ferry::detail {
 
 struct dropped_keys {
   static constexpr index_t buckets = 256;
-  // The places of the list, of the maxima, and of how often a key came that is not listed.
+  // Offsets, in words, of the list of hashes, the maxima, and the count of unlisted insertions.
   static constexpr index_t list = 0;
   static constexpr index_t maxima = list + buckets;
   static constexpr index_t unlisted = maxima + buckets;
   static constexpr index_t size = unlisted + 1;
 
-  // The words start at `first` in the view `numbers`.
+  // Records a dropped key's hash. This struct's words start at `first` in the view `numbers`.
   template <class Numbers>
   FERRY_FN static void note(const Numbers& numbers, index_t first, std::uint64_t hash) {
     const auto bucket = static_cast<index_t>(hash >> rest_bits);

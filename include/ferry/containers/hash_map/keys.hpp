@@ -56,7 +56,7 @@ FERRY_FN void zip_words(const Key& a, const Key& b, F& f) {
   }
 }
 
-// Also an order, in the sense of rules/kinds/keys.hpp.
+// Hashes and compares keys by their fields. It is also an order, as rules/kinds/keys.hpp defines.
 struct by_fields {
   struct mixer {
     std::uint64_t state = 0;
@@ -70,7 +70,7 @@ struct by_fields {
     FERRY_FN void operator()(std::uint64_t a, std::uint64_t b) { same = same && a == b; }
   };
 
-  // Its upper bits are the best.
+  // The upper bits of the hash are the best mixed.
   template <class Key>
   FERRY_FN static std::uint64_t hash(const Key& key) {
     mixer words;
@@ -91,7 +91,7 @@ struct by_fields {
   }
 };
 
-// For the host's map of keys that std::hash does not take.
+// The hash and the equality of the host's map, for keys that std::hash does not take.
 struct hash_of_fields {
   template <class Key>
   std::size_t operator()(const Key& key) const {

@@ -1,5 +1,5 @@
-// A hash map's table, and how many items search and fill it at once: open addressing, with a word
-// in each slot that says whether its key can be read.
+// A hash map's table, which many items search and fill at once. It uses open addressing, with a
+// word in each slot that says whether its key can be read.
 #pragma once
 
 #include <ferry/containers/hash_map/dropped_keys.hpp>
@@ -29,7 +29,7 @@ struct hash_slot {
 struct map_counters {
   static constexpr unsigned count = 32;
   static constexpr index_t spacing = 8;
-  static constexpr index_t capacity = count * spacing;  // the places of these two
+  static constexpr index_t capacity = count * spacing;  // offset of the capacity
   static constexpr index_t dropped = capacity + spacing;
   static constexpr index_t size = dropped + dropped_keys::size;
 
@@ -37,7 +37,7 @@ struct map_counters {
     return room / count + (counter < room % count ? 1 : 0);
   }
 
-  // A counter may run past its quota.
+  // Counts the keys. A counter may have run past its quota, and is then capped.
   template <class Numbers>
   FERRY_FN static index_t keys_in(const Numbers& numbers) {
     index_t keys = 0;
@@ -51,7 +51,7 @@ struct map_counters {
 // never changes.
 inline constexpr index_t spare_slots = 2;
 
-// A power of two, of which at most two thirds are ever used.
+// Returns a power of two, of which at most two thirds are ever used, plus the spare slots.
 inline index_t slots_for(index_t capacity) {
   if (capacity < 0) throw shape_mismatch(join({"a hash map cannot have the capacity ", capacity}));
   if (capacity > index_t{1} << 56) throw out_of_memory("a hash map exceeds the address space");
@@ -72,13 +72,11 @@ template <class Slots, class Numbers>
 class hash_table {
   using slot = typename Slots::element_type;
   using key_type = typename slot::key_type;
-  using access = typename rule_of<Slots>::access;
-
   static constexpr unsigned empty = 0;
   static constexpr unsigned being_written = 1;
 
  public:
-  using access_type = access;
+  using access = typename rule_of<Slots>::access;
 
   FERRY_FN hash_table(const Slots& slots, const Numbers& numbers)
       : slots_(rule_of<Slots>::begin(slots)),
@@ -90,7 +88,7 @@ class hash_table {
     }
   }
 
-  // Null if it is not there. A key that another item is inserting may or may not be found.
+  // Returns null for an absent key. A key that another item is inserting may or may not be found.
   FERRY_FN slot* find(const key_type& key) const {
     if (slots_ == nullptr) return nullptr;
     const std::uint64_t hash = by_fields::hash(key);
@@ -123,7 +121,7 @@ class hash_table {
       if (state == empty) {
         if (is_dropped) break;
         if (relaxed_compare_swap(&here.state, empty, being_written) != empty) continue;
-        is_new = take_room(hash);
+        is_new = claim_capacity(hash);
         is_dropped = !is_new;
         if (is_new) {
           ::new (static_cast<void*>(&here.first)) key_type(key);
@@ -171,7 +169,7 @@ class hash_table {
   }
 
   // A CPU thread stays with a counter until that runs out, or another thread is seen to use it.
-  FERRY_FN bool take_room(std::uint64_t hash) const {
+  FERRY_FN bool claim_capacity(std::uint64_t hash) const {
     auto by_hash = static_cast<unsigned>(hash >> 20);
     unsigned* next = &by_hash;
     if constexpr (access::host_memory) {

@@ -99,7 +99,7 @@ struct row_check {
   }
 };
 
-// Whatever meets these repeats the row's own offences, which the compiler then reports once.
+// The columns of a refused row type. Any use repeats the row's violations, so they appear once.
 template <class T>
 struct refused_columns : std::vector<T> {};
 template <class T>
@@ -179,8 +179,8 @@ struct read_only_handle_form : form_defaults {
   }
 };
 
-// Kernels call these as constexpr functions. As FERRY_FN they would make nvcc compile the move
-// constructors of arrays for the device.
+// Slices every column. These two are constexpr so that kernels can call them: as FERRY_FN they
+// would make nvcc compile the move constructors of arrays for the device.
 template <class Result, class Columns>
 constexpr Result sliced(Columns& columns, index_t first, index_t count);
 

@@ -8,7 +8,7 @@
 
 namespace ferry::detail {
 
-// It points at a host soa's columns, but copies a view's, as a view is often a temporary.
+// The iterator points at a host soa's columns, but copies a view's, as a view is often a temporary.
 template <class Value, class Columns, bool OfView>
 class soa_iterator {
   using source = std::conditional_t<OfView, std::remove_const_t<Columns>, Columns*>;

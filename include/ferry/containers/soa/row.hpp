@@ -112,8 +112,8 @@ FERRY_FN constexpr void swap_fields(type_list<Field...>, const Row& a, const Row
   (swap_cells(Field::get(a), Field::get(b)), ...);
 }
 
-// A soa returns it const, so that `auto&` binds. Assignment is therefore const too, and writes
-// through.
+// A soa returns its rows const, so that `auto&` binds. Assignment is therefore const too, and
+// writes to the columns.
 template <class Value, class Columns>
 struct soa_row : row_cells<Value, Columns> {
   FERRY_FN constexpr soa_row(Columns& columns, index_t i)
@@ -154,7 +154,7 @@ struct soa_row : row_cells<Value, Columns> {
                   "libstdc++ 12 make this mistake: use min_element, max_element or std::rotate.");
     return *this;
   }
-  // So does `held = *j`, as in the ranges::min and max of later versions.
+  // `held = *j` would overwrite a row too. Later versions of ranges::min and max do that.
   template <class Row>
     requires std::is_same_v<Row, const soa_row>
   FERRY_FN constexpr const soa_row& operator=(Row&& /*other*/) & {
@@ -197,7 +197,7 @@ template <class Value, class Columns>
 struct std::tuple_size<ferry::detail::soa_row<Value, Columns>>
     : std::integral_constant<std::size_t, ferry::detail::fields_of<Value>::size> {};
 
-// A reference, so that the row's own constness does not reach the bound names.
+// The element type is a reference, so that a const row does not make its bound names const.
 template <std::size_t I, class Value, class Columns>
 struct std::tuple_element<I, ferry::detail::soa_row<Value, Columns>> {
   using type = decltype(ferry::detail::get<I>(

@@ -11,15 +11,15 @@ namespace ferry::detail {
 struct host_access {
   // Host code may follow the pointers in these views.
   static constexpr bool host_memory = true;
-  // Optionals are replaced by a type that reports being read while empty.
+  // If true, indices are checked, and optionals become a type that reports a read while empty.
   static constexpr bool checks = false;
 
-  // Before `index` is used along `dimension` of the view at `view`, whose elements start at `data`.
+  // Called before `index` is used along `dimension` of `view`, whose elements start at `data`.
   FERRY_FN static constexpr void check_index(const void* /*view*/, const void* /*data*/,
                                              int /*dimension*/, index_t /*index*/,
                                              index_t /*extent*/) {}
 
-  // Before the pointer or optional at `holder` is dereferenced.
+  // Called before the pointer or optional at `holder` is dereferenced.
   FERRY_FN static constexpr void check_present(const void* /*holder*/, bool /*present*/,
                                                const char* /*cause*/) {}
 
@@ -36,7 +36,7 @@ struct host_access {
   }
 };
 
-// For ferry::view, which any view converts to and so may point anywhere.
+// The policy of a plain ferry::view, which any view converts to and so may point anywhere.
 struct any_access : host_access {};
 
 struct gpu_access : host_access {

@@ -9,7 +9,7 @@ namespace ferry::detail {
 
 enum class atomic_op { add, subtract, minimum, maximum, bit_and, bit_or, bit_xor, exchange };
 
-// Spelled as CUDA's atomics spell them.
+// The unsigned integer of T's size, as the type that CUDA's atomic functions take.
 template <class T>
 using atomic_word = std::conditional_t<sizeof(T) == 4, unsigned int, unsigned long long>;
 

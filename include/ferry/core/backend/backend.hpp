@@ -63,17 +63,17 @@ concept meets_driver_interface = requires(const Driver& driver, void* to, const 
   typename Driver::access;
   // False where std::complex arithmetic does not work in kernels.
   { Driver::std_complex_works } -> std::convertible_to<bool>;
-  // Of at least one byte. Throws out_of_memory.
+  // `bytes` is at least 1. Throws out_of_memory.
   { driver.allocate(bytes, alignment) } -> std::same_as<void*>;
   // The memory stays valid for the work that is already queued.
   { driver.release(to, bytes, alignment) } noexcept;
-  // Has read `from` when it returns.
+  // An upload has finished reading `from` when it returns.
   driver.upload(to, from, bytes);
-  // Waits.
+  // A download waits for the queued work and for the bytes.
   driver.download(to, from, bytes);
-  // Within the back end's own memory.
+  // Both addresses of a copy are in the back end's own memory.
   driver.copy(to, from, bytes);
-  // Throws what a kernel raised.
+  // Waits for the queued work, and throws what a kernel raised.
   driver.wait();
   // True if kernels on this back end can use the memory of the other value of the same type.
   { driver.shares_memory_with(driver.backend) } -> std::same_as<bool>;

@@ -120,7 +120,7 @@ class group_base {
   FERRY_FN constexpr position<N> index() const { return as_position(place_); }
   /// The number of its items, padding included.
   FERRY_FN constexpr index_t size() const { return shape_.group_size().size(); }
-  /// The same along one dimension.
+  /// The number of its items along one dimension.
   FERRY_FN constexpr index_t extent(int d) const { return shape_.group_size().extent(d); }
   /// The number of groups along one dimension.
   FERRY_FN constexpr index_t count(int d = 0) const {

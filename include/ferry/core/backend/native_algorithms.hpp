@@ -47,7 +47,7 @@ template <class Op, template <class> class Standard, class T>
 inline constexpr bool is_standard_op =
     std::is_same_v<Op, Standard<void>> || std::is_same_v<Op, Standard<T>>;
 
-// A NaN wins, and else the first of equal values.
+// The operators of minimum and maximum. A NaN wins, and otherwise the first of equal values.
 struct take_smaller {
   template <class T>
   constexpr T operator()(const T& a, const T& b) const {

@@ -19,8 +19,7 @@ inline bool is_profiling() {
 // Puts the back end's totals in the table.
 void add_to_profile(const std::string& backend, const counters& totals);
 
-// Times a launch, or a step of an algorithm, by waiting before and after it. What it calls is part
-// of it.
+// Times a launch or a step of an algorithm by waiting before and after. Nested timers do nothing.
 class kernel_timer {
  public:
   template <class Backend>
@@ -43,7 +42,7 @@ class kernel_timer {
   }
 
  private:
-  // Gives the back end's name.
+  // Waits for the back end, and returns its name.
   using waiter = std::string (*)(const void* backend);
 
   template <class Backend>

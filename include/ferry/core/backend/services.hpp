@@ -58,18 +58,18 @@ struct services {
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now;
   }
-  // These three take a mark of this back end.
+  // reached, wait and seconds take marks that this back end recorded.
   bool reached(const mark& /*place*/) const { return true; }
   void wait(const mark& /*place*/) const {}
   double seconds(const mark& start, const mark& end) const {
     return static_cast<double>(end.tv_sec - start.tv_sec) +
            static_cast<double>(end.tv_nsec - start.tv_nsec) * 1e-9;
   }
-  // This takes a mark of any back end of the type.
+  // Makes later work wait for a mark, which any back end of this type may have recorded.
   void order_after(const mark& /*place*/) const {}
 
-  // Before memory that any queue may be using goes back to a foreign owner. A kernel's fault is
-  // left to the next call that can throw it. Only the back ends that DLPack carries need this.
+  // Called before memory that any queue may be using goes back to a foreign owner. A kernel's fault
+  // is left to the next call that can throw it. Only the back ends that DLPack carries need this.
   void wait_for_every_queue() const noexcept {}
 
   // Only transfers over a bus gain from locked pages.
@@ -120,8 +120,8 @@ void set_stack_size(const Backend& backend, std::size_t bytes) {
   detail::services<Backend>{backend}.set_stack_size(bytes);
 }
 
-/// Names a stretch of the calling thread's time, until it is destroyed, for the back end's
-/// profiler: an NVTX range on CUDA, and nothing on the host back ends.
+/// Names a span of the calling thread's time, until it is destroyed, for the back end's profiler:
+/// an NVTX range on CUDA, and nothing on the host back ends.
 template <backend_type Backend>
 class [[nodiscard]] profile_range {
  public:

@@ -73,7 +73,7 @@ struct sort_items {
   }
 };
 
-// `to` may be `from`.
+// Sorts `count` items of `from` into `to`, stably. `to` may be `from`.
 template <class Items, class Less>
 FERRY_FN void insertion_sort(const Items to, const Items from, index_t count, const Less& less) {
   for (index_t next = 0; next < count; ++next) {

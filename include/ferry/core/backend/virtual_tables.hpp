@@ -18,7 +18,7 @@
 
 namespace ferry::detail {
 
-// What an image has in that word.
+// What an object image holds in that word.
 enum class virtual_table {
   kept,     // the object's own
   trapped,  // one in which each function is a kernel fault
@@ -34,7 +34,7 @@ constexpr virtual_table tables_on() {
   return has_device_compiler<Backend> ? virtual_table::tagged : virtual_table::trapped;
 }
 
-// The same for a back end that may be chosen at run time.
+// As tables_on, but also for a back end that is chosen at run time.
 template <class Backend>
 virtual_table tables_of([[maybe_unused]] const Backend& backend) {
   if constexpr (is_chosen_at_run_time<Backend>) {
@@ -44,8 +44,8 @@ virtual_table tables_of([[maybe_unused]] const Backend& backend) {
   }
 }
 
-// Tells the checked back end of bytes in an image that no kernel may use, with the name of a
-// skipped field.
+// Tells the checked back end which bytes of an object image no kernel may use. `skipped` names the
+// skipped field that lay there, if any.
 using redzone_function = void (*)(void* first, std::size_t bytes, std::string_view skipped);
 
 template <class Backend>
@@ -63,7 +63,7 @@ FERRY_FN inline std::uintptr_t first_word(const void* object) {
   return *static_cast<const std::uintptr_t*>(object);
 }
 
-// The same pointer, through which the tag is read as it is, whatever `assume_class` has said.
+// Hides a pointer from nvcc's optimiser, so that the tag is really read despite `assume_class`.
 template <class T>
 FERRY_FN T* without_assumptions(T* object) {
 #if defined(__NVCC__) && FERRY_DETAIL_DEVICE_PASS
@@ -117,7 +117,7 @@ const std::type_info& real_type(const T& /*x*/) {
 }
 #endif
 
-// The place of x's real type in the list, or the list's length. Comparing names is slow, and is
+// The index of x's dynamic type in the list, or the list's length. Comparing names is slow, and is
 // needed only for an object from another shared library.
 template <class... Derived, class Base>
 std::size_t find_real_type(const Base& x) {

@@ -28,7 +28,8 @@ class untyped_address {
   };
 };
 
-// g++ 12 forgets that rule for an alias of a class that was declared before the class was complete.
+// g++ 12 forgets the rule above for an alias that was declared before its class was complete.
+// Naming the class through this template completes it first.
 template <class T>
 struct completed {
   // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
@@ -36,8 +37,8 @@ struct completed {
   using type = T;
 };
 
-// clang has no such rule. It goes by the innermost struct that the expression names.
-// Where neither is enough, no access is moved across this.
+// clang has no such rule: it decides aliasing by the innermost struct that an expression names.
+// Where neither compiler's rule is enough, this barrier stops accesses from being moved across it.
 [[gnu::always_inline]] FERRY_FN inline void compiler_barrier() {
 #if !FERRY_DETAIL_DEVICE_PASS && !FERRY_DETAIL_SYCL_DEVICE_CODE
   __asm__ __volatile__("" ::: "memory");

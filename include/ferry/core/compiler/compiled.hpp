@@ -1,4 +1,4 @@
-// Code that is no template, and that each file would otherwise compile again.
+// How functions that are not templates get compiled once, and not again in every file.
 //
 // A header declares such a function, and its `_impl.hpp` defines it as FERRY_DETAIL_COMPILED. The
 // CMake target compiles those once, into a library. Without it the header includes them.
@@ -6,7 +6,7 @@
 
 #include <version>
 
-// For a function whose speed does not matter, such as one that words an error. g++ would spend a
+// Marks a function whose speed does not matter, such as one that words an error. g++ would spend a
 // tenth of a file's time on optimising these.
 #if defined(__OPTIMIZE__) && defined(__GNUC__) && !defined(__clang__)
 #define FERRY_DETAIL_RARE __attribute__((cold, optimize("Og")))

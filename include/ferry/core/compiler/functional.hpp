@@ -1,4 +1,4 @@
-// std::function, std::plus, std::less and their kin.
+// Includes std::function, std::plus, std::less and the like, without the rest of <functional>.
 #pragma once
 
 #include <cstddef>

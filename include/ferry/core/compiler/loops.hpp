@@ -18,8 +18,8 @@
 #define FERRY_UNROLL(times) FERRY_DETAIL_UNROLL(times)
 #endif
 
-// For each function between a hot loop and a kernel's code. clang's `flatten` reaches one call
-// deep, so it has to be passed down.
+// Marks each function between a hot loop and a kernel's code. clang's `flatten` reaches only one
+// call deep, so it has to be repeated.
 #if defined(__clang__)
 #define FERRY_DETAIL_LOOP_INLINE __attribute__((always_inline, flatten))
 #else
@@ -34,7 +34,7 @@
 #define FERRY_DETAIL_AVX2_IS_UNSOUND 0
 #endif
 
-// Before each loop over a kernel's items.
+// Goes before each loop over a kernel's items, and stops vectorising where that is unsound.
 #if FERRY_DETAIL_AVX2_IS_UNSOUND && defined(__AVX2__)
 #define FERRY_DETAIL_ITEM_LOOP FERRY_DETAIL_PRAGMA(clang loop vectorize(disable))
 #else
@@ -43,8 +43,8 @@
 
 namespace ferry::detail {
 
-// Asks for what a loop will read soon; the processor's own prefetcher stops at each page's end. The
-// address may lie past the array, so it is computed as a number.
+// Prefetches what a loop will read soon, as the processor's own prefetcher stops at each page's
+// end. The address may lie past the array, so it is computed as a number.
 template <std::uintptr_t Bytes = 2048>
 void prefetch_ahead(const void* now) {
   __builtin_prefetch(

@@ -43,8 +43,8 @@
 #define FERRY_DETAIL_HAS_SYCL 0
 #endif
 
-// Statements for a SYCL device alone, and for everywhere else. AdaptiveCpp compiles for both in one
-// pass and chooses later, so #if cannot do this.
+// These keep statements only on a SYCL device, or only elsewhere. AdaptiveCpp compiles for both in
+// one pass and chooses later, so #if cannot do this.
 #if defined(__ACPP__)
 #include <sycl/sycl.hpp>
 #define FERRY_DETAIL_SYCL_DEVICE_CODE 1
@@ -92,13 +92,15 @@
 #if !defined(FERRY_NO_HOST_CALL_ERRORS)
 #pragma nv_diag_error 20011, 20014
 #endif
-// For a FERRY_FN template that is also instantiated, for the host alone, with host-only types.
-#define FERRY_DETAIL_HOST_TYPES_TOO FERRY_DETAIL_PRAGMA(nv_exec_check_disable)
+#define FERRY_DETAIL_NVCC_PRAGMA(...) FERRY_DETAIL_PRAGMA(__VA_ARGS__)
 #else
-#define FERRY_DETAIL_HOST_TYPES_TOO
+#define FERRY_DETAIL_NVCC_PRAGMA(...)
 #endif
 
-// For what must be one thing in all of a process's libraries, such as the type of an exception.
+// Marks a FERRY_FN template that is also instantiated, for the host alone, with host-only types.
+#define FERRY_DETAIL_HOST_TYPES_TOO FERRY_DETAIL_NVCC_PRAGMA(nv_exec_check_disable)
+
+// Marks what all of a process's libraries must share, such as the type of an exception.
 #define FERRY_DETAIL_EXPORTED __attribute__((visibility("default")))
 
 // Reflection takes the addresses of objects that are declared and never defined.
@@ -132,11 +134,6 @@
 #define FERRY_DETAIL_PROBES_END FERRY_DETAIL_PRAGMA(GCC diagnostic pop)
 
 // A field list asks for offsets in any class, and names a variable after each field.
-#if defined(__NVCC__)
-#define FERRY_DETAIL_NVCC_PRAGMA(...) FERRY_DETAIL_PRAGMA(__VA_ARGS__)
-#else
-#define FERRY_DETAIL_NVCC_PRAGMA(...)
-#endif
 #define FERRY_DETAIL_LIST_BEGIN                                    \
   FERRY_DETAIL_NVCC_PRAGMA(nv_diag_suppress 1427)                  \
   FERRY_DETAIL_PRAGMA(GCC diagnostic push)                         \
@@ -146,8 +143,8 @@
 
 namespace ferry::detail {
 
-// An undefined object of a local type is an error, and in clang so is one of a type in an unnamed
-// namespace. nvcc keeps it all the same, as reflection cannot read its names in the alternative.
+// Whether reflection defines its sample objects. An undefined object of a local type is an error,
+// and in clang so is one in an unnamed namespace, but nvcc gives no field names for defined ones.
 #if !defined(__NVCC__)
 inline constexpr bool defines_sample_objects = true;
 #else

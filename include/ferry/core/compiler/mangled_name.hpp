@@ -10,7 +10,7 @@
 
 namespace ferry::detail {
 
-// The name is that of T*.
+// Returns the mangled name of T*.
 template <class T>
 const char* mangled_pointer_name() {
 #if defined(__cpp_rtti)

@@ -21,8 +21,8 @@ inline constexpr member_scan member_scan_in_use = member_scan::of_names;
 inline constexpr member_scan member_scan_in_use = member_scan::by_binding;
 #endif
 
-// The builtin takes a class that is not trivially copyable only as a variable, and a union makes
-// one with no constructor run.
+// __builtin_clear_padding takes a class that is not trivially copyable only as a variable. This
+// union makes such a variable without running a constructor.
 template <class T>
 union unconstructed {
   unconstructed() {}
@@ -30,7 +30,7 @@ union unconstructed {
   T object;
 };
 
-// T's bytes with a 1 in each bit that is no padding. For `census::of_bits`.
+// T's bytes with a 1 in each bit that is not padding. It serves member_scan::of_bits.
 template <class T>
 FERRY_DETAIL_RARE const unsigned char* member_bits() {
   static unconstructed<T> sample;
@@ -41,7 +41,7 @@ FERRY_DETAIL_RARE const unsigned char* member_bits() {
   return reinterpret_cast<const unsigned char*>(&sample);
 }
 
-// Calls found(name) for each member of x and of its bases. For `census::of_names`.
+// Calls found(name) for each member of x and of its bases. It serves member_scan::of_names.
 template <class T, class F>
 void for_each_member_name([[maybe_unused]] const T& x, [[maybe_unused]] const F& found) {
 #if defined(__clang__) && __clang_major__ >= 15
@@ -64,8 +64,8 @@ void for_each_member_name([[maybe_unused]] const T& x, [[maybe_unused]] const F&
 
 }  // namespace ferry::detail
 
-// A member `binds<T>()`, which is true if a T has as many members as there are names. Only clang
-// takes the failure of a statement for a substitution failure. For `census::by_binding`.
+// Declares `binds<T>()`, which is true if a T has as many members as there are names. Only clang
+// treats a failed statement as a substitution failure. It serves member_scan::by_binding.
 #if defined(__clang__) && __clang_major__ < 15
 #define FERRY_DETAIL_BINDING_TEST(...)                                                            \
   template <class T>                                                                              \

@@ -33,7 +33,7 @@ concept has_fixed_layout = std::is_trivially_copyable_v<T> && sizeof(T) <= 1024 
   typename std::bool_constant<((void)__builtin_bit_cast(T, bytes_like<T>{}), true)>;
 };
 
-// The cast back is one only without padding.
+// The cast back to bytes is a constant expression only if T has no padding.
 template <class T>
 concept survives_as_bytes = has_fixed_layout<T> && requires {
   typename std::bool_constant<(
@@ -56,7 +56,7 @@ void clear_padding([[maybe_unused]] T* object) {
 #endif
 }
 
-// 0 for each byte of padding, else 0xff. Null if that is not known.
+// Returns a mask with 0 for each byte of T's padding and 0xff elsewhere, or null if it is unknown.
 template <class T>
 const unsigned char* value_mask_of() {
   constexpr bool clears = can_clear_padding && std::is_trivially_copyable_v<T>;

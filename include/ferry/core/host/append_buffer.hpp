@@ -1,5 +1,5 @@
-// What one CPU thread has appended to a list and not yet handed over. With a shared counter for
-// each element, the threads would spend their time on passing its cache line around.
+// Buffers what one CPU thread appends to a list. If each element took the shared counter, the
+// threads would spend their time on passing its cache line around.
 #pragma once
 
 #include <cstddef>
@@ -22,8 +22,8 @@ struct append_buffer {
   index_t capacity;
   std::size_t element_size;
 
-  // False if some did not fit.
-  bool hand_over() {
+  // Moves the buffered elements into the list. Returns false if some did not fit.
+  bool flush() {
     const auto count = static_cast<index_t>(static_cast<std::size_t>(next - first) / element_size);
     next = first;
     const index_t start = __atomic_fetch_add(wanted, count, __ATOMIC_RELAXED);

@@ -8,7 +8,7 @@
 
 namespace ferry::detail {
 
-// Runs [first, last).
+// A loop's body. Calling it runs the iterations [first, last).
 struct span_work {
   const void* state;
   span_function call;
@@ -33,18 +33,18 @@ struct first_failure {
   std::exception_ptr error;
 };
 
-// Each pointer that a thread must follow into the caller's stack costs it a cache miss, which shows
-// in a small launch. So the threads are handed this by value, and follow only `work.state`.
-struct equal_shares {
+// A loop cut into equal parts, one for each thread. Each pointer into the caller's stack costs a
+// cache miss, which shows in a small launch, so threads get this by value and follow only `state`.
+struct static_schedule {
   span_work work;
   index_t count;
   first_failure* failure;
-  int shares;
+  int parts;
 
-  void run(index_t share) const noexcept {
-    const index_t extra = count % shares;
-    const index_t first = share * (count / shares) + (share < extra ? share : extra);
-    const index_t last = first + count / shares + (share < extra ? 1 : 0);
+  void run(index_t part) const noexcept {
+    const index_t extra = count % parts;
+    const index_t first = part * (count / parts) + (part < extra ? part : extra);
+    const index_t last = first + count / parts + (part < extra ? 1 : 0);
     try {
       if (first < last) work(first, last);
     } catch (...) {

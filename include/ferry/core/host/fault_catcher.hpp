@@ -11,7 +11,7 @@
 
 namespace ferry::detail {
 
-// Memory for a running kernel. It is kept outside, since a fault skips the kernel's destructors.
+// Owns memory for a running kernel, which cannot own any, since a fault skips its destructors.
 class lent_memory {
  public:
   void* lend(std::size_t bytes, std::size_t alignment) {
@@ -32,7 +32,7 @@ class lent_memory {
 
 using span_function = void (*)(const void* state, index_t first, index_t last);
 
-// A fault after which all the items have run.
+// A list or a hash map was full. Unlike other faults, it is thrown after all the items have run.
 class FERRY_DETAIL_EXPORTED overflow_fault : public kernel_fault {
  public:
   using kernel_fault::kernel_fault;
@@ -46,10 +46,10 @@ struct fault_catcher {
 
   static void note_overflow(const char* cause) { this_thread().hooks.catcher->overflow = cause; }
 
-  // That list's buffer, with room for an element. Null if other lists have them all.
-  append_buffer* make_room(index_t* wanted, void* elements, index_t capacity, std::size_t size);
+  // Returns the list's buffer, with room for an element, or null if other lists hold all buffers.
+  append_buffer* buffer_for(index_t* wanted, void* elements, index_t capacity, std::size_t size);
 
-  [[noreturn]] static void land(const char* cause, const void* /*object*/) {
+  [[noreturn]] static void jump_back(const char* cause, const void* /*object*/) {
     fault_catcher& self = *this_thread().hooks.catcher;
     self.cause = cause;
     std::longjmp(self.point, 1);

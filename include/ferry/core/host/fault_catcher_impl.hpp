@@ -1,4 +1,4 @@
-// Runs kernel code under a setjmp, and hands over its append buffers.
+// Runs kernel code under a setjmp, and flushes its append buffers.
 #pragma once
 
 #include <ferry/core/host/fault_catcher.hpp>
@@ -9,28 +9,28 @@ namespace ferry::detail {
                                                              index_t first, index_t last) {
   fault_catcher catcher;
   const hooks_scope scope(
-      {fault_catcher::land, nullptr, &catcher, nullptr, false, fault_catcher::note_overflow});
-  const auto hand_over = [&] {
+      {fault_catcher::jump_back, nullptr, &catcher, nullptr, false, fault_catcher::note_overflow});
+  const auto flush = [&] {
     for (append_buffer& buffer : this_thread().hooks.appending) {
       if (buffer.wanted == nullptr) return;
-      if (!buffer.hand_over()) catcher.overflow = list_is_full;
+      if (!buffer.flush()) catcher.overflow = list_is_full;
     }
   };
   try {
     catcher.run(call, state, first, last);
   } catch (...) {
-    hand_over();
+    flush();
     throw;
   }
-  hand_over();
+  flush();
   if (catcher.cause != nullptr) throw kernel_fault(catcher.cause);
   if (catcher.overflow != nullptr) throw overflow_fault(catcher.overflow);
 }
 
-[[gnu::noinline]] FERRY_DETAIL_COMPILED append_buffer* fault_catcher::make_room(index_t* wanted,
-                                                                                void* elements,
-                                                                                index_t capacity,
-                                                                                std::size_t size) {
+[[gnu::noinline]] FERRY_DETAIL_COMPILED append_buffer* fault_catcher::buffer_for(index_t* wanted,
+                                                                                 void* elements,
+                                                                                 index_t capacity,
+                                                                                 std::size_t size) {
   for (append_buffer& buffer : this_thread().hooks.appending) {
     if (buffer.wanted == nullptr) {
       auto* const first = static_cast<std::byte*>(memory.lend(append_buffer::bytes, cache_line));
@@ -38,7 +38,7 @@ namespace ferry::detail {
       return &(buffer = {wanted, first, end, first, elements, capacity, size});
     }
     if (buffer.wanted != wanted) continue;
-    if (buffer.next == buffer.end && !buffer.hand_over()) overflow = list_is_full;
+    if (buffer.next == buffer.end && !buffer.flush()) overflow = list_is_full;
     return &buffer;
   }
   return nullptr;

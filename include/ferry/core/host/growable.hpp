@@ -13,7 +13,7 @@
 
 namespace ferry::detail {
 
-// A long list would spend most of its time on touching new pages.
+// Large lists use Ferry's host heap, or they would spend most of their time on touching new pages.
 [[gnu::noinline]] inline void* allocate_list(std::size_t bytes) {
   return bytes < huge_page ? ::operator new(bytes) : allocate_on_host(bytes, cache_line);
 }
@@ -97,7 +97,7 @@ class growable {
   std::size_t capacity_ = 0;
 };
 
-// By a member that is an address. std::sort would be compiled in every file.
+// Sorts by a member that is an address. It uses qsort, as std::sort would slow every compilation.
 template <auto Member, class T>
 void sort_by_address(growable<T>& list) {
   std::qsort(list.begin(), list.size(), sizeof(T), [](const void* a, const void* b) {

@@ -12,7 +12,7 @@ namespace ferry::detail {
   throw kernel_fault(cause);
 }
 
-// The item goes on, and the launch or the next wait throws.
+// Reports a full list or hash map. The item goes on, and the launch or the next wait throws.
 [[gnu::cold, gnu::noinline]] inline void note_host_overflow(const char* cause) {
   const auto handler = this_thread().hooks.on_overflow;
   if (handler == nullptr) throw kernel_fault(cause);

@@ -16,7 +16,7 @@ inline constexpr std::size_t huge_page = std::size_t{2} << 20;
 // Asks for huge pages under the whole pages in a range. A refusal costs only speed.
 void prefer_huge_pages(void* data, std::size_t bytes);
 
-// Throws out_of_memory.
+// Allocates, reusing a freed block of the same size if one is kept. Throws out_of_memory.
 void* allocate_on_host(std::size_t bytes, std::size_t alignment);
 void release_on_host(void* data, std::size_t bytes, std::size_t alignment) noexcept;
 // Frees the blocks that are kept for reuse.

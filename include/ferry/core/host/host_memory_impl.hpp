@@ -109,8 +109,9 @@ class host_heap {
     return block;
   }
 
-  // Reuse and rounding would hide overruns and use after free from AddressSanitizer. It is no
-  // constant, because a program's files may differ in that.
+  // Turns off reuse and rounding, which would hide overruns and use after free from
+  // AddressSanitizer. It is not a constant, because only some of a program's files may be
+  // instrumented.
 #if defined(__SANITIZE_ADDRESS__)
   bool exact_ = true;
 #elif defined(__has_feature)

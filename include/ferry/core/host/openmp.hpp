@@ -34,20 +34,20 @@ inline const int watches_for_fork = pthread_atfork(nullptr, nullptr, note_fork);
   return has_lost_its_team ? 1 : omp_get_max_threads();
 }
 
-// It never asks a thread for its number. In a program with two OpenMP runtimes, the other one might
+// This never calls omp_get_thread_num: in a program with two OpenMP runtimes, the wrong one might
 // answer.
-[[gnu::used]] inline void openmp_run(equal_shares work) {
-  // Threads are handed a struct by its address, and numbers by value.
+[[gnu::used]] inline void openmp_run(static_schedule work) {
+  // OpenMP passes a struct to threads by address but scalars by value, so `work` is taken apart.
   const void* const state = work.work.state;
   const span_function call = work.work.call;
   const bool is_kernel = work.work.is_kernel;
   const index_t count = work.count;
   first_failure* const failure = work.failure;
-  const int shares = work.shares;
+  const int parts = work.parts;
 #pragma omp parallel for schedule(static, 1) \
-    firstprivate(state, call, is_kernel, count, failure, shares)
-  for (int share = 0; share < shares; ++share) {
-    equal_shares{{state, call, is_kernel}, count, failure, shares}.run(share);
+    firstprivate(state, call, is_kernel, count, failure, parts)
+  for (int part = 0; part < parts; ++part) {
+    static_schedule{{state, call, is_kernel}, count, failure, parts}.run(part);
   }
 }
 
@@ -56,7 +56,7 @@ inline int thread_limit() { return openmp_thread_limit(); }
 #else
 
 [[gnu::weak]] int openmp_thread_limit();
-[[gnu::weak]] void openmp_run(equal_shares work);
+[[gnu::weak]] void openmp_run(static_schedule work);
 
 inline int thread_limit() {
   return openmp_thread_limit != nullptr && openmp_run != nullptr ? openmp_thread_limit() : 1;

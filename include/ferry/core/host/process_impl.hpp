@@ -61,7 +61,7 @@ struct loaded_library {
 extern "C" int ferry_for_each_library(int (*f)(loaded_library*, std::size_t, void*),
                                       void* context) __asm__("dl_iterate_phdr");
 
-// Weak, because before glibc 2.34 only a program that loads libraries links these.
+// These are weak, because before glibc 2.34 only a program that loads libraries links them.
 static void* open_library(const char*, int) __attribute__((weakref("dlopen")));
 static int find_library(const void*, Dl_info*) __attribute__((weakref("dladdr")));
 

@@ -10,7 +10,7 @@
 #include <ferry/core/host/process.hpp>
 #include <ferry/core/types/errors.hpp>
 
-// Statements of a FERRY_FN function that exist only where it runs on the host.
+// Keeps statements of a FERRY_FN function only where it runs on the host.
 #if FERRY_DETAIL_DEVICE_PASS
 #define FERRY_DETAIL_ON_HOST(...)
 #else
@@ -26,9 +26,9 @@ struct fault_catcher;
 
 // The back end that runs the launch sets these, and restores them afterwards.
 struct launch_hooks {
-  // Does not return. `object` is the view or container at fault, or null.
+  // Reports a fault, and does not return. `object` is the view or container at fault, or null.
   void (*on_fault)(const char* cause, const void* object);
-  // Before each atomic operation. `writes` is false for a load.
+  // Called before each atomic operation. `writes` is false for a load.
   void (*on_atomic)(const void* address, std::size_t bytes, bool writes);
   fault_catcher* catcher;
   checked::runner* runner;
@@ -38,8 +38,8 @@ struct launch_hooks {
   append_buffer appending[4] = {};  // here, where push_back reaches them with one load
 };
 
-// Where the last few views of host memory that view_of gave this thread point. A lambda's captures
-// cannot be reflected, so this is how such a view is recognised among its bytes.
+// Remembers the host memory behind the last few views that view_of gave this thread. A lambda's
+// captures cannot be reflected, so this is how such a view is recognised among its bytes.
 class host_views {
  public:
   void note(const void* data, std::size_t bytes) {
@@ -47,28 +47,28 @@ class host_views {
   }
 
   bool cover(std::uintptr_t address) const {
-    for (const chunk& view : recent_) {
+    for (const byte_span& view : recent_) {
       if (address - view.first < view.bytes) return true;
     }
     return false;
   }
 
  private:
-  struct chunk {
+  struct byte_span {
     std::uintptr_t first;
     std::size_t bytes;
   };
 
   static constexpr std::size_t capacity = 64;
-  chunk recent_[capacity];
+  byte_span recent_[capacity];
   std::size_t next_;
 };
 
 struct thread_state {
   launch_hooks hooks;
   host_views views;
-  unsigned counter;  // which of a hash map's it tries first
-  bool is_timed;     // by a kernel_timer
+  unsigned counter;  // which of a hash map's counters this thread tries first
+  bool is_timed;     // a kernel_timer is running
   std::uint64_t number;
 };
 
@@ -82,7 +82,7 @@ inline thread_state& this_thread() {
   return *known;
 }
 
-// Unlike a thread's id, it is never given to another thread. It is not 0.
+// A number for this thread. It is never 0 and, unlike a thread's id, is never reused.
 inline std::uint64_t thread_number() { return this_thread().number; }
 
 class hooks_scope {

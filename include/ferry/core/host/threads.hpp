@@ -9,13 +9,13 @@
 
 namespace ferry::detail {
 
-// Runs equal shares of [0, count), one for each thread.
+// Cuts [0, count) into equal parts, and runs one on each thread.
 void share_equally(index_t count, span_work work);
 
 // Runs [0, count) in chunks, which are handed out in order as threads come free.
 void share_in_chunks(index_t count, index_t chunk, span_work work);
 
-// Calls f(task) for each task in [0, count), likewise.
+// Calls f(task) for each task in [0, count). Tasks are handed out in order as threads come free.
 template <class F>
 void parallel_tasks(index_t count, const F& f) {
   const auto one = [&f](index_t task, index_t /*next*/) { f(task); };

@@ -1,4 +1,4 @@
-// Shares a loop, or a large copy, among the threads.
+// Divides a loop, or a large copy, among the threads.
 #pragma once
 
 #include <ferry/core/host/threads.hpp>
@@ -6,10 +6,10 @@
 namespace ferry::detail {
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void share_equally(index_t count, span_work work) {
-  const int shares = count > 1 ? thread_limit() : 1;
-  if (shares == 1) return work(0, count);
+  const int parts = count > 1 ? thread_limit() : 1;
+  if (parts == 1) return work(0, count);
   first_failure failure;
-  openmp_run({work, count, &failure, shares});
+  openmp_run({work, count, &failure, parts});
   if (failure.failed) std::rethrow_exception(failure.error);
 }
 
@@ -36,12 +36,12 @@ namespace ferry::detail {
 
 FERRY_DETAIL_COMPILED void copy_bytes(void* to, const void* from, std::size_t bytes) {
   constexpr std::size_t parallel_from = std::size_t{1} << 20;
-  const auto copy_share = [=](index_t first, index_t last) {
+  const auto copy_part = [=](index_t first, index_t last) {
     std::memcpy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first,
                 static_cast<std::size_t>(last - first));
   };
   if (bytes >= parallel_from) {
-    share_equally(static_cast<index_t>(bytes), as_span_work(copy_share, false));
+    share_equally(static_cast<index_t>(bytes), as_span_work(copy_part, false));
   } else if (bytes > 0) {
     std::memcpy(to, from, bytes);
   }

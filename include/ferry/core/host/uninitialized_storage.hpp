@@ -1,4 +1,4 @@
-// Room for one object of a user's type, which may be far larger than a stack.
+// Uninitialised storage for one object of a user's type, which may be far larger than a stack.
 #pragma once
 
 #include <cstddef>
@@ -7,12 +7,12 @@
 
 namespace ferry::detail {
 
-// Such an object is never copied to the stack. The bound is just above what a GPU takes as a
+// A large object is never copied to the stack. The bound is just above what a GPU takes as a
 // kernel's parameter.
 template <class T>
 inline constexpr bool is_large = sizeof(T) > 32768;
 
-// Unset, and T's destructor is not run.
+// Neither T's constructor nor its destructor is run. A large T lives on the heap.
 template <class T, bool = is_large<T>>
 class uninitialized_storage {
  public:

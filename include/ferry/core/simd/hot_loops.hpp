@@ -23,12 +23,12 @@
 #define FERRY_DETAIL_VECTORISE FERRY_DETAIL_LEVEL, "fp-contract=off"
 #endif
 
-// The first goes on the function around a loop of items. The compiler then tests at run time
+// HOT_LOOP marks the function around a loop of items. The compiler then tests at run time
 // whether arrays overlap. `ivdep` and `omp simd` would be false promises: they also let it reorder
 // the loads and stores within one item.
 //
-// The second is for a loop that unrolls wholly. On x86 g++ leaves the items' chains of dependent
-// sums one after another unless it is asked to interleave them.
+// UNROLLED_HOT_LOOP is for a loop that unrolls wholly. On x86 g++ leaves the items' chains of
+// dependent sums one after another unless it is asked to interleave them.
 #if defined(__clang__)
 #define FERRY_DETAIL_HOT_LOOP __attribute__((noinline, flatten))
 #define FERRY_DETAIL_UNROLLED_HOT_LOOP FERRY_DETAIL_HOT_LOOP
@@ -51,7 +51,7 @@
 
 namespace ferry::detail {
 
-// As a loop's first argument: memory that nothing else points into, and whether to interleave.
+// Says that the next argument is memory that nothing aliases. Unrolled selects UNROLLED_HOT_LOOP.
 template <bool Unrolled>
 struct with_own_memory {};
 

@@ -21,8 +21,8 @@
 #define FERRY_DETAIL_GCC_WITH_GLIBC 0
 #endif
 
-// A root that may set errno is not vectorised. These two are the same instructions under names that
-// no user's call has, so saying that they set nothing changes no other code.
+// A square root that may set errno is not vectorised. These two builtins are the same instructions
+// under names that users do not call, so declaring them const changes no other code.
 #if FERRY_DETAIL_GCC_WITH_GLIBC && defined(__OPTIMIZE__) && !defined(__NO_MATH_ERRNO__) && \
     !defined(__NVCC__)
 #define FERRY_DETAIL_HAS_PLAIN_ROOTS 1
@@ -224,8 +224,8 @@ FERRY_DETAIL_ROUTINES(sin, v, 0.5, within_one)
 FERRY_DETAIL_ROUTINES(cos, v, 0.5, within_one)
 #endif
 
-// Three are left out. Its `cbrt` of a cube and its `log10` of a power of ten are not exact, and its
-// `pow` takes four times as long as the usual one in a loop that is not vectorised.
+// Three of glibc's vector routines are left out. `cbrt` of a cube and `log10` of a power of ten are
+// not exact, and `pow` takes four times as long as the usual one in a loop that is not vectorised.
 #if __GLIBC_PREREQ(2, 35)
 FERRY_DETAIL_ROUTINES(exp2, v, 0.5, )
 FERRY_DETAIL_ROUTINES(expm1, v, 0.5, )

@@ -33,7 +33,7 @@ function_object<Result, Parameter...> as_class(Result (*function)(Parameter...) 
 
 struct rival_won {};
 
-// As good a match as can be, but a template, which loses ties.
+// Adds an overload that matches exactly. It is a template, so it loses a tie to F's own overload.
 template <class F>
 struct with_exact_rival : F {
   using F::operator();
@@ -76,8 +76,9 @@ constexpr bool accepts_exactly() {
   }
 }
 
-// Not const, so it beats the callable for the object. Where it is given a volatile reference it
-// loses to any reference, and the call is then ambiguous; against a copy it wins outright.
+// This rival is not const, so it is the better match for the object. For its volatile reference
+// parameter it is worse than any reference, which makes the call ambiguous; against a parameter
+// that is taken by value it wins outright.
 template <class F, class... Parameter>
 struct with_greedy_rival : F {
   using F::operator();

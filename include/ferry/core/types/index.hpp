@@ -38,7 +38,7 @@ std::string shape_text(const std::array<index_t, N>& shape) {
   return shape_text(shape.data(), N);
 }
 
-// The bytes of an array whose shape comes from the user.
+// The bytes of an array whose shape comes from the user. Throws if it is negative or too large.
 template <std::size_t N>
 std::size_t checked_bytes(const std::array<index_t, N>& shape, std::size_t element_size) {
   return checked_bytes(shape.data(), N, element_size);
@@ -48,7 +48,7 @@ constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
-// Rounds up, and cannot overflow.
+// Divides and rounds up, without overflow.
 FERRY_FN constexpr index_t ceil_div(index_t value, index_t divisor) {
   return value / divisor + (value % divisor != 0 ? 1 : 0);
 }

@@ -1,4 +1,4 @@
-// A value or none, which stands in for the identity that an operator need not have.
+// An optional value. Reductions use "none" as the identity, which a user's operator need not have.
 #pragma once
 
 #include <ferry/core/compiler/macros.hpp>
@@ -11,7 +11,7 @@ namespace ferry::detail {
 template <class T>
 struct maybe {
   alignas(T) unsigned char bytes[sizeof(T)] = {};
-  unsigned char present = 0;  // no bool, since after a fault it may be read unset
+  unsigned char present = 0;  // not a bool, since after a fault it may be read unset
 
   maybe() = default;
   FERRY_FN explicit maybe(const T& given) : present(1) {

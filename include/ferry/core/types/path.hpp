@@ -1,4 +1,4 @@
-// The way from a value to one of its parts, for messages.
+// The path from a value to one of its parts, for error messages.
 #pragma once
 
 #include <ferry/core/types/index.hpp>
@@ -8,22 +8,22 @@
 
 namespace ferry::detail {
 
-// A field's name, else a position, else nothing.
+// One step of a path: a field's name, or an element's position, or neither.
 struct step {
   std::string_view name;
   index_t position = -1;
 };
 
-// A traversal keeps these on its stack. Null is the value itself.
+// A path as a linked list, which a traversal keeps on its stack. A null path is the value itself.
 struct path_node {
   const path_node* outer;
   step last;
 };
 
-// Where work that was put off starts again.
+// Stands for the lost start of a path, when a traversal resumes work that it had deferred.
 inline constexpr path_node far_inside{nullptr, {"..."}};
 
-// Such as "rows[3].items".
+// Spells a path out, such as "rows[3].items".
 FERRY_DETAIL_RARE inline std::string text_of(const path_node* path) {
   std::string rest;
   for (; path != nullptr; path = path->outer) {

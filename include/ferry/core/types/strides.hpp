@@ -20,7 +20,7 @@ class outer_strides {
 template <int N>
 class outer_strides<N, true> {
  public:
-  // Unsigned, because the extents of an empty array may have any product.
+  // The product is unsigned, because the extents of an empty array may overflow it.
   FERRY_FN constexpr void set(const index_t* extents) {
     auto elements = static_cast<std::uint64_t>(extents[N - 1]);
     for (int d = N - 3; d >= 0; --d) {

@@ -1,6 +1,6 @@
-// A nested element has two types of one layout: with writable views inside, and with read-only
-// ones. Host code may use both at once, through an array and a const reference to it, so the
-// compiler must know that they can be the same object.
+// A nested element has two types of one layout: one with writable views inside, and its const
+// variant with read-only ones. Host code may use both at once, through an array and a const
+// reference to it, so the compiler must know that they can be the same object.
 #pragma once
 
 #include <ferry/core/backend/access.hpp>
@@ -10,9 +10,9 @@
 
 namespace ferry::detail {
 
-// Each number in T is reached through the same struct in both twins, as a mirror's slots and a
-// view's address are. That is not so in a pair, say, or a user's template of views, and a const
-// field cannot be made `completed`.
+// Whether each number in T is reached through the same struct in both variants, as a mirror's slots
+// and a view's address are. That is not so in a pair, say, or a user's template of views, and a
+// const field cannot be made `completed`.
 template <class T>
 constexpr bool variants_share_structs() {
   if constexpr (is_plain<T> || is_indirect<T> || keeps_own_type<T>) {
@@ -38,8 +38,8 @@ struct unshared_variant_check {
   }
 };
 
-// Where some number, at any depth, is reached through different structs, clang takes references to
-// the twins for two objects. A const array then gives the host the writable twin, as const.
+// If some number, at any depth, is reached through different structs, clang assumes that the two
+// variants never alias. A const array then gives the host the writable variant, as const.
 template <class Writable, class ReadOnly>
 using host_const_variant =
     std::conditional_t<violations_in<unshared_variant_check, Writable>::size == 0, ReadOnly,
@@ -66,8 +66,8 @@ class host_pointer {
   untyped_address address_;
 };
 
-// How a view holds its address. Elsewhere than on the host only kernels use the elements, and a
-// kernel must not write what it also holds as const.
+// How a view holds its address. Off the host a plain pointer is enough: only kernels use those
+// elements, and a kernel must not write what it also holds as const.
 template <class T, class Access>
 using view_pointer = std::conditional_t<std::is_same_v<Access, host_access>,
                                         typename completed<host_pointer<T>>::type, T*>;

@@ -32,9 +32,9 @@ class image_handle;
 struct adapted_placement {};
 struct view_placement {};
 
-// Pinned is for inout: a kernel may write the scalars, but pointing a view elsewhere could not be
-// brought back, so the views are const.
-// Opened is for messages, in which a FERRY_CLASS is a struct like any other.
+// The form that kernels receive. Pinned is for inout: a kernel may write the scalars, but the views
+// are const, as a changed view could not be written back. Opened is for messages, in which a
+// FERRY_CLASS is a struct like any other.
 template <class Access, bool Pinned = false, bool Opened = false>
 struct view_form : form_defaults {
   using placement = view_placement;
@@ -193,19 +193,11 @@ using host_t = form_t<host_form, T>;
 template <class T, class Backend>
 using stored_t = typename view_form<access_of<Backend>>::template element<void, T>;
 
-// Two forms of a plain type have the same bytes.
+// A and B are forms of one plain type, so either can be copied to the other as bytes.
 template <class A, class B>
-constexpr bool find_if_same_bytes() {
-  if constexpr (is_plain<A> && is_plain<B>) {
-    return std::is_same_v<form_t<view_form<host_access>, A>, form_t<view_form<host_access>, B>>;
-  } else {
-    return false;
-  }
-}
-
-template <class A, class B>
-inline constexpr bool same_bytes =
-    find_if_same_bytes<std::remove_const_t<A>, std::remove_const_t<B>>();
+concept same_bytes = is_plain<std::remove_const_t<A>> && is_plain<std::remove_const_t<B>> &&
+                     std::is_same_v<form_t<view_form<host_access>, std::remove_const_t<A>>,
+                                    form_t<view_form<host_access>, std::remove_const_t<B>>>;
 
 }  // namespace detail
 

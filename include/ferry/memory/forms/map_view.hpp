@@ -134,7 +134,7 @@ class map_view {
     }
   }
 
-  // size() if there is none.
+  // Returns the position of the first matching key, or size() if there is none.
   template <class Wanted>
   FERRY_FN index_t search(const Wanted& key) const {
     index_t first = 0;
@@ -152,7 +152,7 @@ class map_view {
     return size();
   }
 
-  // Equal keys are neighbours on the host, and stay so.
+  // Returns the end of the keys that equal the one at `first`. They are neighbours, as on the host.
   FERRY_FN index_t end_of_run(index_t first) const {
     index_t last = first < size() ? first + 1 : first;
     while (!Unique && last < size() && !order::before(keys_[first], keys_[last]) &&

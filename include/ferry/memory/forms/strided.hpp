@@ -27,7 +27,7 @@ inline void check_slice(index_t first, index_t count, index_t extent) {
   }
 }
 
-// As a parameter, braces may hold integers of any types.
+// Extents as a parameter. The braces may hold integers of any types.
 template <int N>
 struct given_extents : extents<N> {
   constexpr given_extents(const extents<N>& all) : extents<N>(all) {}
@@ -50,7 +50,7 @@ struct strided_layout {
     return made;
   }
 
-  // From the first element to the last, with all that lies between.
+  // How many elements lie from the first to the last, the gaps included.
   constexpr index_t reach() const {
     for (std::size_t d = 0; d < N; ++d) {
       if (shape[d] <= 0) return 0;
@@ -60,7 +60,7 @@ struct strided_layout {
     return last + 1;
   }
 
-  // Of the element that comes `i`th in row-major order.
+  // The offset of the element that comes `i`th in row-major order.
   constexpr index_t offset_at(index_t i) const {
     index_t offset = 0;
     for (std::size_t d = N - 1; d > 0; i /= shape[d--]) offset += i % shape[d] * strides[d];
@@ -135,7 +135,7 @@ struct strided {
     return at_place(*this, {static_cast<index_t>(index)...});
   }
 
-  // These last as long as this object.
+  // An iterator points at this object, and is valid only while it lasts.
   constexpr auto begin() { return strided_iterator<strided>{this, 0}; }
   constexpr auto begin() const { return strided_iterator<const strided>{this, 0}; }
   constexpr auto end() { return strided_iterator<strided>{this, size()}; }
@@ -144,34 +144,34 @@ struct strided {
   constexpr auto row(index_t i)
     requires(N > 1)
   {
-    return fixing(*this, 0, i);
+    return at_index_along(*this, 0, i);
   }
   constexpr auto row(index_t i) const
     requires(N > 1)
   {
-    return fixing(*this, 0, i);
+    return at_index_along(*this, 0, i);
   }
   constexpr auto column(index_t j)
     requires(N > 1)
   {
-    return fixing(*this, N - 1, j);
+    return at_index_along(*this, N - 1, j);
   }
   constexpr auto column(index_t j) const
     requires(N > 1)
   {
-    return fixing(*this, N - 1, j);
+    return at_index_along(*this, N - 1, j);
   }
   constexpr auto block(const given_extents<N>& first, const given_extents<N>& shape) {
-    return cutting(*this, first, shape);
+    return block_of(*this, first, shape);
   }
   constexpr auto block(const given_extents<N>& first, const given_extents<N>& shape) const {
-    return cutting(*this, first, shape);
+    return block_of(*this, first, shape);
   }
   constexpr auto slice(index_t first, index_t count) {
-    return cutting(*this, {first}, with_rows(count));
+    return block_of(*this, {first}, with_rows(count));
   }
   constexpr auto slice(index_t first, index_t count) const {
-    return cutting(*this, {first}, with_rows(count));
+    return block_of(*this, {first}, with_rows(count));
   }
 
  private:
@@ -222,14 +222,14 @@ struct strided {
   }
 
   template <class Self>
-  static constexpr auto fixing(Self& self, int dimension, index_t i) {
+  static constexpr auto at_index_along(Self& self, int dimension, index_t i) {
     self.check_part(dimension, i, 1);
     return part(self, i * self.stride(dimension),
                 self.bookkeeping.without(static_cast<std::size_t>(dimension)));
   }
 
   template <class Self>
-  static constexpr auto cutting(Self& self, const extents<N>& first, const extents<N>& shape) {
+  static constexpr auto block_of(Self& self, const extents<N>& first, const extents<N>& shape) {
     index_t offset = 0;
     for (std::size_t d = 0; d < N; ++d) {
       self.check_part(static_cast<int>(d), first[d], shape[d]);
@@ -247,9 +247,7 @@ struct rule<strided<Storage, N>> : stand_in_rule<Storage, strided_layout<N>> {
   static constexpr std::string_view shown_name = "ferry::strided_array";
 
   static std::string size_in_words(const strided<Storage, N>& x) {
-    std::string text = join({", shape ", x.extent(0)});
-    for (int d = 1; d < N; ++d) text = join({text, " x ", x.extent(d)});
-    return text;
+    return join({", shape ", shape_text(x.bookkeeping.shape)});
   }
 
   template <class Form>

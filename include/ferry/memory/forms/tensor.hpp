@@ -108,7 +108,7 @@ class tensor {
   constexpr auto row(index_t i) { return all().row(i); }
   constexpr auto row(index_t i) const { return all().row(i); }
 
-  /// Likewise, but these throw `shape_mismatch` for a part that is not all there.
+  /// Views, as `view` gives them. These throw `shape_mismatch` for a part that is not all there.
   auto column(index_t j) { return all().column(checked_column(j)); }
   auto column(index_t j) const { return all().column(checked_column(j)); }
   auto block(const detail::given_extents<N>& first, const detail::given_extents<N>& shape) {

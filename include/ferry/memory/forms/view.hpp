@@ -116,7 +116,7 @@ class view {
     return whole().column(j);
   }
 
-  /// The elements from `first` on, with those extents, likewise.
+  /// The elements from `first` on, with those extents. Like a column, it has no `data()`.
   FERRY_FN constexpr auto block(const detail::given_extents<N>& first,
                                 const detail::given_extents<N>& extents) const {
     return whole().block(first, extents);
@@ -141,8 +141,8 @@ class view {
     return result;
   }
 
-  // First, because it is empty for N = 1: nvcc 12.9 and 13.0 give a class that ends in such a
-  // member another size on the device.
+  // This member comes first because it is empty for N <= 2: nvcc 12.9 and 13.0 give a class that
+  // ends in an empty member another size on the device.
   [[no_unique_address]] detail::outer_strides<N> strides_;
   detail::view_pointer<T, Access> data_{};
   index_t extents_[N] = {};

@@ -32,7 +32,7 @@ FERRY_FN constexpr view<const Char> as_text(const Text& text) {
 
 }  // namespace detail
 
-/// Element by element.
+/// Compares two views element by element.
 template <class T, class A, class U, class B>
   requires requires(T& x, U& y) { x == y; }
 FERRY_FN constexpr bool operator==(const view<T, 1, A>& a, const view<U, 1, B>& b) {

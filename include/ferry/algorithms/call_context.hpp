@@ -48,7 +48,7 @@ struct host_function {
   }
 };
 
-// The same on the checked back end, which has looked at the function's captures.
+// The same for the checked back end. It faults if `objection` names a problem with the captures.
 template <class F>
 struct checked_function {
   F function;
@@ -72,28 +72,21 @@ inline constexpr bool is_known_function =
                        std::bit_or, std::bit_xor, std::logical_and, std::logical_or> ||
     std::is_same_v<F, take_smaller> || std::is_same_v<F, take_larger>;
 
-// A view tells its kind of back end, but not which device.
-template <class Access>
-struct backend_with : tag<std::conditional_t<Access::checks, checked_backend, cuda_backend>> {};
-
+// The back end that a view of device memory implies. A view does not tell which device it is on.
 template <class Place>
-concept device_view = requires { requires !Place::host_memory; };
+struct backend_of_view : type_list<> {};
+template <class Access>
+  requires(!Access::host_memory)
+struct backend_of_view<Access>
+    : type_list<std::conditional_t<Access::checks, checked_backend, cuda_backend>> {};
 
 template <class... Place>
 auto backend_of_views(type_list<Place...>) {
-  const auto keep = []<class One>(tag<One>) {
-    if constexpr (device_view<One>) {
-      return type_list<typename backend_with<One>::type>{};
-    } else {
-      return type_list<>{};
-    }
-  };
-  (void)keep;
-  return tag<type_at<0, decltype((keep(tag<Place>{}) + ... + type_list<cpu_backend>{}))>>{};
+  return tag<type_at<0, decltype((backend_of_view<Place>{} + ... + type_list<cpu_backend>{}))>>{};
 }
 
 template <class... T>
-using site_backend =
+using backend_for_call =
     std::conditional_t<std::is_void_v<backend_of<T...>>,
                        typename decltype(backend_of_views(
                            (type_list<>{} + ... + violations_in<place_check, T>{})))::type,
@@ -106,8 +99,9 @@ template <class View>
 using first_column_t =
     std::remove_cvref_t<decltype(first_column(unwrapped(std::declval<View&>())))>;
 
+// With HasImages, rows that hold object images are seen as bytes: see image_rows.hpp.
 template <class Backend, bool HasImages = false>
-struct site {
+struct call_context {
   Backend backend;
 
   template <class T>
@@ -128,13 +122,13 @@ struct site {
     }
   }
 
-  // Not the deeply const form: nested elements must keep their type to be copied elsewhere.
+  // The view is not deeply const, as nested elements must keep their type to be copied elsewhere.
   template <class T>
   auto input(const T& x) const {
     return look<T>(x);
   }
 
-  // Argument is as a forwarding reference deduces it.
+  // Refuses a read-only destination. Argument is the type that a forwarding reference deduces.
   template <class Argument>
   auto output(const std::remove_reference_t<Argument>& x) const {
     using element = typename first_column_t<decltype(look<argument_t<Argument>>(x))>::element_type;
@@ -146,8 +140,8 @@ struct site {
   template <class F>
   auto function(const F& f) const {
     if constexpr (HasImages) {
-      using inner = decltype(site<Backend>{backend}.function(f));
-      return function_of_objects<inner>{site<Backend>{backend}.function(f)};
+      using inner = decltype(call_context<Backend>{backend}.function(f));
+      return function_of_objects<inner>{call_context<Backend>{backend}.function(f)};
     } else if constexpr (is_known_function<F>) {
       return f;
     } else if constexpr (is_image_handle<F> || needs_image<F>) {
@@ -174,12 +168,12 @@ struct site {
 template <class T>
 using as_data = std::conditional_t<std::is_function_v<std::remove_pointer_t<T>>, no_values, T>;
 
-// Refuses, as a launch does, arguments that do not live together.
+// Finds the back end of an algorithm's arguments. Like a launch, it refuses a mix of places.
 template <class... T>
-auto site_of(const T&... x) {
-  using backend = site_backend<as_data<T>...>;
+auto context_of(const T&... x) {
+  using backend = backend_for_call<as_data<T>...>;
   backend_finder<backend> finder;
-  // Real objects cannot be moved as bytes.
+  // Objects in a host container have no object image, so they cannot be moved as bytes.
   using in_place =
       decltype((type_list<>{} + ... + violation_if < is_sequence<as_data<T>> &&
                     !is_view<as_data<T>> && has_any<as_data<T>, fact::has_object_image>,
@@ -197,7 +191,7 @@ auto site_of(const T&... x) {
           "it");
     }
   }
-  return site<backend, (has_any<as_data<T>, fact::has_object_image> || ...)>{
+  return call_context<backend, (has_any<as_data<T>, fact::has_object_image> || ...)>{
       finder.found.value_or(backend{})};
 }
 
