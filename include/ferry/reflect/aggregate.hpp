@@ -25,21 +25,21 @@ template <class T>
 using member_types =
     decltype(with_members<member_count<T>>::call(std::declval<T&>(), list_member_types{}));
 
-// Never defined. The address of one of its members prints with that member's name.
+// A sample object, never defined. The address of one of its members prints with the member's name.
 template <class T>
 extern T a;
 
-// The same for a compiler that wants a definition. It holds no T, so nothing can be read from it.
+// The sample for a compiler that wants a definition. Its T is never constructed or read.
 template <class T>
-union unmade {
-  constexpr unmade() : nothing() {}
-  constexpr ~unmade() {}
+union unconstructed_sample {
+  constexpr unconstructed_sample() : nothing() {}
+  constexpr ~unconstructed_sample() {}
 
   char nothing;
   T object;
 };
 template <class T>
-inline unmade<T> an;
+inline unconstructed_sample<T> an;
 
 template <class T>
 constexpr T& sample_object() {
@@ -57,7 +57,7 @@ struct touch_members {
   }
 };
 
-// Passing on a bit-field or a reference reads it, which a constant expression cannot do here.
+// Passing on a bit-field or a reference reads it, which is no constant expression for the sample.
 template <class T>
 concept has_only_addressable_members = requires {
   typename std::bool_constant<with_members<member_count<T>>::call(sample_object<T>(),
@@ -65,14 +65,14 @@ concept has_only_addressable_members = requires {
 };
 
 template <class T>
-concept found_by_binding = std::is_aggregate_v<T> && std::is_class_v<T> && !has_base<T>() &&
+concept found_by_binding = std::is_aggregate_v<T> && std::is_class_v<T> && !has_base<T> &&
                            (has_countable_initialisers<T> || std::is_empty_v<T>) &&
                            (member_count<T> <= max_fields) && has_only_addressable_members<T>;
 
 template <std::size_t>
-struct skipped {
+struct ignored_argument {
   template <class T>
-  constexpr skipped(const T& /*ignored*/) {}
+  constexpr ignored_argument(const T&) {}
 };
 
 template <class Before>
@@ -80,7 +80,7 @@ struct pick_member;
 template <std::size_t... Before>
 struct pick_member<std::index_sequence<Before...>> {
   template <class Member, class... After>
-  constexpr Member& operator()(skipped<Before>..., Member& member, After&...) const {
+  constexpr Member& operator()(ignored_argument<Before>..., Member& member, After&...) const {
     return member;
   }
 };
@@ -164,7 +164,7 @@ struct member_field {
                              signature_at<address_of_member<name_sample, 0>()>());
   }
 
-  // In a T, or in anything that inherits this field's slot.
+  // `object` is a T, or inherits this field's slot.
   template <class Object>
   static constexpr auto& get(Object& object) {
     if constexpr (std::is_same_v<std::remove_const_t<Object>, T>) {

@@ -24,10 +24,8 @@ struct class_list {
 template <class T>
 concept has_class_list = has_field_list<T> && requires { listing_of<T>::name_hash; };
 
-template <class... Field>
-type_list<Field...> entries_in(type_list<Field...>);
-template <class... Field>
-type_list<Field...> entries_in(marked_list<Field...>);
+template <template <class...> class List, class... Field>
+type_list<Field...> entries_in(List<Field...>);
 
 template <class Field, class... Known>
 constexpr bool is_new_member(type_list<Known...>) {
@@ -40,7 +38,7 @@ auto with_new_members(type_list<Field...>) -> decltype((
     Known{} + ... +
     std::conditional_t<is_new_member<Field>(Known{}), type_list<Field>, type_list<>>{}));
 
-// Only a base can name its private fields, so a class takes over its bases' FERRY_MEMBERS.
+// Only a base can name its private fields, so a class's entries include its bases' FERRY_MEMBERS.
 template <class T, class Listing, class Known>
 constexpr auto with_inherited() {
   using owner = typename Listing::owner;
@@ -54,7 +52,7 @@ constexpr auto with_inherited() {
 }
 
 template <class T>
-constexpr auto list_entries() {
+constexpr auto find_entries() {
   if constexpr (has_class_list<T>) {
     return with_inherited<T, listing_of<T>, type_list<>>();
   } else {
@@ -62,11 +60,11 @@ constexpr auto list_entries() {
   }
 }
 
-// All that T's list has, skipped fields too.
+// Every entry in the list of T's fields, skipped fields included.
 template <class T>
-using entries_of = decltype(list_entries<T>());
+using entries_of = decltype(find_entries<T>());
 
-// `Asker` keeps the compiler from reusing an answer from before the FERRY_DERIVED.
+// A new `Asker` keeps the compiler from reusing an answer cached before the FERRY_DERIVED appeared.
 template <class Base, class Asker = void>
 concept has_derived_list =
     std::is_polymorphic_v<Base> && requires { ferry_derived(tag<Base>{}, tag<Asker>{}); };
@@ -80,8 +78,8 @@ constexpr std::uint32_t position_among(type_list<Listed...>) {
   return place;
 }
 
-// The same under the host's compiler and the device's, which spell types differently. Instances of
-// one template differ by their place in the nearest FERRY_DERIVED.
+// A type's tag avoids the compiler's name for it, which differs between host and device compilers.
+// Instances of one template differ by their position in the nearest FERRY_DERIVED.
 template <class T>
 constexpr std::uintptr_t find_type_tag() {
   std::uint32_t sum = sizeof(T) << 12;
@@ -102,7 +100,7 @@ struct checked_derived {
                 "ferry: FERRY_DERIVED needs final classes, since only calls on those need no "
                 "virtual table. Declare this one final.");
 };
-// The `requires` keeps clang from a second error, about this constant.
+// The `requires` keeps clang from reporting this constant as a second error.
 template <class Base, class... Derived>
 inline constexpr bool checks_derived =
     requires { requires(0 + ... + sizeof(checked_derived<Base, Derived>)) > 0; } || true;
@@ -123,7 +121,7 @@ inline constexpr bool checks_derived =
   FERRY_DETAIL_LIST_END                                                                   \
   static_assert(true)
 
-/// The same inside the class, in any section, for private fields. Derived classes inherit the list.
+/// FERRY_CLASS for private fields. It goes anywhere inside the class; derived classes inherit it.
 #define FERRY_MEMBERS(Name, ...)                                                        \
   FERRY_DETAIL_LIST_BEGIN                                                               \
   template <class FerryType>                                                            \

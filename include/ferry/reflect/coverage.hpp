@@ -13,9 +13,9 @@ struct field_extent {
   std::size_t offset = 0;
   std::size_t size = 0;
   std::size_t alignment = 1;
-  std::string_view owner{};  // the class that declares it
+  std::string_view owner{};  // the class that declares the field
   std::size_t owner_alignment = 1;
-  std::size_t position = 0;  // in the list
+  std::size_t position = 0;  // in the class's list of fields
 };
 
 template <class Member, class Owner>
@@ -36,7 +36,7 @@ constexpr field_extent extent_of() {
   }
 }
 
-// What derives from a class that is more than a C struct starts right after its last field.
+// Where T's last field ends: a following member reuses the tail padding, unless T is a C struct.
 FERRY_DETAIL_LIST_BEGIN
 template <class T>
 constexpr std::size_t end_of_fields() {
@@ -61,7 +61,7 @@ struct coverage {
   bool is_complete = true;
   std::size_t last_before_hole = Fields;  // a position in the list, if the hole follows a field
   bool is_dense = true;                   // no field could hide between those that are listed
-  // What may be padding, and may as well be a small field that was forgotten.
+  // Each gap is either padding or a small field that the list forgets.
   gap gaps[Fields + 1] = {};
   std::size_t gap_count = 0;
 };
@@ -71,7 +71,7 @@ constexpr coverage<Count> cover(field_extent (&fields)[Count + 1]) {
   const auto rounded = [](std::size_t at, std::size_t unit) {
     return (at + unit - 1) / unit * unit;
   };
-  // The base that gives it this member has a weak_ptr, which stays on the host.
+  // The base std::enable_shared_from_this holds a weak_ptr, which stays on the host.
   constexpr std::size_t weak_this = has_weak_this<T> ? 2 * sizeof(void*) : 0;
   std::size_t unlocated = weak_this;
   for (std::size_t i = 0; i < Count; ++i) {
@@ -125,13 +125,11 @@ inline constexpr auto coverage_of = find_coverage<T>(entries_of<T>{});
 template <class Label>
 struct after_field {};
 
-// T, and the field after which something is missing.
+// Labels the hole in an incomplete list by the field before it, or by T if no field precedes it.
 template <class T>
 constexpr auto label_of_hole() {
   constexpr std::size_t last = coverage_of<T>.last_before_hole;
-  if constexpr (coverage_of<T>.is_complete) {
-    return type_list<>{};
-  } else if constexpr (last == entries_of<T>::size) {
+  if constexpr (last == entries_of<T>::size) {
     return type_list<T>{};
   } else {
     return type_list<after_field<decltype(type_at<last, entries_of<T>>::label())>>{};

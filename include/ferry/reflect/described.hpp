@@ -1,4 +1,4 @@
-// One field of a FERRY_STRUCT or FERRY_CLASS: all that can be asked of its name.
+// One field of a FERRY_STRUCT or FERRY_CLASS: derives its type, accessors and offset from its name.
 #pragma once
 
 #include <ferry/core/compiler/macros.hpp>
@@ -10,7 +10,7 @@
 namespace ferry::detail {
 
 // FERRY_STRUCT makes one generic lambda per field, because a lambda is the only template that may
-// be declared inside a function. These are the questions that it answers.
+// be declared inside a function. `ask` selects what a call of that lambda returns.
 enum class ask { name, type, label, slot, get, put, address, place };
 
 template <ask Question, class T = void>
@@ -40,12 +40,12 @@ struct described_field {
   using slot = typename decltype(Answers{}(question<ask::slot, Value>{}))::type;
 
   static constexpr auto label() { return Answers{}(question<ask::label, T>{}); }
-  // A pointer to a member, a plain pointer for a static one, or nullptr where it has neither.
+  // A pointer to member, a plain pointer if static, or nullptr for a bit-field or a reference.
   static constexpr auto address() { return Answers{}(question<ask::address, T>{}); }
   static constexpr field_place place() { return Answers{}(question<ask::place, T>{}); }
   static constexpr std::string_view name() { return Answers{}(question<ask::name>{}); }
 
-  // In a T, or in anything that inherits this field's slot. A bit-field comes by value.
+  // `object` is a T, or inherits this field's slot. A bit-field is returned by value.
   template <class Object>
   [[gnu::always_inline]] static constexpr decltype(auto) get(Object& object) {
     return Answers{}(question<ask::get>{}, object);

@@ -1,5 +1,4 @@
-// FERRY_STRUCT, and the list of fields that it shares with FERRY_CLASS: names, and `skip`, `sized`
-// and `jagged`.
+// FERRY_STRUCT, and the list of fields that it shares with FERRY_CLASS.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +17,7 @@ constexpr marked<How, Answers> mark(Answers) {
   return {};
 }
 
-// What a pointer and its count stand for. rules/kinds/counted.hpp has these.
+// The range that a pointer and its count stand for. rules/kinds/counted.hpp specialises it.
 template <listed_as How, class Pointer>
 struct counted_type;
 struct host_copy_cursor;
@@ -31,7 +30,7 @@ struct skipped_field : Declared {
   static constexpr bool skipped = true;
 };
 
-// A field that is `computed` has a `type` that refers to what is declared, and `get` makes one.
+// A `computed` field is not stored as its `type`: `get` makes one that refers to the stored field.
 template <class T, class Declared, listed_as How, class Counts>
 struct counted_field : Declared {
   using declared = Declared;
@@ -80,11 +79,9 @@ template <class T, class Counts, listed_as How, class Answers>
 struct listed_field<T, Counts, marked<How, Answers>>
     : tag<counted_field<T, described_field<T, Answers>, How, Counts>> {};
 
-// A list with nothing but names is a type_list, which is quicker to compile.
+// A list with a `skip`, `sized` or `jagged` entry. Any other is a type_list, which compiles faster.
 template <class... Field>
-struct marked_list {
-  using all = type_list<Field...>;
-};
+struct marked_list {};
 
 template <class T, class Counts, class... Answers>
 constexpr auto list_described(Counts, Answers...) {
@@ -95,7 +92,7 @@ constexpr auto list_described(Counts, Answers...) {
   }
 }
 
-// Only the overload for the kind of thing that the name is can be called.
+// Only one of these overloads is viable, depending on whether Name is a class or a template.
 template <class Name>
 std::true_type is_or_instantiates(tag<Name>);
 template <template <class...> class Name, class... Args>
@@ -111,8 +108,8 @@ using listing_of = decltype(ferry_fields(tag<T>{}));
 }  // namespace ferry::detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-// Each entry becomes (kind, field, counts...). Only a marked one pastes into the name of a macro,
-// which puts its own result in second place.
+// Each entry becomes (kind, field, counts...). Only `skip`, `sized` and `jagged` paste into the
+// name of a macro, whose result then displaces the default from the second argument.
 #define FERRY_DETAIL_ENTRY_skip(field) ~, (1, field, )
 #define FERRY_DETAIL_ENTRY_sized(field, count) ~, (2, field, count)
 #define FERRY_DETAIL_ENTRY_jagged(field, rows, lengths) ~, (3, field, rows, lengths)
@@ -152,7 +149,7 @@ using listing_of = decltype(ferry_fields(tag<T>{}));
 #define FERRY_DETAIL_LIST_ODD_END
 #define FERRY_DETAIL_LIST_EVEN_END
 
-// A count may name each field that travels.
+// Declares a local for each field that is not skipped, so that a count's expression can name it.
 #define FERRY_DETAIL_BIND_0(field) [[maybe_unused]] const auto& field = ferry_object.field;
 #define FERRY_DETAIL_BIND_1(field)
 #define FERRY_DETAIL_BIND_2(field) FERRY_DETAIL_BIND_0(field)

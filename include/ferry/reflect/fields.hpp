@@ -21,21 +21,21 @@ struct own_fields {};
 template <class T>
 concept has_own_fields = requires { typename own_fields<T>::type; };
 
-// An aggregate with no bases, bit-fields or references: its fields are known with no FERRY_STRUCT.
+// The fields of an aggregate with no bases, bit-fields or references are found without a macro.
 template <class T>
 concept bindable = (has_reflected_fields<T> && std::is_aggregate_v<T> &&
                     reflected<std::remove_cv_t<T>>::is_simple) ||
                    (!has_reflected_fields<T> && found_by_binding<T>);
 
-// It has a FERRY_STRUCT, or it would need one and the compiler has reflection. A plain class with
-// constructors needs none, and stays closed.
+// T has a list of its fields, or would need one and C++26 reflection supplies it. A plain class
+// with constructors needs no list, and stays opaque.
 template <class T>
 concept described =
     has_field_list<T> ||
     (has_reflected_fields<T> && !has_own_fields<T> &&
      (std::is_aggregate_v<T> ? !bindable<T> : !std::is_trivially_copy_constructible_v<T>));
 
-// Its mirrors have its field names.
+// The mirrors of T (rules/kinds/mirror.hpp) have T's field names.
 template <class T>
 concept has_field_names = has_field_list<T> || has_reflected_fields<T>;
 
@@ -47,7 +47,7 @@ auto without_skipped(type_list<Field...>)
     -> decltype((type_list<>{} + ... +
                  std::conditional_t<is_skipped<Field>, type_list<>, type_list<Field>>{}));
 
-// Its list has more than names.
+// T's list is a FERRY_CLASS's, or has a `skip`, `sized` or `jagged` entry.
 template <class T>
 concept has_marked_list = has_field_list<T> && !is_instance<listing_of<T>, type_list>;
 
@@ -69,6 +69,9 @@ constexpr auto list_fields() {
 template <class T>
 using fields_of = decltype(list_fields<std::remove_const_t<T>>());
 
+template <class T>
+concept skips_fields = has_marked_list<T> && (entries_of<T>::size != fields_of<T>::size);
+
 template <std::size_t I, class T>
 using field_at = type_at<I, fields_of<T>>;
 
@@ -80,10 +83,9 @@ constexpr std::size_t find_field(type_list<Field...>, [[maybe_unused]] std::stri
   return ((Field::name() == name || (++position, false)) || ...) ? position : no_field;
 }
 
-// Where `Field`, of some other struct, has its namesake among Fields. It is usually in the same
-// place.
+// The position in Fields of the field that is named like `Field`. It is usually `Guess`.
 template <class Fields, class Field, std::size_t Guess>
-constexpr std::size_t find_namesake() {
+constexpr std::size_t find_by_name() {
   if constexpr (Guess < Fields::size) {
     if (type_at<Guess, Fields>::name() == Field::name()) return Guess;
   }
@@ -100,7 +102,7 @@ struct fixed_string {
   }
 };
 
-// nvcc mishandles a fixed_string that is passed on, so each becomes one of these at once.
+// nvcc mishandles a fixed_string that is passed on, so each becomes a `spelling` at once.
 template <char... Letter>
 struct spelling {
   static constexpr char letters[]{Letter..., '\0'};
@@ -148,11 +150,11 @@ constexpr auto unlisted_in_aggregate(type_list<Listed...> listed) {
 template <class... Field>
 type_list<declared_t<Field>...> declared_in(type_list<Field...>);
 
-// In a concept the second test is made only after the first, as it may not compile for a union.
+// This is a concept so that `bindable`, which may not compile for a union, is only tested last.
 template <class T, class Labels>
 concept is_nameable = (Labels::size > 0) && bindable<T>;
 
-// The same for any list. A class that travels `Whole` must also leave no hole in its bytes.
+// Labels for the fields that T's list omits. With `Whole`, it must also explain all of T's bytes.
 template <class T, bool Whole = has_class_list<T>>
 constexpr auto unlisted_fields() {
   if constexpr (!has_field_list<T>) {

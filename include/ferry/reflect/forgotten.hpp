@@ -14,7 +14,7 @@
 
 namespace ferry::detail {
 
-// Tells which bits are those of the listed bit-fields, by reading these with one bit set.
+// Tells whether a bit belongs to a listed bit-field, by reading them all with only that bit set.
 template <class T, class... Field>
 class bit_field_probe {
  public:
@@ -43,13 +43,12 @@ class bit_field_probe {
   uninitialized_storage<T> sample_;
 };
 
-// Each of these says where the forgotten field is, or gives no text.
-
+// Each find_by_* function says where the forgotten field is, or returns "" if there is none.
 template <class T, class... Field>
 std::string find_by_bits(const T& x, type_list<Field...>) {
   const field_extent extents[] = {extent_of<Field>()..., {}};
   const std::string_view names[] = {Field::name()..., {}};
-  // These have no offset, so only their bits are counted.
+  // References, the virtual table pointer and weak_this have no known offset, only a size.
   constexpr std::size_t words = (has_weak_this<T> ? 2 : 0) + (std::is_polymorphic_v<T> ? 1 : 0) +
                                 (std::size_t{std::is_reference_v<typename Field::type>} + ... + 0);
   std::size_t spare_bits = 8 * sizeof(void*) * words;
@@ -81,7 +80,7 @@ std::string find_by_names(const T& x, type_list<Field...> listed) {
   return missing.empty() ? std::string() : join({": ", missing});
 }
 
-// A structured binding takes all the members of a class that declares them itself.
+// Detects unlisted members by a structured binding, which must name all that a class declares.
 template <class T, class... Field>
 constexpr bool binds_other_members(type_list<Field...>) {
   constexpr std::size_t count = sizeof...(Field);
@@ -102,7 +101,7 @@ constexpr bool binds_other_members(type_list<Field...>) {
   }
 }
 
-// Where no binding is possible, the bit-fields' bytes at least narrow the holes.
+// Also locates the bit-fields, which narrows the holes for a class that cannot be bound.
 template <class T, class... Field>
 std::string find_by_binding(const T& x, type_list<Field...> listed) {
   const auto measured = [&]<class One>(tag<One>) {
@@ -142,9 +141,9 @@ FERRY_DETAIL_RARE bool check_list(const T& x) {
 // An aggregate without bases has had its members counted at compile time.
 template <class T>
 concept may_forget_field =
-    has_field_list<T> && !coverage_of<T>.is_dense && (!std::is_aggregate_v<T> || has_base<T>());
+    has_field_list<T> && !coverage_of<T>.is_dense && (!std::is_aggregate_v<T> || has_base<T>);
 
-// Throws if T, which travels whole, has a field that its list forgets. It looks once.
+// Throws if the list of T, a class sent as itself, forgets a field. Each T is checked once.
 template <class T>
 void expect_complete_list([[maybe_unused]] const T& x) {
   if constexpr (may_forget_field<T>) {

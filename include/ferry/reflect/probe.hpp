@@ -1,5 +1,4 @@
-// What can be learnt about an aggregate by trying to initialise it from objects that convert to
-// anything.
+// Inspects an aggregate by trying to initialise it from probes: objects that convert to anything.
 #pragma once
 
 #include <cstddef>
@@ -15,25 +14,34 @@ inline constexpr std::size_t max_fields = 128;
 // Each element of a C array takes an initialiser of its own. Probing stops after this many.
 inline constexpr std::size_t max_initialisers = 4096;
 
-// Converts to every type for which Test::holds is false. The other conversions exist but are
-// forbidden, so that braces are not elided in their place. Being const, they all lose to a member's
-// own constructor template, such as std::optional's, instead of making the choice ambiguous.
+// The compiler also tries to convert a probe to T itself, for T's copy constructor. Applying
+// Test to T would recurse without end.
+template <class U, class T, class Test>
+concept is_match =
+    (!std::is_same_v<std::remove_cv_t<U>, T>) && (Test::template holds<std::remove_cv_t<U>>());
+
 template <class Test>
+concept matches_references = requires { Test::matches_references; };
+
+// Converts to each member of T that Test does not match. The other conversions exist but
+// are forbidden, so that braces are not elided in their place. Being const, they all lose to a
+// member's own constructor template, such as std::optional's, and cause no ambiguity.
+template <class T, class Test>
 class anything_but {
  public:
   template <class U>
-    requires(!Test::template holds<U>)
+    requires(!is_match<U, T, Test>)
   operator U() const&& {
     __builtin_unreachable();
   }
   template <class U>
-    requires(!Test::template holds<U&>)
+    requires(!matches_references<Test>)
   operator U&() const& {
     __builtin_unreachable();
   }
 
-  FERRY_DETAIL_FORBIDDEN(template <class U> requires(Test::template holds<U>) operator U() const&&)
-  FERRY_DETAIL_FORBIDDEN(template <class U> requires(Test::template holds<U&>) operator U&() const&)
+  FERRY_DETAIL_FORBIDDEN(template <class U> requires(is_match<U, T, Test>) operator U() const&&)
+  FERRY_DETAIL_FORBIDDEN(template <class U> requires(matches_references<Test>) operator U&() const&)
 };
 
 struct anything {
@@ -50,9 +58,10 @@ struct anything {
 template <class Base, class T>
 concept proper_base_of = std::is_base_of_v<Base, T> && !std::is_same_v<std::remove_cv_t<Base>, T>;
 
-template <class T>
+template <class T, bool OnlyEmpty = false>
 struct any_base_of {
   template <proper_base_of<T> U>
+    requires(!OnlyEmpty || std::is_empty_v<U>)
   operator U() const&& {
     __builtin_unreachable();
   }
@@ -63,15 +72,6 @@ template <class T>
 struct any_field_of {
   template <class U>
     requires(!proper_base_of<U, T> || std::is_empty_v<U>)
-  operator U() const&& {
-    __builtin_unreachable();
-  }
-};
-
-template <class T>
-struct any_empty_base_of {
-  template <proper_base_of<T> U>
-    requires std::is_empty_v<U>
   operator U() const&& {
     __builtin_unreachable();
   }
@@ -162,7 +162,7 @@ constexpr std::size_t count_members_one_by_one() {
   }
 }
 
-// The members of an aggregate without bases, a C array counting as one.
+// Counts the members of an aggregate without bases. A C array counts as one.
 template <class T>
 constexpr std::size_t count_members() {
   if constexpr (instantiates_within_braces && !std::is_trivially_destructible_v<T>) {
@@ -180,13 +180,8 @@ constexpr bool starts_with_base(std::index_sequence<I...>) {
 }
 
 template <class T>
-constexpr bool has_base() {
-  if constexpr (initialiser_count<T> == 0) {
-    return false;
-  } else {
-    return starts_with_base<T>(std::make_index_sequence<initialiser_count<T> - 1>{});
-  }
-}
+concept has_base = (initialiser_count<T> > 0) &&
+                   (starts_with_base<T>(std::make_index_sequence<initialiser_count<T> - 1>{}));
 
 // Counting initialisers cannot get past a long C array, so such an aggregate is probed member by
 // member. No pack expands to pairs of braces, which is why macros write each count out.
@@ -239,34 +234,33 @@ template <class T>
 concept has_countable_initialisers =
     initialiser_count<T> > 0 && initialiser_count<T> < max_initialisers;
 
-// Probes reach every member of the aggregate, so `has_member_that` misses none.
+// Probes reach every member of the aggregate, so `any_member` misses none.
 template <class T>
 concept shows_all_members =
     std::is_empty_v<T> || has_countable_initialisers<T> || count_by_braces<T>() > 0;
 
-template <class Test, class T, std::size_t... I>
+template <class T, class Probe, std::size_t... I>
 constexpr bool refuses_after_braces(std::index_sequence<I...>) {
-  return (!after_members<I>::template takes<T, anything_but<Test>>() || ...);
+  return (!after_members<I>::template takes<T, Probe>() || ...);
 }
 
-template <class Test, class T>
-constexpr bool find_member_that() {
+// True if `Test::holds<U>()` for the type U of a base, a member or an element of a C array in
+// the aggregate T. A reference member matches only if Test declares `matches_references`.
+// The test needs no structured binding, so it works for every aggregate.
+template <class T, class Test>
+constexpr bool any_member() {
+  using probe = anything_but<T, Test>;
   if constexpr (has_countable_initialisers<T>) {
-    return !takes<T, initialiser_count<T>, anything_but<Test>>;
+    return !takes<T, initialiser_count<T>, probe>;
   } else {
-    return refuses_after_braces<Test, T>(std::make_index_sequence<count_by_braces<T>()>{});
+    return refuses_after_braces<T, probe>(std::make_index_sequence<count_by_braces<T>()>{});
   }
 }
-
-// True if Test::holds for the type of a base, a member or an element of a C array in the aggregate.
-// It needs no structured binding, so it works for every aggregate.
-template <class Test, class T>
-inline constexpr bool has_member_that = find_member_that<Test, T>();
 
 // True if the aggregate has, with its bases, more than Count fields and elements of C arrays.
 template <class T, std::size_t Count>
 constexpr bool has_more_fields_than() {
-  constexpr std::size_t empty_bases = largest<takes_count<T, any_empty_base_of<T>>, 0, 8, 1>();
+  constexpr std::size_t empty_bases = largest<takes_count<T, any_base_of<T, true>>, 0, 8, 1>();
   return takes<T, empty_bases + Count + 1, any_field_of<T>>;
 }
 

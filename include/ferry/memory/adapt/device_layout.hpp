@@ -11,32 +11,19 @@
 
 namespace ferry::detail {
 
-template <class T>
-constexpr bool is_surely_sound();
-
-template <class T>
-struct doubtful_inside {
-  template <class U>
-  static constexpr bool holds = [] {
-    if constexpr (std::is_same_v<std::remove_cvref_t<U>, T>) {
-      return false;
+// Matches every type but scalars and aggregates of scalars, on whose layout all compilers agree.
+struct needs_layout_check {
+  template <class T>
+  static constexpr bool holds() {
+    if constexpr (std::is_class_v<T> && std::is_aggregate_v<T> && !std::is_empty_v<T>) {
+      return initialiser_count<T> == 0 || any_member<T, needs_layout_check>();
     } else {
-      return !is_surely_sound<std::remove_cvref_t<U>>();
+      return !std::is_scalar_v<T>;
     }
-  }();
+  }
 };
 
-// Scalars, and aggregates of nothing else.
-template <class T>
-constexpr bool is_surely_sound() {
-  if constexpr (std::is_class_v<T> && std::is_aggregate_v<T> && !std::is_empty_v<T>) {
-    return initialiser_count<T> > 0 && !has_member_that<doubtful_inside<T>, T>;
-  } else {
-    return std::is_scalar_v<T>;
-  }
-}
-
-// The types directly inside T, those of a plain aggregate too where they can be listed.
+// The types directly inside T. A plain aggregate's fields count too, where they can be listed.
 template <class T>
 auto inner_types() {
   if constexpr (has_fields<T>) {
@@ -46,26 +33,19 @@ auto inner_types() {
   }
 }
 
-// It has an empty member, or members that cannot be seen.
-template <class T, class... Part>
-constexpr bool may_differ_in_layout(type_list<Part...>) {
-  if constexpr (is_indirect<T>) {
-    return false;
-  } else {
-    return sizeof...(Part) == 0 || is_sealed<T> || (std::is_empty_v<Part> || ...);
-  }
-}
-
-// The inner types come first, since a mislaid one disturbs those around it.
+// Lists the types to measure. Inner ones come first, as their mismatch causes one in outer types.
 template <class T, class... Enclosing>
 struct layouts_to_verify {
   template <class... Part>
-  static auto among(type_list<Part...> parts) {
-    using own =
-        std::conditional_t<may_differ_in_layout<T>(decltype(parts){}), type_list<T>, type_list<>>;
+  static auto among(type_list<Part...>) {
     if constexpr (is_indirect<T>) {
-      return (own{} + ... + layouts_to_verify<std::remove_cv_t<Part>, T, Enclosing...>::list());
+      return (type_list<>{} + ... +
+              layouts_to_verify<std::remove_cv_t<Part>, T, Enclosing...>::list());
     } else {
+      // T is measured if it has an empty member, or members that cannot be seen.
+      constexpr bool may_differ =
+          sizeof...(Part) == 0 || is_sealed<T> || (std::is_empty_v<Part> || ...);
+      using own = std::conditional_t<may_differ, type_list<T>, type_list<>>;
       return (layouts_to_verify<std::remove_cv_t<Part>, Enclosing...>::list() + ... + own{});
     }
   }
@@ -74,7 +54,7 @@ struct layouts_to_verify {
     if constexpr (std::is_scalar_v<T> || std::is_empty_v<T> ||
                   (std::is_same_v<T, Enclosing> || ...)) {
       return type_list<>{};
-    } else if constexpr (is_surely_sound<std::conditional_t<is_leaf<T>, T, void>>()) {
+    } else if constexpr (!needs_layout_check::holds<std::conditional_t<is_leaf<T>, T, void>>()) {
       return type_list<>{};
     } else {
       return among(inner_types<T>());
@@ -82,10 +62,10 @@ struct layouts_to_verify {
   }
 };
 
-// Named after T alone: the types inside may be private or unnamed, which a kernel's name may not
-// be.
+// The measuring kernel is named after this type. The types inside T may be private or unnamed,
+// which a kernel's name does not allow.
 template <class T>
-struct layout_survey {
+struct measured_types {
   using types = decltype(layouts_to_verify<T>::list());
 };
 
@@ -107,7 +87,7 @@ bool compare_layouts(type_list<T...>, const Sizes& on_device) {
   return true;
 }
 
-// Only a driver whose compiler has the fault does.
+// Only a driver whose compiler has the layout bug declares `measures_layouts`.
 template <class Backend>
 concept measures_layouts = driver<Backend>::measures_layouts;
 
@@ -115,10 +95,10 @@ concept measures_layouts = driver<Backend>::measures_layouts;
 template <class T, class Backend>
 void verify_layout([[maybe_unused]] const Backend& backend) {
   if constexpr (measures_layouts<Backend>) {
-    using survey = layout_survey<std::remove_cv_t<T>>;
-    if constexpr (survey::types::size > 0) {
+    using measured = measured_types<std::remove_cv_t<T>>;
+    if constexpr (measured::types::size > 0) {
       [[maybe_unused]] static const bool verified = compare_layouts(
-          typename survey::types{}, driver<Backend>{backend}.template device_sizes<survey>());
+          typename measured::types{}, driver<Backend>{backend}.template device_sizes<measured>());
     }
   }
 }

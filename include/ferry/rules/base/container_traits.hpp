@@ -34,7 +34,7 @@ concept lends_storage = requires(T& x) { container_traits<T>::borrow(x); };
 template <class T>
 concept has_traits = declared_plain<T> || lends_storage<T>;
 
-// In memory/forms/foreign.hpp, as it needs views.
+// memory/forms/foreign.hpp defines this rule, as it needs views.
 template <class T>
 struct foreign_rule;
 

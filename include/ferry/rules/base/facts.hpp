@@ -32,7 +32,7 @@ constexpr unsigned own_facts() {
   }
 }
 
-// Enclosing lists the indirect containers on the way here.
+// Enclosing lists the ranges and handles that contain T, by which a recursive type is detected.
 template <class T, class... Enclosing>
 constexpr unsigned gather_facts() {
   if constexpr (is_plain<T>) {
@@ -62,12 +62,12 @@ constexpr unsigned gather_facts() {
 template <class T, unsigned Facts>
 inline constexpr bool has_any = (gather_facts<std::remove_const_t<T>>() & Facts) != 0;
 
-// A kernel gets it as it is: a FERRY_CLASS, or an optional, variant, tuple or array around one,
-// which could not hold a reference in its place.
+// A kernel gets T as its own type: T is a FERRY_CLASS, or an optional, variant, tuple or array
+// around one, which could not hold a reference in the class's place.
 template <class T>
 concept keeps_own_type = has_any<T, fact::class_inside> && !has_named_parts<T> && !is_proxy<T>;
 
-// The same, where its bytes are not enough. A back end then holds an image of it.
+// T keeps its type, but copying its bytes is not enough, so a back end holds an object image of it.
 template <class T>
 concept needs_image = !is_plain<T> && keeps_own_type<T>;
 

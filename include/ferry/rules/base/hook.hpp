@@ -6,9 +6,9 @@
 
 namespace ferry::detail::hook_lookup {
 
-// Calling the user's function would instantiate its body. This rival is better for the first
-// argument and worse for the second, so the call is ambiguous exactly where the user has written
-// one for T itself.
+// Calling the user's function would instantiate its body. This overload is better for the first
+// argument and worse for the second, so the call is ambiguous exactly where the user has written a
+// ferry_adapt for T itself.
 struct adaptor {};
 template <class T>
 void ferry_adapt(adaptor&& to, const volatile T& x);

@@ -1,4 +1,4 @@
-// The structural map: the one mechanism behind upload, kernel arguments and users' conversions.
+// The map traversal, which makes another form of a value, as uploads, views and conversions do.
 //
 // A Form says what becomes of each type:
 //   takes<T>     T is replaced whole, by a result<T>
@@ -130,7 +130,7 @@ concept field_by_field = requires {
   typename rule_of<T>::fields;
 };
 
-// It cannot be returned: it is large, or a C array, or holds an image, which is no real object.
+// A function cannot return a T that is large, is a C array, or holds an object image.
 template <class T>
 inline constexpr bool is_made_in_place =
     is_large<T> || std::is_array_v<T> || (!is_plain<T> && has_any<T, fact::class_inside>);

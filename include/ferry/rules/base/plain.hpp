@@ -29,7 +29,7 @@ template <class T>
 inline constexpr bool is_plain = find_if_plain<bare<T>>();
 
 // g++ gives a vector type that is wider than the target's registers less alignment than its AVX
-// code assumes, and so do the allocators. `alignas` on a struct around it mends that.
+// code assumes, and so do the allocators. `alignas` on a struct around it fixes that.
 template <class T>
 // NOLINTNEXTLINE(misc-redundant-expression): they differ under g++
 concept is_underaligned = __alignof__(T) > alignof(T) && __alignof__(T) > alignof(std::max_align_t);
@@ -45,44 +45,39 @@ type_list<typename Field::type...> types_of(type_list<Field...>);
 template <class T>
 using field_types = decltype(types_of(fields_of<T>{}));
 
-template <class T>
-struct not_plain_inside {
-  // A probe is also asked to become T itself, for T's copy constructor.
+struct not_plain_member {
+  static constexpr bool matches_references = true;
   template <class U>
-  static constexpr bool holds = [] {
-    if constexpr (std::is_same_v<std::remove_cv_t<U>, T>) {
-      return false;
-    } else {
-      return !is_plain<U>;
-    }
-  }();
+  static constexpr bool holds() {
+    return !is_plain<U>;
+  }
 };
 
 struct aligned_like_pointer {
   template <class U>
-  static constexpr bool holds = alignof(U) >= alignof(void*);
+  static constexpr bool holds() {
+    return alignof(U) >= alignof(void*);
+  }
 };
 
 // C++20 cannot list a union's members. One that is aligned like a pointer may hold one, and so may
 // a packed one whose first member is.
 template <class T>
 concept may_hide_pointer =
-    std::is_union_v<T> && (aligned_like_pointer::holds<T> ||
-                           (std::is_aggregate_v<T> && has_member_that<aligned_like_pointer, T>));
+    std::is_union_v<T> && (aligned_like_pointer::holds<T>() ||
+                           (std::is_aggregate_v<T> && any_member<T, aligned_like_pointer>()));
 
-template <class Listed>
-struct unlisted_union;
 template <class... Listed>
-struct unlisted_union<type_list<Listed...>> {
+struct unlisted_union {
   template <class U>
-  static constexpr bool holds = [] {
-    if constexpr (may_hide_pointer<U>) {
-      return !is_plain<U> && !(std::is_same_v<std::remove_cv_t<U>, bare<Listed>> || ...);
-    } else {
-      return false;
-    }
-  }();
+  static constexpr bool holds() {
+    if constexpr (may_hide_pointer<U>)
+      return !is_plain<U> && !(std::is_same_v<U, bare<Listed>> || ...);
+    return false;
+  }
 };
+template <class... Field>
+unlisted_union<typename declared_t<Field>::type...> union_outside(type_list<Field...>);
 
 template <class... Field>
 constexpr bool overlaps_what_is_not_plain(type_list<Field...>) {
@@ -106,10 +101,9 @@ constexpr bool has_doubtful_union() {
     if constexpr (has_class_list<T>) return overlaps_what_is_not_plain(fields_of<T>{});
     return false;
   } else if constexpr (has_field_list<T>) {
-    using declared = decltype(types_of(declared_in(entries_of<T>{})));
-    return has_member_that<unlisted_union<declared>, T>;
+    return any_member<T, decltype(union_outside(entries_of<T>{}))>();
   } else {
-    return has_member_that<unlisted_union<type_list<>>, T>;
+    return any_member<T, unlisted_union<>>();
   }
 }
 
@@ -141,8 +135,8 @@ constexpr bool arguments_are_plain(type_list<Argument...>) {
   return (is_plain<std::conditional_t<complete_object<Argument>, Argument, char>> && ...);
 }
 
-// For a class whose members cannot be seen. One that forbids copies is not copied, and the checked
-// back end looks for host addresses in a user's.
+// Decides for a class whose members cannot be seen. One that forbids copies is not plain. A user's
+// class is otherwise trusted, and the checked back end looks for host addresses in it.
 template <class T>
 constexpr bool is_plain_closed_class() {
   if constexpr (std::is_empty_v<T> || is_device_lambda<T>) {
@@ -171,10 +165,7 @@ constexpr bool find_if_plain() {
   } else if constexpr (!bytewise<T> || std::is_polymorphic_v<T> || hook_lookup::has_hook<T>) {
     return false;
   } else if constexpr (described<T>) {
-    if constexpr (has_marked_list<T>) {
-      if (entries_of<T>::size != fields_of<T>::size) return false;
-    }
-    if constexpr (has_doubtful_union<T>()) {
+    if constexpr (skips_fields<T> || has_doubtful_union<T>()) {
       return false;
     } else {
       return all_plain(field_types<T>{}) && unlisted_fields<T>().size == 0;
@@ -182,7 +173,7 @@ constexpr bool find_if_plain() {
   } else if constexpr (may_hide_pointer<T>) {
     return false;
   } else if constexpr (std::is_aggregate_v<T> && (std::is_class_v<T> || std::is_union_v<T>)) {
-    return shows_all_members<T> && !has_member_that<not_plain_inside<T>, T>;
+    return shows_all_members<T> && !any_member<T, not_plain_member>();
   } else if constexpr (std::is_class_v<T>) {
     return is_plain_closed_class<T>();
   } else {

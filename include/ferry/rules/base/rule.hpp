@@ -15,7 +15,7 @@
 
 namespace ferry::detail {
 
-// Copied as it is, and not looked into.
+// A leaf is copied bytewise, and not looked into.
 struct leaf_rule {
   using parts = type_list<>;
 };
@@ -28,14 +28,14 @@ struct refused_rule : refusal {
   using reason = Reason;
 };
 
-// All of its parts, by value: `fields` in the sense of reflect/fields.hpp, or `size` of one type.
+// A product holds all its parts by value: `fields` (see reflect/fields.hpp), or `size` of one type.
 struct product_shape {};
 
 template <class Rule>
 concept product_interface = requires { typename Rule::fields; } || requires { Rule::size; };
 
-// One of its parts, by value. `emplace<I>(x, arguments...)` changes which. If it `may_be_empty`, it
-// has `reset()`, and then the index `no_part`.
+// A sum holds one of its parts by value, and `emplace<I>(x, arguments...)` changes which. A sum
+// that `may_be_empty` has `reset()`, after which its index is `no_part`.
 struct sum_shape {};
 
 template <class Rule, class T>
@@ -45,12 +45,11 @@ concept sum_interface = requires(T& x) {
   Rule::template get<0>(x);
 };
 
-// Elements that lie elsewhere.
+// A range holds elements that lie elsewhere.
 //   a sequence  has a rank of 1 or more. If it owns them, it is made by `assemble(shape, list)`,
 //               where `list` is a standard sequence
 //   a pointer   has the rank 0, and no element or one, which may be `shared`
-//   a map       has a `key`, an `order` from keys.hpp, and no `begin`. A set's element is
-//   `no_value`
+//   a map       has a `key`, an `order` from keys.hpp, and no `begin`. A set holds `no_value`
 struct range_shape {};
 
 template <class Rule, class T>
@@ -62,7 +61,7 @@ concept range_interface = requires(const T& x) {
   requires requires { Rule::begin(x); } || requires { typename Rule::order; };
 };
 
-// It stands for another value.
+// A proxy stands for another value.
 //   a handle             for the `root` view that it owns on a `backend`: see array.hpp
 //   a foreign container  for the `storage` that its container_traits lend: see foreign.hpp
 //   a custom class       for the members that its ferry_adapt passes on: see custom.hpp
@@ -73,7 +72,7 @@ concept proxy_interface = requires { typename Rule::root; } || requires {
   typename Rule::storage;
 } || requires { typename Rule::unchanged; };
 
-// For Ferry's and the standard library's types. Structs get theirs in structs.hpp.
+// Specialised for Ferry's and the standard library's types. structs.hpp chooses a struct's rule.
 template <class T>
 struct rule {};
 
@@ -124,10 +123,10 @@ concept is_foreign = is_proxy<T> && requires { typename rule_of<T>::traits; };
 template <class T>
 concept is_custom = is_proxy<T> && !is_handle<T> && !is_foreign<T>;
 
-// A type can recur only through one of these.
+// A type can contain itself only through an indirect type.
 template <class T>
 concept is_indirect = is_range<T> || is_handle<T>;
-// Its parts can be read, but only the class itself can put them together.
+// A sealed type's parts can be read, but only the class itself can put them together.
 template <class T>
 concept is_sealed = is_proxy<T> && !is_handle<T>;
 
@@ -141,11 +140,11 @@ concept is_base_class = is_own_class<T> && is_sum<T>;
 template <class T>
 concept has_named_parts = !is_own_class<T> && requires { requires rule_of<T>::named_parts; };
 
-// Inside a FERRY_CLASS it points into something else that travels. Elsewhere it is refused.
+// A raw pointer is allowed only in a FERRY_CLASS, and must point into data that is sent with it.
 template <class T>
 concept is_raw_pointer = std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>;
 
-// A selection or a row: a temporary one still stands for something that lasts.
+// T is a selection or a row, so even a temporary T refers to something that outlives it.
 template <class T>
 concept refers_elsewhere = requires { requires rule<std::remove_cvref_t<T>>::refers; };
 

@@ -6,32 +6,28 @@
 
 namespace ferry::detail {
 
-// What is wrong, then the labels of the fields on the way to it.
+// One violation: what is wrong, then the labels of the fields on the path to it.
 template <class Reason, class... Path>
 struct at {
   using reason = Reason;
 };
 
 // A Check has
-//   offences<T, Path...>()   a type_list of `at`; if it is empty, the search goes on into T
-//   enters<T>                false where nothing inside T can offend
-//   needs_no_path            if it is there, the offences do not depend on Path
+//   violations<T, Path...>()  a type_list of `at`; if it is empty, the search goes on into T
+//   enters<T>                 false where nothing inside T can be a violation
+//   needs_no_path             optional: declares that the violations do not depend on Path
 template <class Check, class T, class Path = type_list<>, class Enclosing = type_list<>>
 struct search;
 
 template <class Check, class T>
 using violations_in = decltype(search<Check, std::remove_const_t<T>>::run());
 
-template <class Check, class T>
-struct offends_inside {
+template <class Check>
+struct violating_member {
   template <class U>
-  static constexpr bool holds = [] {
-    if constexpr (std::is_reference_v<U> || std::is_same_v<std::remove_cv_t<U>, T>) {
-      return false;
-    } else {
-      return violations_in<Check, U>::size > 0;
-    }
-  }();
+  static constexpr bool holds() {
+    return violations_in<Check, U>::size > 0;
+  }
 };
 
 template <class Check, class T, class... Path, class... Enclosing>
@@ -73,7 +69,7 @@ struct search<Check, T, type_list<Path...>, type_list<Enclosing...>> {
     } else if constexpr (requires { typename rule_of<T>::fields; }) {
       return in_fields(typename rule_of<T>::fields{});
     } else if constexpr (is_leaf<T> && std::is_aggregate_v<T>) {
-      if constexpr (!has_member_that<offends_inside<Check, T>, T>) {
+      if constexpr (!any_member<T, violating_member<Check>>()) {
         return type_list<>{};
       } else if constexpr (bindable<T>) {
         return in_fields(fields_of<T>{});
@@ -86,21 +82,21 @@ struct search<Check, T, type_list<Path...>, type_list<Enclosing...>> {
   }
 };
 
-// The offences of a type that is one itself if `Offends`. A bare value has no field to be named by.
-template <bool Offends, class Reason, class T, class... Path>
+// One violation if `Violates`, else none. It is named by its path, or by T if the path is empty.
+template <bool Violates, class Reason, class T, class... Path>
 using violation_if =
-    std::conditional_t<!Offends, type_list<>,
+    std::conditional_t<!Violates, type_list<>,
                        std::conditional_t<sizeof...(Path) == 0, type_list<at<Reason, T>>,
                                           type_list<at<Reason, Path...>>>>;
 
 template <class Violations>
 inline constexpr bool is_empty_or_reported = true;
-// The `requires` keeps clang from taking this constant for invalid too, and going on to the rest.
+// The `requires` keeps clang from treating this constant as invalid, and reporting further errors.
 template <class First, class... Rest>
 inline constexpr bool is_empty_or_reported<type_list<First, Rest...>> =
     requires { requires sizeof(typename First::reason::template offenders<First, Rest...>) == 0; };
 
-// True if the list is empty, else one compile error for all its offences. A caller makes the rest
+// True if the list is empty, else one compile error for all its violations. A caller makes the rest
 // of its work conditional on this, so that no second error follows. It is a function, because nvcc
 // crashes on such an error directly inside a function with a deduced return type.
 template <class Violations>
@@ -122,8 +118,7 @@ constexpr auto unlisted_violations() {
   }(unlisted_fields<T, Whole>());
 }
 
-// In classes.hpp.
-struct image_check;
+struct image_check;  // defined in rules/kinds/classes.hpp
 FERRY_DETAIL_REASON(
     class_in_proxy,
     "a ferry_adapt friend or container_traits cannot pass on a FERRY_CLASS by value. "

@@ -12,14 +12,14 @@ namespace ferry::detail {
 template <class T>
 struct class_rule : struct_rule<T> {
   static constexpr bool own_class = true;
-  // An object of it may be the base of another. As `sharing`, expect_whole_objects looks at it.
+  // A T may be the base of another object. fact::sharing makes expect_whole_objects check that.
   static constexpr bool may_be_sliced = std::is_polymorphic_v<T> && !std::is_final_v<T>;
   static constexpr unsigned facts() {
     return struct_rule<T>::facts() | fact::class_inside | (may_be_sliced ? fact::sharing : 0U);
   }
 };
 
-// The place of x's real type in the list, or the list's length. x may be an image.
+// The position of x's dynamic type in the list, or the list's length. x may be an object image.
 template <class... Derived, class Base>
 FERRY_FN std::size_t real_position(type_list<Derived...>, const Base& x) {
   const std::uintptr_t word = first_word(__builtin_addressof(x));
@@ -42,7 +42,7 @@ struct base_rule<Base, type_list<Derived...>> : sum_shape {
   static constexpr bool own_class = true;
   static constexpr bool may_be_empty = false;
   using parts = type_list<Derived...>;
-  // As `sharing`, it is looked at by expect_whole_objects, which knows the names of the fields.
+  // fact::sharing makes expect_whole_objects check the object, and name the field in its error.
   static constexpr unsigned facts() { return fact::class_inside | fact::sharing; }
 
   static bool is_listed(const Base& x) { return real_position(parts{}, x) < parts::size; }
@@ -60,7 +60,7 @@ struct base_rule<Base, type_list<Derived...>> : sum_shape {
   }
 };
 
-// Lets any type be kept as it is, as a selected field of a class must be.
+// Wraps any type in a FERRY_CLASS, so that it keeps its type as a class's selected field must.
 template <class T>
 struct itself {
   T value;
@@ -90,7 +90,7 @@ struct rule<stored_raw_pointer> : refused_rule<raw_pointer> {
   static constexpr unsigned facts() { return fact::has_raw_pointer | fact::viewing; }
 };
 
-// memory/inspect/library_layout.hpp makes the images of these.
+// The containers that an object image can hold. memory/inspect/library_layout.hpp lays them out.
 template <class T>
 inline constexpr bool has_image = requires { rule_of<T>::storage_of; } ||
                                   is_instance<T, owned_elements> || is_instance<T, jagged_rows>;
@@ -121,10 +121,11 @@ FERRY_DETAIL_REASON(one_tag_twice,
 
 template <class... Derived>
 constexpr bool tags_differ(type_list<Derived...>) {
-  const auto bearers = [](std::uintptr_t tag) { return (int{type_tag<Derived> == tag} + ...); };
-  return ((bearers(type_tag<Derived>) == 1) && ...);
+  const auto count_of = [](std::uintptr_t tag) { return (int{type_tag<Derived> == tag} + ...); };
+  return ((count_of(type_tag<Derived>) == 1) && ...);
 }
 
+// The Check (see search.hpp) for what a FERRY_CLASS cannot hold.
 struct image_check {
   template <class T>
   static constexpr bool enters = !is_plain<T>;

@@ -19,7 +19,8 @@ struct uncountable {};
 template <class Pointer>
 struct rule<uncountable<Pointer>> : refused_rule<not_a_counted_pointer> {};
 
-// It refers to the field, and assigning to it fills the field. A new one has a pointer of its own.
+// A `sized` unique_ptr<Element[]> as a range. It refers to the field, and assigning to it fills the
+// field. One that was not made from a field owns its elements itself.
 template <class Element>
 class owned_elements {
  public:
@@ -61,7 +62,7 @@ struct rule<owned_elements<Element>> : list_rule<owned_elements<Element>, Elemen
   }
 };
 
-// Its rows exist only as long as it does, so a traversal that puts them off saves them first.
+// A `jagged` field as a range. Its spans die with it, so a traversal that defers them copies them.
 template <class Element>
 struct jagged_rows : std::vector<std::span<Element>> {};
 
@@ -99,7 +100,7 @@ typename Field::type without_count([[maybe_unused]] const T& x) {
   }
 }
 
-// Any field of x. The count of a pointer in an image is read through the cursor.
+// Gets a field of x, counted or not. A count in an object image is read through the cursor.
 template <class Field, class T>
 decltype(auto) field_of(T& x, [[maybe_unused]] const host_copy_cursor* cursor) {
   if constexpr (is_counted<Field>) {

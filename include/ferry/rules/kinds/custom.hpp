@@ -10,14 +10,14 @@
 namespace ferry {
 namespace detail {
 
-// The `to` that ferry_adapt receives. The friend sees every member as const, so whether they may
-// be written travels here.
+// The `to` that ferry_adapt receives. The friend sees every member as const, so `Const` says
+// whether they are really read-only.
 template <class Mapper, bool Const>
 struct hook_adaptor {
   Mapper& mapper;
 };
 
-// For finding what a ferry_adapt returns.
+// A mapper that is never run, and serves to find the type that a ferry_adapt returns.
 template <class Form>
 struct type_only_mapper {
   using form = Form;
@@ -55,23 +55,18 @@ using hook_result = decltype(ferry_adapt(
     std::declval<const Self&>()));
 
 template <class T>
-constexpr auto if_carried() {
-  if constexpr (complete_object<T>) {
-    return std::conditional_t<is_refused<T>, type_list<>, type_list<T>>{};
-  } else {
-    return type_list<>{};
-  }
-}
+concept is_carried = complete_object<T> && !is_refused<T>;
 
 template <class... Argument>
 auto carried_arguments(type_list<Argument...>) {
-  return (type_list<>{} + ... + if_carried<Argument>());
+  return (type_list<>{} + ... +
+          std::conditional_t<is_carried<Argument>, type_list<Argument>, type_list<>>{});
 }
 
 template <class T>
 struct custom_rule : proxy_shape {
-  // The members are private, but the result must hold them in any form, so their types are among
-  // its template arguments.
+  // The members are private, but the result of ferry_adapt must hold them in any form, so their
+  // types are among its template arguments.
   using unchanged = hook_result<unchanged_form, T>;
   using parts = decltype(carried_arguments(typename instance<unchanged>::arguments{}));
 
@@ -85,7 +80,7 @@ struct custom_rule : proxy_shape {
   template <class Result, class Self, class Mapper>
   static Result rebuild(const T& x, part_mapper<Self, Mapper> f) {
     const hook_adaptor<Mapper, std::is_const_v<Self> && Mapper::form::read_only> to{f.mapper};
-    // The friend may pass on temporaries, so a mapper that puts work off must not do so here.
+    // The friend may pass on temporaries, so the mapper must not defer any work here.
     if constexpr (requires { f.mapper.without_delay(); }) {
       const auto scope = f.mapper.without_delay();
       return ferry_adapt(to, x);

@@ -2,7 +2,7 @@
 //
 // An order has, for keys or anything that compares with them,
 //   before(a, b)   a strict weak order, by which the host sorts
-//   matches(a, b)  for two that it does not tell apart: whether they are one key
+//   matches(a, b)  for keys that `before` does not tell apart: whether they are equal
 #pragma once
 
 #include <cstddef>
@@ -25,7 +25,7 @@ struct by_less {
   }
 };
 
-// A hash table asks `==`, so it may hold NaNs, and never finds one. They come last.
+// A hash table compares with `==`, so it may hold NaNs but never finds one. NaNs sort last.
 struct by_less_and_equal {
   FERRY_DETAIL_HOST_TYPES_TOO
   template <class Key>
@@ -39,7 +39,7 @@ struct by_less_and_equal {
   }
 };
 
-// With no hash that it can call, a kernel compares every key.
+// A kernel that cannot call the map's hash function compares every key.
 struct by_equal : by_less_and_equal {
   using without_hash = by_equal;
 
@@ -69,8 +69,8 @@ template <class Key>
 concept has_equal = requires(const Key& a) { a == a; };
 // NOLINTEND(misc-redundant-expression)
 
-// The orders below are a map's own. Each has an `identity`, one of the orders above or void, by
-// which the host pairs the keys of two maps.
+// The orders below follow a map's own comparator. Each has an `identity`, one of the orders above
+// or void, by which the host pairs the keys of two maps.
 
 struct by_greater : by_less {
   using identity = by_less;
@@ -111,7 +111,7 @@ struct by_own_equality : Hashed {
   }
 };
 
-// A kernel cannot call the map's comparator, so it can go through the entries and not search them.
+// For a comparator that no kernel can call: a kernel can iterate over the map but not search it.
 template <class Identity>
 struct without_search : Identity {
   using identity = Identity;
@@ -125,7 +125,7 @@ struct identity_of : tag<Order> {};
 template <is_own_order Order>
 struct identity_of<Order> : tag<typename Order::identity> {};
 
-// On the host: whether two plain keys are one. Two NaNs are.
+// Whether the host takes two plain keys for the same key. Two NaNs count as the same.
 template <class Order, class Key>
 bool same_plain_key(const Key& a, const Key& b) {
   using identity = typename identity_of<Order>::type;
@@ -150,7 +150,7 @@ constexpr auto find_hashed_order() {
   }
 }
 
-// By the keys' own operators, or void if they have none.
+// The order given by the keys' own operators, or void if they have none.
 template <class Map, class Key = typename Map::key_type>
 constexpr auto find_identity() {
   if constexpr (is_text<Key>) {
@@ -182,14 +182,14 @@ constexpr auto find_comparator() {
 template <class F, template <class> class Standard, class Key>
 concept is_standard_for = std::is_same_v<F, Standard<void>> || std::is_same_v<F, Standard<Key>>;
 
-// Void for keys that a kernel could not find.
+// The order in which Map's keys are stored, or void for keys that a kernel could not find.
 template <class Map, class Key = typename Map::key_type>
 constexpr auto find_order() {
   using compare = typename decltype(find_comparator<Map>())::type;
   constexpr bool is_usual =
       is_standard_for<compare, std::less, Key> || is_standard_for<compare, std::equal_to, Key>;
   if constexpr (is_text<Key>) {
-    // A kernel has views in place of strings, and does not know their traits.
+    // A kernel has views in place of strings, and does not know the strings' character traits.
     constexpr bool has_usual_traits =
         std::is_same_v<typename Key::traits_type, std::char_traits<typename Key::value_type>>;
     if constexpr (has_usual_traits && is_usual) {

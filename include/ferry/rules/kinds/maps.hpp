@@ -36,7 +36,7 @@ template <template <class...> class Map, class Key, class Old, class Hash, class
 struct with_values<Map<Key, Old, Hash, Equal, Allocator>, Value>
     : tag<Map<Key, Value, Hash, Equal>> {};
 
-// Sorting these needs no code for each type of map.
+// A map's entry with its type erased, so that one sort serves every type of map.
 struct sortable_entry {
   const void* key;
   const void* value;
@@ -50,7 +50,7 @@ struct sortable_entry {
     return a.before(b.key, a.key) || a.position > b.position ? 1 : -1;
   }
 
-  // Either table may be null.
+  // Sorts `all`, and writes its addresses to `keys` and `values`. Either of those may be null.
   [[gnu::noinline]] static void sort(const growable<sortable_entry>& all, const void** keys,
                                      const void** values) {
     for (std::size_t i = 1; i < all.size(); ++i) {
@@ -83,8 +83,8 @@ struct map_rule : range_rule<Element, holding::owned> {
 
   static extents<1> shape(const T& x) { return {static_cast<index_t>(x.size())}; }
 
-  // Their addresses, in the order of the keys, and among equal keys in the map's own. A sorted map
-  // is in that order already.
+  // Writes the addresses of the keys and values in key order. Equal keys keep the map's order. A
+  // sorted map is in that order already.
   static void list_entries(const T& x, const void** keys, const void** values) {
     const auto before = [](const void* a, const void* b) {
       [[maybe_unused]] const key& left = *static_cast<const key*>(a);

@@ -18,8 +18,8 @@ struct own_fields<subset<T, I...>> {
   using type = type_list<field_at<I, T>...>;
 };
 
-// The same where a `Part` stands in a field's place: a selection from it, or a handle to it. With
-// void the field is itself.
+// `picked` is a subset in which `Part`, a selection from field I or a handle to it, replaces that
+// field. If Part is void, the field stays as it is.
 template <std::size_t I, class Part>
 struct pick {};
 template <class T, class... Pick>
@@ -46,8 +46,7 @@ struct reference_form : form_defaults {
   using result = T&;
 };
 
-// A field that is declared const stays so in every form.
-// One that is computed refers to its struct already.
+// A const field stays const in every form. A computed field already refers to its struct.
 template <class Form, class Schema, class Field>
 using slot_value = std::conditional_t<
     std::is_same_v<Form, reference_form> && is_computed<Field>,
@@ -64,7 +63,7 @@ struct slots<Schema, Form, type_list<Field...>>
 struct member_functions_need_FERRY_CLASS;
 struct add_FERRY_STRUCT_to_use_field_names;
 
-// It can be named while Schema's parts are still being worked out, which recursive types need.
+// A mirror can be named while Schema's parts are still being worked out, as recursive types need.
 template <class Schema, class Form, class Hint>
 struct mirror : slots<Schema, Form> {};
 
@@ -120,12 +119,8 @@ template <class Mirror, std::size_t I>
 constexpr std::size_t bound_position() {
   using source = typename origin<Mirror>::type;
   if constexpr (origin<Mirror>::whole && described<source>) {
-    if constexpr (bindable<source> && has_marked_list<source>) {
-      if constexpr (entries_of<source>::size == fields_of<source>::size)
-        return find_namesake<fields_of<Mirror>, member_field<source, I>, I>();
-    } else if constexpr (bindable<source>) {
-      return find_namesake<fields_of<Mirror>, member_field<source, I>, I>();
-    }
+    if constexpr (bindable<source> && !skips_fields<source>)
+      return find_by_name<fields_of<Mirror>, member_field<source, I>, I>();
   }
   return I;
 }

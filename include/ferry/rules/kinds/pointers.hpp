@@ -32,7 +32,7 @@ struct rule<std::unique_ptr<Element, Deleter>>
 template <class Element>
 struct rule<std::shared_ptr<Element>>
     : pointer_rule<std::shared_ptr<Element>, Element, true, std::shared_ptr> {
-  // Null for an only owner. Every standard library holds two addresses: the object's, and this.
+  // Null for a sole owner. In every standard library a shared_ptr is the object's address and this.
   static const void* control_block(const std::shared_ptr<Element>& x) {
     const void* words[2] = {};
     static_assert(sizeof(x) == sizeof(words));

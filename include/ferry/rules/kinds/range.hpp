@@ -49,7 +49,7 @@ bool is_null_function([[maybe_unused]] const F& f) {
   return false;
 }
 
-// A new map has a null comparator if that is a pointer or a std::function.
+// Throws if x's comparator or hasher is null, as a new map's pointer or std::function is.
 template <class T>
 void expect_settings([[maybe_unused]] const T& x) {
   bool lacks = false;
@@ -60,7 +60,7 @@ void expect_settings([[maybe_unused]] const T& x) {
     throw error("a new map has no comparator or hasher to call. Use ferry::copy into one that has");
 }
 
-// Whether those have any state.
+// T's allocator, comparator or hasher has state.
 template <class T>
 concept has_settings = requires {
   requires !std::is_empty_v<typename T::allocator_type>;

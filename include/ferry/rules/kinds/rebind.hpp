@@ -9,22 +9,18 @@
 
 namespace ferry::detail {
 
-// Argument appears in the spelling of T.
+// True if Argument is one of T, or a template argument of one at any depth.
 template <class Argument, class... T>
 constexpr bool mentioned_in(type_list<T...>) {
-  if constexpr (sizeof...(T) == 0) {
-    return false;
-  } else {
-    return ((std::is_same_v<bare<T>, bare<Argument>> ||
-             mentioned_in<Argument>(typename instance<bare<T>>::arguments{})) ||
-            ...);
-  }
+  return ((std::is_same_v<bare<T>, bare<Argument>> ||
+           mentioned_in<Argument>(typename instance<bare<T>>::arguments{})) ||
+          ...);
 }
 
-// All that is not plain in T comes, by value, from the arguments. Those are smaller types than the
-// template's instance, so working out their forms cannot lead back to it.
+// True if all that is not plain in T comes, by value, from the template's arguments. Those are
+// smaller types than the template's instance, so working out their forms cannot lead back to it.
 template <class T, class... Argument>
-constexpr bool follows(type_list<Argument...> arguments) {
+constexpr bool comes_from_arguments(type_list<Argument...> arguments) {
   if constexpr (!complete_object<T>) {
     return true;
   } else if constexpr (is_plain<T> || (std::is_same_v<bare<T>, bare<Argument>> || ...)) {
@@ -33,7 +29,7 @@ constexpr bool follows(type_list<Argument...> arguments) {
     return false;
   } else {
     return []<class... Inner>(type_list<Inner...>) {
-      return (follows<Inner>(decltype(arguments){}) && ...);
+      return (comes_from_arguments<Inner>(decltype(arguments){}) && ...);
     }(typename instance<bare<T>>::arguments{});
   }
 }
@@ -73,11 +69,11 @@ constexpr bool worth_rebinding(type_list<Field...>) {
   } else if constexpr (Form::converts && !has_any<T, fact::recursive>) {
     return true;
   } else {
-    return (follows<Field>(arguments{}) && ...);
+    return (comes_from_arguments<Field>(arguments{}) && ...);
   }
 }
 
-// The rebound template, or void.
+// Self's template with its arguments in the form, or void if that type cannot hold the fields.
 template <class Form, class Self>
 constexpr auto try_rebinding() {
   using arguments = typename instance<std::remove_const_t<Self>>::arguments;

@@ -12,7 +12,7 @@
 
 namespace ferry::detail {
 
-// For a class with `size()` and `begin()`. One that owns also has `assign` and `push_back`.
+// The rule for a class with `size()` and `begin()`. An owner also needs `assign` and `push_back`.
 template <class T, class Element, holding Held>
 struct list_rule : range_rule<Element, Held> {
   static constexpr bool contiguous = requires(const T& x) { x.data(); };
@@ -23,7 +23,7 @@ struct list_rule : range_rule<Element, Held> {
 
   static extents<1> shape(const T& x) { return {static_cast<index_t>(x.size())}; }
 
-  // Whether the elements may be written is the caller's to know.
+  // The iterator is never const: the caller must know whether the elements may be written.
   static auto begin(const T& x) {
     if constexpr (contiguous) {
       return const_cast<Element*>(x.data());

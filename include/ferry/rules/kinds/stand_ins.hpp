@@ -1,9 +1,9 @@
 // The rule for a container that is an array and some bookkeeping: a strided part, a list or a hash
-// map. Most traversals take it as the product of the two, but the host has another container for
-// it.
+// map. Most traversals take it as the product of the two. On the host an ordinary container, its
+// stand-in, takes its place.
 //
-// Its rule also has `shown_name` and `size_in_words(x)` for `describe`, and `on_host<Form>`, that
-// container with its elements in the form. zip leaves it to
+// Such a rule also has `shown_name` and `size_in_words(x)` for `describe`, and `on_host<Form>`, the
+// stand-in with its elements in that form. zip passes the container to
 //   with_stand_in(from, reader, f)     which calls f with a range of the same contents
 //   assign_stand_in(to, from, update)  see memory/copy/stand_in_update.hpp
 #pragma once
@@ -16,7 +16,7 @@ namespace ferry::detail {
 struct storage {};
 struct bookkeeping {};
 
-// It has no name, so that a path reads as in an array.
+// The storage field has no name, so that the path to an element reads like an array's.
 template <class Part>
 struct storage_field {
   using type = Part;

@@ -1,6 +1,4 @@
 // The rules for structs and their mirrors, and the order in which a type's rule is chosen.
-//
-// A product's rule also has `fields`, a type_list in the sense of reflect/fields.hpp.
 #pragma once
 
 #include <cstring>
@@ -108,12 +106,7 @@ struct struct_rule<T, type_list<Field...>> : product_rule<type_list<Field...>> {
   }
 
   static constexpr bool lists_every_field() {
-    if constexpr (has_marked_list<T>) {
-      return (std::is_aggregate_v<T> || has_class_list<T>) &&
-             entries_of<T>::size == sizeof...(Field);
-    } else {
-      return std::is_aggregate_v<T>;
-    }
+    return (std::is_aggregate_v<T> || has_class_list<T>) && !skips_fields<T>;
   }
 
   // A conversion that changes values but no types gives the user's own struct again.
@@ -178,9 +171,9 @@ struct struct_rule<T, type_list<Field...>> : product_rule<type_list<Field...>> {
   }
 };
 
-// A form that puts data in some memory has a member type `placement`. The next such form starts
-// again from the schema, as its `after_placement` says. So a struct has one view type however it
-// got there, and to_host gives the original type.
+// A form that puts data in some memory has a member type `placement`. A second such form starts
+// again from the original struct, through its `after_placement`. So a struct has one view type
+// however it got there, and to_host gives the original type.
 template <class Schema, class Form, class Hint>
 struct rule<mirror<Schema, Form, Hint>> : struct_rule<mirror<Schema, Form, Hint>> {
   static constexpr bool refers = std::is_same_v<Form, reference_form>;
@@ -203,7 +196,7 @@ struct rule<mirror<Schema, Form, Hint>> : struct_rule<mirror<Schema, Form, Hint>
   using rebind = typename decltype(find_rebind<Next, Self>())::type;
 };
 
-// In classes.hpp.
+// rules/kinds/classes.hpp defines these two rules.
 template <class T>
 struct class_rule;
 template <class Base, class Derived>
@@ -249,17 +242,19 @@ constexpr auto find_rule() {
 template <class T>
 struct choose_rule : decltype(find_rule<T>()) {};
 
-// To bind the members of a struct with an unnamed union would be a hard error.
-struct union_inside {
+// has_fields looks for unions first, as binding a struct with an unnamed one is a hard error.
+struct union_member {
   template <class U>
-  static constexpr bool holds = std::is_union_v<U>;
+  static constexpr bool holds() {
+    return std::is_union_v<U>;
+  }
 };
 
-// Its opening_rule lists fields. A plain aggregate is a leaf, and may have them too.
+// T's opening_rule lists fields. A plain aggregate may have them too, although it is a leaf.
 template <class T>
 concept has_fields =
     requires { typename rule_of<T>::fields; } ||
-    (is_leaf<T> && std::is_aggregate_v<T> &&
-     !has_member_that<union_inside, std::remove_const_t<T>> && bindable<std::remove_const_t<T>>);
+    (is_leaf<T> && std::is_aggregate_v<T> && !any_member<std::remove_const_t<T>, union_member>() &&
+     bindable<std::remove_const_t<T>>);
 
 }  // namespace ferry::detail

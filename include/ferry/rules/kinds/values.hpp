@@ -121,7 +121,7 @@ struct optional_rule : sum_shape {
 template <class Part>
 struct rule<std::optional<Part>> : optional_rule<Part> {};
 
-// Calls f(index_constant<I>) if that is the index of a part of the sum T.
+// Calls f(index_constant<index>{}) if `index` is that of a part of the sum T.
 template <class T, class F>
 void with_part(std::size_t index, const F& f) {
   for_each_index<rule_of<T>::parts::size>([&](auto i) {

@@ -1,4 +1,4 @@
-// The third traversal: turns a type's rule into its descriptor, with one small function per type.
+// Turns a type's rule into its run-time descriptor, with one small function per type.
 #pragma once
 
 #include <cstring>
@@ -13,7 +13,7 @@
 
 namespace ferry::detail {
 
-// These need views, so memory/inspect/members.hpp and memory/inspect/schema.hpp define them.
+// memory/inspect/members.hpp and memory/inspect/schema.hpp define these two, as they need views.
 template <descriptor_use Use, class T>
 void visit_members(const T& x, part_visitor& visitor);
 template <class T>
@@ -38,10 +38,10 @@ void visit_part(part_visitor& visitor, step taken, const Part& part) {
   visitor.part(taken, __builtin_addressof(part), descriptor_of<Part, Use>());
 }
 
-// The elements that a field reaches, where a layout names them by the field's own bytes.
+// Reports the elements that a field points to. A layout identifies them by the field's address.
 template <class Element>
-void visit_reached(part_visitor& visitor, const void* field, Element* first, std::size_t count,
-                   int rank = 1) {
+void visit_pointees(part_visitor& visitor, const void* field, Element* first, std::size_t count,
+                    int rank = 1) {
   const auto shape = static_cast<index_t>(count);
   visitor.elements(field, {.data = first,
                            .element = &layout_of<Element>(),
@@ -58,23 +58,23 @@ void visit_counted_layout(part_visitor& visitor, const T& x) {
   if (!visitor.wants_elements()) return;
   const auto all = Field::get(x);
   if constexpr (Field::how == listed_as::sized) {
-    visit_reached(visitor, &pointer, all.data(), static_cast<std::size_t>(all.size()));
+    visit_pointees(visitor, &pointer, all.data(), static_cast<std::size_t>(all.size()));
   } else {
-    visit_reached(visitor, &pointer, pointer, all.size());
+    visit_pointees(visitor, &pointer, pointer, all.size());
     for (std::size_t i = 0; i < all.size(); ++i)
-      visit_reached(visitor, pointer + i, all[i].data(), all[i].size());
+      visit_pointees(visitor, pointer + i, all[i].data(), all[i].size());
   }
 }
 
-// A bit-field has no address, so a copy stands in, and goes back if the visitor has changed it.
+// A bit-field has no address, so the visitor gets a copy, which is written back if it has changed.
 template <descriptor_use Use, class Field, class T>
 void visit_field(part_visitor& visitor, [[maybe_unused]] const T& x) {
   [[maybe_unused]] constexpr std::string_view name = Field::name();
-  if constexpr (Use == descriptor_use::layout && is_referred<Field>) {
+  if constexpr (Use == descriptor_use::layout && is_reference_slot<Field>) {
     const auto* const slot =
         static_cast<const typename Field::template slot<typename Field::held>*>(&x);
     visitor.part({name}, slot, layout_of<typename Field::type*>());
-    visit_reached(visitor, slot, __builtin_addressof(Field::get(x)), 1, 0);
+    visit_pointees(visitor, slot, __builtin_addressof(Field::get(x)), 1, 0);
   } else if constexpr (Use == descriptor_use::layout && is_counted<Field>) {
     visit_counted_layout<Field>(visitor, x);
   } else if constexpr (is_counted<Field>) {
@@ -157,7 +157,7 @@ void visit_elements(part_visitor& visitor, const T& x) {
     }
     visitor.elements(&x, range);
   } else if constexpr (Use == descriptor_use::layout) {
-    // Unnamed, since they start where the map does and a fault there is the map's.
+    // The keys have no name: they start where the map does, so a fault there is the map's.
     visit_part<Use>(visitor, {}, rule::keys(x));
     visit_part<Use>(visitor, {"values"}, rule::values(x));
   } else {
@@ -195,8 +195,8 @@ template <class T, descriptor_use Use>
   } else if constexpr (is_custom<T>) {
     visit_members<Use>(x, visitor);
   } else if constexpr (Use == descriptor_use::layout && requires { requires rule::may_be_empty; }) {
-    // Every standard library puts the flag after the value. It is read as a byte, as it may be
-    // unset.
+    // Every standard library puts an optional's flag after its value. The flag may be
+    // uninitialised, so it is read as a byte.
     using value = typename T::value_type;
     const auto* flag = static_cast<const unsigned char*>(object) + sizeof(value);
     visitor.value_byte(flag);

@@ -17,9 +17,9 @@ constexpr bool parts_are_aligned(type_list<Part...>) {
 
 // A mirror's field that refers to a class on the back end.
 template <class Field>
-concept is_referred = std::is_reference_v<typename Field::held>;
+concept is_reference_slot = std::is_reference_v<typename Field::held>;
 
-// Whether the layout goes by T's rule.
+// Whether T's layout is described part by part, from its rule, and not as opaque bytes.
 template <class T>
 constexpr bool has_open_layout() {
   if constexpr (std::is_scalar_v<T> || hook_lookup::has_hook<T>) {
@@ -31,7 +31,7 @@ constexpr bool has_open_layout() {
   }
 }
 
-// Not read from a field's descriptor, which in a recursive type may be the one being made.
+// Whether T surely has no padding. A recursive type cannot ask its parts' unfinished descriptors.
 template <class T>
 constexpr bool is_dense();
 
@@ -39,7 +39,7 @@ template <class T, class... Field>
 constexpr bool fields_are_dense(type_list<Field...>) {
   // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
   return (sizeof(typename Field::type) + ... + 0) == sizeof(T) &&
-         ((!Field::bit_field && !is_computed<Field> && !is_referred<Field> &&
+         ((!Field::bit_field && !is_computed<Field> && !is_reference_slot<Field> &&
            is_dense<std::remove_cv_t<typename Field::type>>()) &&
           ...);
 }
@@ -66,82 +66,54 @@ void visit_value_bytes(const void* object, part_visitor& visitor) {
   }
 }
 
-template <class T, std::size_t Grain>
-constexpr bool is_finer_than();
-template <class T>
-constexpr bool hides_pointers();
-
-// A probe is also asked to become T itself, for T's copy constructor.
-template <class T, std::size_t Grain>
-struct finer_inside {
-  template <class U>
-  static constexpr bool holds = [] {
-    if constexpr (std::is_same_v<std::remove_cvref_t<U>, T>) {
-      return false;
+// Matches a type that may hold a number of fewer than Grain bytes.
+template <std::size_t Grain>
+struct finer_than {
+  template <class T>
+  static constexpr bool holds() {
+    if constexpr (alignof(T) < Grain) {
+      return true;
+    } else if constexpr (std::is_class_v<T> && std::is_aggregate_v<T>) {
+      return any_member<T, finer_than>();
     } else {
-      return is_finer_than<std::remove_cvref_t<U>, Grain>();
+      return !std::is_scalar_v<T>;
     }
-  }();
-};
-template <class T>
-struct hiding_inside {
-  template <class U>
-  static constexpr bool holds = [] {
-    if constexpr (std::is_same_v<std::remove_cvref_t<U>, T>) {
-      return false;
-    } else {
-      return hides_pointers<std::remove_cvref_t<U>>();
-    }
-  }();
-};
-
-// T may hold a number of fewer bytes.
-template <class T, std::size_t Grain>
-constexpr bool is_finer_than() {
-  if constexpr (alignof(T) < Grain) {
-    return true;
-  } else if constexpr (std::is_class_v<T> && std::is_aggregate_v<T>) {
-    return has_member_that<finer_inside<T, Grain>, T>;
-  } else {
-    return !std::is_scalar_v<T>;
   }
-}
+};
 
 template <class T>
 constexpr unsigned char grain_of() {
   if constexpr (has_open_layout<T>()) {
     return is_indirect<T> ? 1 : 0;
-  } else if constexpr (is_finer_than<T, 4>()) {
-    return is_finer_than<T, 2>() ? 1 : 2;
+  } else if constexpr (finer_than<4>::holds<T>()) {
+    return finer_than<2>::holds<T>() ? 1 : 2;
   } else {
-    return is_finer_than<T, 8>() ? 4 : 8;
+    return finer_than<8>::holds<T>() ? 4 : 8;
   }
 }
 
-// An aggregate's pointers are refused when the program is compiled. A class has no fixed layout if
-// it holds one.
-template <class T>
-constexpr bool hides_pointers() {
-  if constexpr ((!std::is_class_v<T> && !std::is_array_v<T>) || is_base_class<T>) {
-    return false;
-  } else if constexpr (alignof(T) < alignof(void*) || is_device_lambda<T>) {
-    return false;
-  } else if constexpr (has_open_layout<T>()) {
-    if constexpr (is_indirect<T>) {
+// Matches a type that may hold a pointer in a private member. An aggregate's own pointers are
+// refused at compile time, and a class that holds a pointer fails `has_fixed_layout`.
+struct hides_pointers {
+  template <class T>
+  static constexpr bool holds() {
+    if constexpr ((!std::is_class_v<T> && !std::is_array_v<T>) || is_base_class<T>) {
       return false;
-    } else {
+    } else if constexpr (alignof(T) < alignof(void*) || is_device_lambda<T> || is_range<T>) {
+      return false;
+    } else if constexpr (has_open_layout<T>()) {
       return []<class... Part>(type_list<Part...>) {
-        return (hides_pointers<std::remove_cv_t<Part>>() || ...);
+        return (holds<std::remove_cv_t<Part>>() || ...);
       }(typename rule_of<T>::parts{});
+    } else if constexpr (sizeof(T) > 1024 || has_fixed_layout<T>) {
+      return false;
+    } else if constexpr (std::is_aggregate_v<T>) {
+      return any_member<T, hides_pointers>();
+    } else {
+      return true;
     }
-  } else if constexpr (sizeof(T) > 1024 || has_fixed_layout<T>) {
-    return false;
-  } else if constexpr (std::is_aggregate_v<T>) {
-    return has_member_that<hiding_inside<T>, T>;
-  } else {
-    return true;
   }
-}
+};
 
 template <class Base>
 const type_descriptor* real_layout(const void* object) {
@@ -162,11 +134,11 @@ constexpr void add_layout(type_descriptor& type) {
   type.interleaved = requires { rule_of<T>::interleaved; };
   type.scalar = std::is_scalar_v<T>;
   type.dense = is_dense<T>();
-  type.hides = hides_pointers<T>();
+  type.hides = hides_pointers::holds<T>();
   type.grain = grain_of<T>();
   if constexpr (has_open_layout<T>()) {
     return;
-  } else if constexpr (hides_pointers<T>()) {
+  } else if constexpr (hides_pointers::holds<T>()) {
     type.value_mask = &value_mask_of<T>;
   } else if constexpr (can_clear_padding && !is_dense<T>() && has_fixed_layout<T>) {
     type.open = &visit_value_bytes<T>;

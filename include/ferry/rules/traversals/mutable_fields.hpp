@@ -1,4 +1,4 @@
-// Finds `mutable` fields. A kernel can write one in a const argument, so that must not be a copy.
+// Finds `mutable` fields. A kernel can write one in a const argument, which a copy would lose.
 #pragma once
 
 #include <ferry/rules/traversals/layout.hpp>
@@ -28,23 +28,22 @@ enum class mutability { none, unknown, some };
 template <class T>
 constexpr mutability mutability_of();
 
-template <class T, mutability Least>
-struct mutable_inside {
+struct mutable_member {
   template <class U>
-  static constexpr bool holds = [] {
-    if constexpr (std::is_same_v<std::remove_cvref_t<U>, T>) {
-      return false;
-    } else if constexpr (Least == mutability::unknown) {
-      return !is_structural<std::remove_cvref_t<U>>;
-    } else {
-      return mutability_of<std::remove_cvref_t<U>>() == mutability::some;
-    }
-  }();
+  static constexpr bool holds() {
+    return mutability_of<U>() == mutability::some;
+  }
+};
+struct non_structural_member {
+  template <class U>
+  static constexpr bool holds() {
+    return !is_structural<U>;
+  }
 };
 
 template <class T, class Field>
 constexpr mutability mutability_of_field() {
-  if constexpr (is_referred<Field> || is_counted<Field>) {
+  if constexpr (is_reference_slot<Field> || is_counted<Field>) {
     return mutability::none;
   } else if constexpr (Field::bit_field) {
     return mutability::unknown;
@@ -63,7 +62,7 @@ constexpr mutability most_of(Each... each) {
   return most;
 }
 
-// Of what T holds by value.
+// Whether T, or anything that it holds by value, has a mutable field.
 template <class T>
 constexpr mutability mutability_of() {
   if constexpr (std::is_scalar_v<T> || std::is_empty_v<T> || is_indirect<T>) {
@@ -81,17 +80,16 @@ constexpr mutability mutability_of() {
     return mutability::none;
   } else if constexpr (!std::is_aggregate_v<T> || !std::is_class_v<T>) {
     return mutability::unknown;
-  } else if constexpr (has_member_that<mutable_inside<T, mutability::some>, T>) {
+  } else if constexpr (any_member<T, mutable_member>()) {
     return mutability::some;
   } else if constexpr (has_constant_value<T>) {
-    return has_member_that<mutable_inside<T, mutability::unknown>, T> ? mutability::unknown
-                                                                      : mutability::some;
+    return any_member<T, non_structural_member>() ? mutability::unknown : mutability::some;
   } else {
     return mutability::unknown;
   }
 }
 
-// Names the outermost parts that hold one.
+// The Check (see search.hpp) that names the outermost parts with a mutable field.
 struct mutable_check {
   template <class T>
   static constexpr bool enters = mutability_of<T>() == mutability::some;
@@ -102,7 +100,7 @@ struct mutable_check {
   }
 };
 
-// True, or a compile error.
+// Returns true, or causes a compile error if View has a mutable field.
 template <class View>
 constexpr bool can_be_copied_for_kernel() {
   if constexpr (mutable_check::enters<std::remove_const_t<View>>) {

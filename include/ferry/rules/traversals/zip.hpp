@@ -1,18 +1,18 @@
-// The second traversal: walks two forms of one value side by side, to carry one into the other.
+// The zip traversal walks two forms of one value side by side, to carry one into the other.
 //
 // It pairs the parts of products and sums itself, and leaves the rest to a Pass:
-//   skips<To>                 nothing is written there
-//   reads_memory              it follows the addresses in views
+//   skips<To>                 the pass writes nothing to a To
+//   reads_memory              the pass follows the addresses in views
 //   is_value<To, From>        `value(to, from)` takes the two whole
 //   part(step, to, from)      calls zip
 //   bit_field(tag<Field>, object, from)
 //   other_part(to, from)      for sums that hold different parts
 //   range(to, from)
-//   link(to, from)            for raw pointers
+//   raw_pointer(to, from)
 //   object(to, from)          before the fields of a FERRY_CLASS
 //   target<Field>(to), source_cursor()   for counted fields
-//   stand_in(to, from)        where either has one, if it reads memory
-//   proxy(to, from)           where either is one, or is a view into a back end's memory
+//   stand_in(to, from)        where either side has a stand-in, if the pass reads memory
+//   proxy(to, from)           where either side is a proxy, or a view into a back end's memory
 #pragma once
 
 #include <ferry/rules/kinds/classes.hpp>
@@ -43,7 +43,7 @@ To convert_number(const From& from) {
   }
 }
 
-// The host cannot follow it without the back end's help.
+// The host cannot read T's elements without the back end's help.
 template <class T>
 concept is_remote = is_handle<T> || (is_view<T> && !rule_of<T>::access::host_memory);
 
@@ -51,7 +51,7 @@ concept is_remote = is_handle<T> || (is_view<T> && !rule_of<T>::access::host_mem
 template <class T>
 concept hides_its_kind = is_foreign<T> || requires { requires rule_of<T>::holds_one_object; };
 
-// The outermost layers agree; what is inside is compared when the traversal gets there.
+// Whether the outermost layers agree. Inner ones are compared when the traversal gets there.
 template <class To, class From>
 constexpr bool same_structure() {
   using to = rule_of<To>;
@@ -74,11 +74,11 @@ template <class To, class From>
 inline constexpr bool can_pair =
     allowed<violation_if<!same_structure<To, From>(), differs_in_structure, type_list<To, From>>>();
 
-// A selection may lack some fields; anything else may not.
+// Zips a field with the source's field of the same name, which only a selection may lack.
 template <class Target, std::size_t Position, class Pass, class To, class From>
-void zip_namesakes(Pass& pass, To& to, const From& from) {
+void zip_by_name(Pass& pass, To& to, const From& from) {
   using sources = typename opening_rule<From>::fields;
-  constexpr std::size_t source = find_namesake<sources, Target, Position>();
+  constexpr std::size_t source = find_by_name<sources, Target, Position>();
   if constexpr (source == no_field) {
     using missing =
         violation_if<origin<From>::whole, differs_in_structure, To, decltype(Target::label())>;
@@ -107,7 +107,7 @@ constexpr bool mirrors_in_order(type_list<Target...>, type_list<Source...>) {
   }
 }
 
-// With no function for each field, a wide struct is quick to compile.
+// Where it can, this avoids a function for each field, so that a wide struct compiles quickly.
 template <class Pass, class To, class From, class... Target, class... Source, std::size_t... I>
 void zip_fields([[maybe_unused]] Pass& pass, [[maybe_unused]] To& to,
                 [[maybe_unused]] const From& from, type_list<Target...>, type_list<Source...>,
@@ -115,11 +115,11 @@ void zip_fields([[maybe_unused]] Pass& pass, [[maybe_unused]] To& to,
   if constexpr (mirrors_in_order(type_list<Target...>{}, type_list<Source...>{})) {
     (pass.part({Target::name()}, Target::get(to), Source::get(from)), ...);
   } else {
-    (zip_namesakes<Target, I>(pass, to, from), ...);
+    (zip_by_name<Target, I>(pass, to, from), ...);
   }
 }
 
-// Where the compiler cannot find a forgotten field in what looks like padding, it still comes back.
+// Copies what looks like padding, in case it is a forgotten field that the compiler cannot find.
 template <std::size_t Offset, std::size_t Size, class Pass>
 void zip_gap(Pass& pass, void* to, const void* from) {
   pass.value(*reinterpret_cast<std::array<std::byte, Size>*>(static_cast<std::byte*>(to) + Offset),
