@@ -14,7 +14,7 @@
 namespace ferry {
 namespace detail {
 
-// The N of "kind:N", 0 for "kind" alone, and -1 for anything else.
+// Returns the N of "kind:N", 0 for "kind" alone, and -1 for anything else.
 inline int ordinal_in(std::string_view name, std::string_view kind) {
   if (name == kind) return 0;
   if (!name.starts_with(kind) || name[kind.size()] != ':') return -1;

@@ -10,7 +10,7 @@ inline namespace FERRY_DETAIL_BACKEND_SET {
 inline namespace FERRY_DETAIL_CHECKED_OR_NOT {
 
 /// The `info` of each back end that `for_each_backend` visits. It takes no memory on any GPU.
-// It is a template so that only the files that call it compile it.
+// This is a template so that only the files that call it compile it.
 template <class Info = device_info>
 std::vector<Info> devices() {
   std::vector<Info> found;

@@ -1,9 +1,9 @@
-// Who has to be told of a fault on one queue of a device.
+// Tracks which host threads must throw a kernel's fault, for one queue of a device.
 #pragma once
 
 #include <cstdint>
 #include <ferry/core/host/thread_state.hpp>
-#include <optional>
+#include <ferry/core/types/errors.hpp>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,11 +11,11 @@
 namespace ferry::detail {
 
 // A device cannot tell which launch has failed, and it skips those that were queued behind. So a
-// fault goes to every thread that has launches not yet waited for, and to whichever asks first.
-// The device's mutex guards it.
+// fault goes to every thread that has launches not yet waited for, and to whichever asks first. The
+// device's mutex guards the ledger.
 class fault_ledger {
  public:
-  // How many launches there have been. A wait that starts now covers these.
+  // The number of launches so far. A wait that starts now covers all of them.
   std::uint64_t launches() const { return launches_; }
 
   void note_launch() {
@@ -37,22 +37,22 @@ class fault_ledger {
     if (!std::exchange(is_unseen_, true)) cause_ = std::move(cause);
   }
 
-  // The fault that the calling thread has to throw.
-  std::optional<std::string> take_fault() {
+  // Throws a fault that the calling thread is owed or that no thread has seen yet.
+  void throw_fault(std::string (*device_name)(int), int ordinal) {
     const bool is_owed = !uninformed_.empty() && std::erase(uninformed_, thread_number()) > 0;
-    if (!std::exchange(is_unseen_, false) && !is_owed) return std::nullopt;
-    return cause_;
+    if (!std::exchange(is_unseen_, false) && !is_owed) return;
+    throw kernel_fault("a kernel on " + device_name(ordinal) + ": " + cause_);
   }
 
-  // For a queue that ends.
-  void pass_fault_to(fault_ledger& heir) {
-    if (is_unseen_) heir.add_fault(std::move(cause_));
+  // A queue that is being destroyed hands on a fault that no thread has seen.
+  void pass_fault_to(fault_ledger& successor) {
+    if (is_unseen_) successor.add_fault(std::move(cause_));
   }
 
  private:
   struct launcher {
     std::uint64_t thread;
-    std::uint64_t last;  // of its launches
+    std::uint64_t last;  // the number of the thread's latest launch
   };
 
   std::uint64_t launches_ = 0;

@@ -1,4 +1,4 @@
-// What kernel code calls, from the back end for which the compiler is now making code. Each has
+// Picks the faults and atomics of the target that is being compiled. Each target defines
 //   raise_fault(cause, object)   ends the calling item, with no destructors run. The launch, or the
 //                                next call that waits, throws kernel_fault
 //   note_overflow(cause)         the same fault, but this item and all others go on
@@ -10,7 +10,7 @@
 #include <ferry/core/compiler/macros.hpp>
 #include <ferry/core/host/host_fault.hpp>
 
-// Both of a GPU compiler's passes must see its variables.
+// Both of a GPU compiler's passes, host and device, must see the variables in this header.
 #if FERRY_DETAIL_HAS_CUDA || FERRY_DETAIL_HAS_HIP
 #include <ferry/backends/gpu/kernel_support.hpp>
 #endif
@@ -22,7 +22,7 @@
 
 namespace ferry::detail {
 
-// A back end that cannot end an item has its own.
+// SYCL cannot end an item, so sycl/kernel_support.hpp has versions of these two that return.
 #if !FERRY_DETAIL_SYCL_DEVICE_CODE || FERRY_DETAIL_DEVICE_PASS
 template <class T>
 [[noreturn]] FERRY_FN T value_after_fault(const char* cause, T /*stand_in*/) {
@@ -36,7 +36,7 @@ template <class T>
 }
 #endif
 
-// Returns the old value.
+// Applies `Op` to `*target` atomically, and returns the old value.
 template <atomic_op Op, class T>
 FERRY_FN T atomic_update(T* target, T value) {
   observe_atomic(target, true);
@@ -53,7 +53,7 @@ FERRY_FN T atomic_update(T* target, T value) {
         return old;
       }
       const T seen = relaxed_compare_swap(target, old, next);
-      // Bits, because a NaN never equals itself.
+      // The bits are compared, because a NaN never equals itself.
       if (same_bits<atomic_word<T>>(seen) == same_bits<atomic_word<T>>(old)) return old;
       old = seen;
     }

@@ -1,4 +1,4 @@
-// Where a kernel's printed text goes, for each compiler.
+// Sends a kernel's printed text to printf, or on a SYCL device to the mailbox.
 #pragma once
 
 #include <cstddef>
@@ -30,7 +30,7 @@ constexpr const char* printf_conversion() {
   return std::is_signed_v<Part> ? "%lld" : "%llu";
 }
 
-// The parts' conversions, one after the other.
+// A printf format that has each part's conversion, one after the other.
 template <class... Part>
 struct printf_format {
   char text[sizeof...(Part) * sizeof("%.15g")] = {};

@@ -43,7 +43,7 @@ struct driver<checked_backend> {
   }
   void copy(void* to, const void* from, std::size_t bytes) const { checked::copy(to, from, bytes); }
   void wait() const { checked::wait(); }
-  // As a template it is compiled only where a class is packed.
+  // This is a template so that it is compiled only in files that pack a class.
   template <class = void>
   static void add_redzone(void* first, std::size_t bytes, std::string_view skipped) {
     checked::add_redzone(first, bytes, skipped);
@@ -57,10 +57,10 @@ struct driver<checked_backend> {
   };
   counters& totals() const { return process_wide<all_totals>(); }
 
-  // Why an algorithm must not call this function, or null.
+  // Returns the reason why an algorithm must not call `f`, or null if it may.
   template <class F>
   static const char* objection_to(const F& f) {
-    const bool found = checked::are_of_host(checked::captures_of(f));
+    const bool found = checked::captures_point_to_host(checked::captures_of(f));
     return found ? checked::captures_host_memory : nullptr;
   }
 

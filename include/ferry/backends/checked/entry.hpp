@@ -9,14 +9,14 @@
 
 namespace ferry::detail {
 
-// FERRY_NO_CHECKED leaves it out, for a shorter build.
+// FERRY_NO_CHECKED leaves the checked back end out, for a shorter build.
 struct checked_entry {
   static constexpr std::string_view name = "checked";
   static constexpr bool numbered = false;
   static constexpr const char* remedy = "Compile it without FERRY_NO_CHECKED";
 };
 
-// The check of a CUDA file's calls has no use for it, but the file may name it.
+// ferry-check-cuda.cmake unlists the back end to compile less. The file may still name its type.
 #if !defined(FERRY_NO_CHECKED) && !defined(FERRY_DETAIL_UNLIST_CHECKED)
 struct present_checked_entry : checked_entry {
   using backend = checked_backend;

@@ -3,15 +3,15 @@
 
 #include <cstddef>
 #include <ferry/backends/checked/access.hpp>
-#include <ferry/core/backend/groups.hpp>
+#include <ferry/backends/group_support.hpp>
 #include <new>
 
 namespace ferry::detail::checked {
 
-// What every CUDA device allows without opting in.
+// The limits are those that every CUDA device allows without opting in.
 inline constexpr group_limits limits{1024, 48 << 10};
 
-// Off the stack, where any change during for_each_item is a fault.
+// per_item values lie off the stack, since a change to the stack during for_each_item is a fault.
 template <class T>
 class item_values {
  public:
@@ -36,7 +36,7 @@ class item_values {
     return own(owner.rank);
   }
 
-  // For the collectives.
+  // The collectives call this, which is a fault inside for_each_item.
   FERRY_FN T* all() const {
     FERRY_DETAIL_ON_HOST(expect_whole_group());
     return values_;
@@ -52,14 +52,11 @@ class item_values {
 };
 
 template <int N>
-class group : public group_base<N> {
+class group : public loop_group<N> {
  public:
   using access = checked_access;
 
-  FERRY_FN group(const groups<N>& shape, const coord<N>& place, std::byte* local)
-      : group_base<N>(shape, place), local_(local) {}
-
-  FERRY_FN std::byte* local_memory() const { return local_; }
+  using loop_group<N>::loop_group;
 
   template <class F>
   FERRY_FN void for_each_item(const F& f) const {
@@ -70,37 +67,6 @@ class group : public group_base<N> {
   template <class T>
   FERRY_FN item_values<T> per_item(const T& initial) const {
     return {this->size(), initial};
-  }
-
-  template <class T, class Op>
-  FERRY_FN T reduce(const item_values<T>& values, const Op& op) const {
-    const T* const all = values.all();
-    T total = all[0];
-    for (index_t rank = 1; rank < this->size(); ++rank) total = op(total, all[rank]);
-    return total;
-  }
-
-  template <class T, class Op>
-  FERRY_FN T inclusive_scan(item_values<T>& values, const Op& op) const {
-    T* const all = values.all();
-    for (index_t rank = 1; rank < this->size(); ++rank) all[rank] = op(all[rank - 1], all[rank]);
-    return all[this->size() - 1];
-  }
-
-  template <class T, class Op>
-  FERRY_FN T exclusive_scan(item_values<T>& values, T total, const Op& op) const {
-    T* const all = values.all();
-    for (index_t rank = 0; rank < this->size(); ++rank) {
-      const T own = all[rank];
-      all[rank] = total;
-      total = op(total, own);
-    }
-    return total;
-  }
-
-  template <class T>
-  FERRY_FN T broadcast(const item_values<T>& values, index_t rank) const {
-    return values.all()[rank];
   }
 
  private:
@@ -115,8 +81,6 @@ class group : public group_base<N> {
       self.f(current);
     }
   };
-
-  std::byte* local_;
 };
 
 }  // namespace ferry::detail::checked

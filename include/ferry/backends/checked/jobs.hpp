@@ -38,15 +38,15 @@ void set_shape(launch& work, const groups<N>& shape) {
 }
 
 void add_argument(growable<argument>& list, int number, const void* object,
-                  const type_descriptor& type, bool lasts);
+                  const type_descriptor& type, bool is_stable);
 
 template <class T>
-void add_argument(growable<argument>& list, int number, const T& x, bool lasts) {
-  add_argument(list, number, __builtin_addressof(x), layout_of<T>(), lasts);
+void add_argument(growable<argument>& list, int number, const T& x, bool is_stable) {
+  add_argument(list, number, __builtin_addressof(x), layout_of<T>(), is_stable);
   if constexpr (layout_of<T>().reaches_image) list.back().watch = watch_images;
 }
 
-// Is given each bound argument of a job, in the sense of launch/job.hpp.
+// Adds each of a job's bound arguments (see launch/job.hpp) to `list`.
 template <class Position>
 struct argument_lister {
   growable<argument>& list;

@@ -7,9 +7,10 @@ namespace ferry::detail::checked {
 
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void add_argument(growable<argument>& list, int number,
                                                           const void* object,
-                                                          const type_descriptor& type, bool lasts) {
-  list.push_back({number, lasts ? object : nullptr, &type, {}});
-  if (!lasts) std::memcpy(list.back().copy, object, type.size);
+                                                          const type_descriptor& type,
+                                                          bool is_stable) {
+  list.push_back({number, is_stable ? object : nullptr, &type, {}});
+  if (!is_stable) std::memcpy(list.back().copy, object, type.size);
 }
 
 FERRY_DETAIL_COMPILED void set_shape(launch& work, index_t count) {

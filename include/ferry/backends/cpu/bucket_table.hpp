@@ -14,8 +14,8 @@ class bucket_table {
  public:
   static constexpr int buckets = 256;
 
-  // distance_of(i) is that of key i, and `range` the greatest. A sample can mislead again and
-  // again, so deep in the recursion the buckets are equally wide, which bounds its depth.
+  // distance_of(i) is key i's distance from the least key, and `range` the greatest distance. A
+  // sample can mislead at every level, so deep splits use equal widths, which bounds the depth.
   template <class Distance>
   bucket_table(std::uint64_t range, index_t count, int depth, const Distance& distance_of) {
     growable<std::uint64_t> sample;
@@ -55,7 +55,7 @@ class bucket_table {
     }
     if (even) return;
 
-    // Each prefix goes by the middle one of its samples, so a frequent one has a bucket to itself.
+    // The rank of a prefix's middle sample picks its bucket, so a frequent prefix gets its own.
     counts = count_prefixes(range, 16, sample);
     ++counts[0];
     ++counts.back();

@@ -3,17 +3,17 @@
 
 #include <cstddef>
 #include <ferry/backends/cpu/schedule.hpp>
-#include <ferry/core/backend/groups.hpp>
+#include <ferry/backends/group_support.hpp>
 #include <ferry/core/host/host_memory.hpp>
 #include <new>
 #include <type_traits>
 
 namespace ferry::detail {
 
-// As many items as CUDA allows, and more local memory than any GPU has.
+// A group may have as many items as CUDA allows, and more local memory than any GPU has.
 inline constexpr group_limits cpu_group_limits{1024, 256 << 10};
 
-// On the stack, where the compiler knows that nothing else points at them, unless they are large.
+// Small per_item values lie on the stack, where the compiler knows that nothing aliases them.
 template <class T>
 class cpu_item_values {
  public:
@@ -25,7 +25,8 @@ class cpu_item_values {
                                static_cast<std::byte*>(this_thread().hooks.catcher->memory.lend(
                                    static_cast<std::size_t>(count) * sizeof(T), alignof(T)));)
     }
-    for (index_t rank = 0; rank < count; ++rank) ::new (static_cast<void*>(&at(rank))) T(initial);
+    for (index_t rank = 0; rank < count; ++rank)
+      ::new (static_cast<void*>(all() + rank)) T(initial);
   }
   cpu_item_values(const cpu_item_values&) = delete;
   cpu_item_values& operator=(const cpu_item_values&) = delete;
@@ -37,33 +38,30 @@ class cpu_item_values {
 
   template <int N>
   FERRY_FN T& operator[](const item<N>& owner) {
-    return at(owner.rank);
+    return all()[owner.rank];
   }
   template <int N>
   FERRY_FN const T& operator[](const item<N>& owner) const {
-    return at(owner.rank);
+    return all()[owner.rank];
   }
 
-  FERRY_FN T& at(index_t rank) { return reinterpret_cast<T*>(+slots_)[rank]; }
-  FERRY_FN const T& at(index_t rank) const { return reinterpret_cast<const T*>(+slots_)[rank]; }
+  FERRY_FN T* all() { return reinterpret_cast<T*>(+slots_); }
+  FERRY_FN const T* all() const { return reinterpret_cast<const T*>(+slots_); }
 
  private:
   static constexpr bool on_stack = sizeof(T) <= 256;
 
-  // Bytes, as g++ does not vectorise a loop that updates an array of unions.
+  // The slots are bytes, because g++ does not vectorise a loop that updates an array of unions.
   alignas(cache_line) alignas(T) std::conditional_t<
       on_stack, std::byte[cpu_group_limits.items * sizeof(T)], std::byte*> slots_;
 };
 
 template <int N, bool FixedSize = false>
-class cpu_group : public group_base<N> {
+class cpu_group : public loop_group<N> {
  public:
   using access = host_access;
 
-  FERRY_FN cpu_group(const groups<N>& shape, const coord<N>& place, std::byte* local)
-      : group_base<N>(shape, place), local_(local) {}
-
-  FERRY_FN std::byte* local_memory() const { return local_; }
+  using loop_group<N>::loop_group;
 
   // In a full group `in_range` is a constant, which leaves the loop with no branch.
   template <class F>
@@ -78,38 +76,6 @@ class cpu_group : public group_base<N> {
   template <class T>
   FERRY_FN cpu_item_values<T> per_item(const T& initial) const {
     return {this->size(), initial};
-  }
-
-  template <class T, class Op>
-  FERRY_FN T reduce(const cpu_item_values<T>& values, const Op& op) const {
-    T total = values.at(0);
-    for (index_t rank = 1; rank < this->size(); ++rank) total = op(total, values.at(rank));
-    return total;
-  }
-
-  template <class T, class Op>
-  FERRY_FN T inclusive_scan(cpu_item_values<T>& values, const Op& op) const {
-    T total = values.at(0);
-    for (index_t rank = 1; rank < this->size(); ++rank) {
-      total = op(total, values.at(rank));
-      values.at(rank) = total;
-    }
-    return total;
-  }
-
-  template <class T, class Op>
-  FERRY_FN T exclusive_scan(cpu_item_values<T>& values, T total, const Op& op) const {
-    for (index_t rank = 0; rank < this->size(); ++rank) {
-      const T own = values.at(rank);
-      values.at(rank) = total;
-      total = op(total, own);
-    }
-    return total;
-  }
-
-  template <class T>
-  FERRY_FN T broadcast(const cpu_item_values<T>& values, index_t rank) const {
-    return values.at(rank);
   }
 
  private:
@@ -136,12 +102,7 @@ class cpu_group : public group_base<N> {
       for (outer[D] = 0; outer[D] < extent; ++outer[D]) loop<D + 1, Full>(f, outer);
     }
   }
-
-  std::byte* local_;
 };
-
-template <class Job>
-concept of_fixed_size = Job::has_fixed_size;
 
 template <int N, class Job>
 FERRY_DETAIL_LOOP_INLINE void run_each_group(std::byte* local, const Job& shared_job,
@@ -158,7 +119,7 @@ FERRY_DETAIL_LOOP_INLINE void run_each_group(std::byte* local, const Job& shared
 template <int N, class Job>
 void run_groups_on_cpu(const groups<N>& shape, const Job& job, run_settings settings) {
   share_out(shape.grid().size(), settings.dynamic, 0, [&](index_t first, index_t last) {
-    // On the stack, because a launch allocates nothing. Only the pages in use are touched.
+    // Local memory is on the stack, so a launch allocates nothing. Only used pages are touched.
     alignas(cache_line) std::byte local[cpu_group_limits.local_bytes];
     run_at_full_width<run_each_group<N, Job>>(with_own_memory<of_fixed_size<Job>>{}, +local, job,
                                               shape, first, last);

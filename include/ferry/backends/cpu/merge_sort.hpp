@@ -32,8 +32,8 @@ bool merge_from_both_ends(const Items to, const Items from, index_t width, const
   return left == left_back + 1;
 }
 
-// Sorts `source` in the passes that a tile of `tile` items takes. The runs start in `from`, and
-// change sides with each pass.
+// Sorts one tile from `source`. Even a short tile takes the passes of `tile` items, so that all end
+// in the same buffer. The runs start in `from`, and change buffers with each pass.
 template <class Items, class Less>
 FERRY_DETAIL_HOT_LOOP void sort_tile(const Items source, Items from, Items to, index_t count,
                                      index_t tile, const Less& less) {
@@ -61,8 +61,8 @@ void merge_pass(const Items to, const Items from, index_t count, index_t width, 
     const index_t first = t * tile / (2 * width) * (2 * width);
     return extents<3>{first, at_most(first + width, count), at_most(first + 2 * width, count)};
   };
-  // Where in its left run each tile ends. Holding that within a tile of the last one keeps every
-  // element even if `less` is not a strict weak order.
+  // ends[t] is where tile t stops in its left run. Clamping it to within a tile of the previous end
+  // keeps every element even if `less` is not a strict weak order.
   host_scratch<index_t> ends(tiles);
   run_kernel_code([&] {
     for (index_t t = 0; t < tiles; ++t) {
@@ -88,7 +88,7 @@ void merge_sort_on_cpu(Items data, Items spare, index_t count, const Less& less)
   index_t tile = insertion_run;
   const index_t share = count < 2048 ? count : ceil_div(count, 2 * thread_limit());
   while (tile < share && tile * Items::item_bytes < cache_bytes) tile *= 2;
-  // Start on the side from which the last pass lands in `data`.
+  // Start in the buffer that makes the last pass write to `data`.
   Items from = data;
   Items to = spare;
   for (index_t width = insertion_run; width < count; width *= 2) std::swap(from, to);

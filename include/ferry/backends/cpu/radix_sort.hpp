@@ -28,7 +28,7 @@ class radix_sorter {
   using histogram = std::array<index_t, buckets>;
 
  public:
-  // The items are in `here`; `there` has room for as many. They end in one or the other.
+  // Items to sort. They are in `here`, `there` is as large, and `ends_here` says where they end.
   struct part {
     items here;
     items there;
@@ -54,7 +54,7 @@ class radix_sorter {
   static word code(Key key) { return radix_code<Order>(key); }
 
   // Calls f with a function that gives a key's distance from the least. For floating-point keys of
-  // one sign that is much cheaper than their code.
+  // one sign, that distance is much cheaper to compute than the radix code.
   template <class F>
   static void with_distance(const survey& found, [[maybe_unused]] Key any, const F& f) {
     if constexpr (std::is_floating_point_v<Key>) {
@@ -88,7 +88,7 @@ class radix_sorter {
     return {least, greatest, descents != 0};
   }
 
-  static survey look_over(const Key* keys, index_t count) {
+  static survey survey_keys(const Key* keys, index_t count) {
     return run_at_full_width<survey_loop>(keys, count);
   }
 
@@ -114,7 +114,7 @@ class radix_sorter {
                                                 Place* places, const Digit digit) {
     const auto move = [&](index_t i, Key key, index_t place) {
       to.keys[place] = key;
-      // Wide places are those of a part that does not fit the cache.
+      // Only a part that does not fit the cache has 64-bit places, and only it needs prefetching.
       if constexpr (sizeof(Place) == sizeof(index_t)) prefetch_ahead<64>(to.keys + place);
       if constexpr (items::has_values) put(to.values[place], from.values[i]);
     };
@@ -148,7 +148,7 @@ class radix_sorter {
     std::vector<survey> surveys(static_cast<std::size_t>(slices));
     for_each_slice([&](index_t s, index_t first, index_t count) {
       const index_t overlap = first > 0 ? 1 : 0;
-      surveys.data()[s] = look_over(all.here.keys + first - overlap, count + overlap);
+      surveys.data()[s] = survey_keys(all.here.keys + first - overlap, count + overlap);
     });
     survey found = surveys[0];
     for (const survey& each : surveys) {
@@ -196,7 +196,7 @@ class radix_sorter {
     }
   }
 
-  // Two sets of counters, so that a run of keys for one bucket does not wait on one of them.
+  // Uses two sets of counters, so that a run of keys for one bucket does not stall on one counter.
   template <class Digit>
   static histogram count_buckets(const Key* keys, index_t count, const Digit bucket_of) {
     histogram even{};
@@ -213,7 +213,7 @@ class radix_sorter {
       return insertion_sort(result, all.here, all.count,
                             [](Key a, Key b) { return code(a) < code(b); });
     }
-    if (const survey found = look_over(all.here.keys, all.count); found.unsorted) {
+    if (const survey found = survey_keys(all.here.keys, all.count); found.unsorted) {
       if (all.count >= 1024 && found.bits() > 16 && found.bits() <= 24)
         return sort_by_three_bytes(all, found.least);
       const auto width = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(all.count)));
@@ -232,7 +232,7 @@ class radix_sorter {
     if (!all.ends_here) copy_items(all.there, all.here, all.count);
   }
 
-  // For what is left of 32-bit keys. Digits at fixed places cost fewer instructions.
+  // Sorts keys that span 17 to 24 bits. Digits at fixed positions cost fewer instructions.
   [[gnu::noinline]] static void sort_by_three_bytes(part all, word least) {
     const auto distance = [least](Key key) {
       return static_cast<std::uint32_t>(code(key) - least);
@@ -256,7 +256,7 @@ class radix_sorter {
     if (!all.ends_here) copy_items(all.there, all.here, all.count);
   }
 
-  // By a number of `bits` bits, as one digit or from the lower of two.
+  // Orders the items by top_of(key), which has `bits` bits, in one pass or two, low digit first.
   template <class Top>
   [[gnu::noinline]] static void order_by(const Top top_of, int bits, part& all) {
     const int low_bits = bits <= 8 ? bits : bits / 2;
@@ -283,7 +283,7 @@ class radix_sorter {
     all = all.moved(0, all.count);
   }
 
-  // Keys can be out of order only within a run that has one top.
+  // After order_by, sorts each run of keys with equal top bits that is still out of order.
   template <class Distance, class Top>
   static void order_ties(const Distance distance, const Top top_of, const part all) {
     const Key* const keys = all.here.keys;

@@ -7,8 +7,8 @@
 
 namespace ferry::detail {
 
-// Rows stay long, for the prefetcher and the vector units. The dimensions above them are short, so
-// that the neighbouring rows and planes that a stencil reads are still in the cache.
+// Chooses the tiles. Rows stay long, for the prefetcher and the vector units. The other dimensions
+// are short, so that the neighbouring rows and planes that a stencil reads are still in the cache.
 template <int N>
 groups<N> cache_tiles(const range<N>& whole, index_t least_tiles) {
   constexpr index_t longest_row = 2048;

@@ -12,7 +12,7 @@
 
 namespace ferry::detail {
 
-// Independent running values, enough to keep the vector units busy.
+// The number of independent partial results, enough to keep the vector units busy.
 template <class T>
 inline constexpr index_t reduction_lanes = sizeof(T) < 4 ? 32 : 128 / sizeof(T);
 
@@ -28,8 +28,8 @@ inline constexpr index_t reduction_leaf =
     : reduces_in_lanes<Source, Op, T> ? 256 * reduction_lanes<T>
                                       : 128;
 
-// Of `steps` times the lanes. Half of the lanes read the second half of the items, because one core
-// draws more from memory with two streams than with one.
+// Reduces `steps` items per lane. Half of the lanes read the second half of the items, because one
+// core draws more from memory with two streams than with one.
 template <class T, class Source, class Op>
 FERRY_DETAIL_LOOP_INLINE T reduce_in_lanes(const Source& source, index_t first, index_t steps,
                                            const Op& op) {
@@ -103,7 +103,7 @@ T reduce_span(const Source& source, index_t first, index_t last, const Op& op) {
   }
 }
 
-// Splits at multiples of `leaf`.
+// Reduces [first, last) as a binary tree that splits at multiples of `leaf` items.
 template <class T, class Leaf, class Op>
 T reduce_pairwise(index_t first, index_t last, index_t leaf, const Leaf& reduce_one, const Op& op) {
   if (last - first <= leaf) return reduce_one(first, last);

@@ -16,11 +16,11 @@ namespace ferry::detail {
 // Lets blocks through one at a time, in order.
 class turnstile {
  public:
-  // False if an earlier block failed, and so will never pass.
+  // Waits for this block's turn. Returns false if an earlier block failed and will never pass.
   bool await(index_t block) const {
     for (int spins = 0; turn_.load(std::memory_order_acquire) != block; ++spins) {
       if (broken_.load(std::memory_order_relaxed)) return false;
-      // The thread before may be waiting for this very core.
+      // The thread that has the previous block may be waiting for this very core.
       if (spins > 2000) {
         sched_yield();
         spins = 0;
@@ -36,7 +36,7 @@ class turnstile {
   std::atomic<bool> broken_{false};
 };
 
-// An exclusive scan leaves out[first] to apply_carry.
+// Scans one block and returns its total. An exclusive scan leaves out[first] to apply_carry.
 template <bool Inclusive, class Sum, class T, class Source, class Op>
 FERRY_DETAIL_HOT_LOOP T scan_block(const Source& shared_source, T* out, index_t first, index_t last,
                                    const Op& op) {
@@ -60,7 +60,7 @@ FERRY_DETAIL_LOOP_INLINE void apply_carry(const Sum carry, T* out, index_t first
   for (index_t i = first; i < last; ++i) out[i] = static_cast<T>(op(carry, out[i]));
 }
 
-// Only an inclusive scan may lack `init`.
+// `carry` starts as the initial value, which only an inclusive scan may lack.
 template <bool Inclusive, class Sum, class T, class Source, class Op>
 T scan_in_blocks(index_t count, const Source& source, T* out, maybe<Sum> carry, const Op& op) {
   constexpr index_t block = sizeof(T) <= 1024 ? 65536 / sizeof(T) : 64;

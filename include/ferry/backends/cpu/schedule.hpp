@@ -13,7 +13,7 @@ namespace ferry::detail {
 template <class Job>
 using loop_copy = std::conditional_t<sizeof(Job) <= 1024, const Job, const Job&>;
 
-// A job may have something for each thread, which `enter_thread` puts into a copy of it.
+// A job may have per-thread state, which `enter_thread` sets up in the thread's own copy of it.
 template <class Job>
 concept enters_threads = requires(Job& job) { job.enter_thread(); };
 
@@ -29,8 +29,8 @@ Job for_this_thread(const Job& shared) {
   return own;
 }
 
-// With `dynamic`, threads take `chunk` units at a time as they come free. With 0 there are enough
-// chunks to even out the load, and few enough that taking one costs nothing beside running it.
+// With `dynamic`, threads take `chunk` units at a time as they come free. A `chunk` of 0 picks a
+// size that is small enough to even out the load, and large enough that taking one costs little.
 inline void share_out(index_t count, bool dynamic, index_t chunk, span_work work) {
   constexpr index_t chunks_per_thread = 64;
   if (!dynamic) return share_equally(count, work);

@@ -7,7 +7,7 @@
 
 namespace ferry::detail {
 
-// Small inputs get by without the heap.
+// Up to 4 KiB lie in the object itself, so that small inputs need no heap allocation.
 template <class T>
 class host_scratch {
  public:

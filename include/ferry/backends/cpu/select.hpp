@@ -11,11 +11,11 @@
 
 namespace ferry::detail {
 
-// Writes a word for each 64 items from `first`, and returns how many bits are set.
+// Writes a word of flags for each 64 items from `first`, and returns how many flags are set.
 template <class Keep>
 FERRY_DETAIL_LOOP_INLINE index_t mark_kept(const Keep& shared_keep, index_t first, index_t last,
                                            std::uint64_t* words) {
-  // Multiplying by these gathers, in the top byte, eight flag bytes as bits and as their sum.
+  // Multiplying eight flag bytes by these leaves their bits, or their sum, in the top byte.
   constexpr std::uint64_t as_bits =
       std::endian::native == std::endian::little ? 0x0102040810204080 : 0x8040201008040201;
   constexpr std::uint64_t as_sum = 0x0101010101010101;

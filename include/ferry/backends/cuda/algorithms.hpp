@@ -29,7 +29,7 @@ template <class Call>
 void run_cub(const active_queue& on, name_function name, const Call& call) {
   std::size_t bytes = 0;
   status(call(nullptr, bytes), name().data()).check();
-  const scratch temporary(on.owner, bytes > 0 ? bytes : 1);
+  const scratch temporary(on.owner, bytes > 0 ? bytes : 1, natural_alignment);
   on.owner.before_launch(on.target, name);
   on.owner.stack.reserve_for(static_cast<void (*)()>(nullptr));
   status(call(temporary.data(), bytes), name().data()).check();
@@ -73,7 +73,7 @@ struct add_to_last {
   __device__ void operator()(index_t /*item*/) const { *last = static_cast<T>(op(*before, *last)); }
 };
 
-// Counting also stores the answers, so the predicate runs once and never inside CUB's selection.
+// Stores the predicate's answers while counting, so it runs once and never in CUB's selection.
 template <class Keep>
 struct note_and_count {
   Keep keep;
@@ -85,7 +85,7 @@ struct note_and_count {
   }
 };
 
-// It is never launched.
+// This kernel is never launched. order_may_fault only inspects its shared memory.
 template <class Key, class Less>
 __global__ void comparison_kernel(const Key* keys, const Less* less, bool* result) {
   *result = (*less)(keys[0], keys[1]);
@@ -151,12 +151,12 @@ struct native_algorithms<cuda_backend> {
                      kept.data(), count);
   }
 
-  // See `block_has_faulted`.
+  // Only a kernel that can fault has shared memory of its own: see `block_has_faulted`.
   template <class Key, class Less>
     requires(radix_order<Less, Key> == key_order::none)
   bool order_may_fault() const {
     const gpu::active_queue on = activate();
-    kernel_facts facts;
+    gpu::kernel_facts facts;
     gpu::get_facts(facts, gpu::comparison_kernel<Key, Less>).check();
     return facts.own_shared_bytes > 0;
   }
@@ -167,13 +167,13 @@ struct native_algorithms<cuda_backend> {
     if constexpr (radix_order<Less, Key> == key_order::none) {
       FERRY_DETAIL_CUB(on, DeviceMergeSort::StableSortKeys, keys, count, guarded(on, less));
     } else {
-      two_buffers<gpu::radix_key<Key>> sorted(on, count, keys);
+      double_buffer<gpu::radix_key<Key>> sorted(on, count, keys);
       if constexpr (radix_order<Less, Key> == key_order::ascending) {
         FERRY_DETAIL_CUB(on, DeviceRadixSort::SortKeys, sorted.both, count, 0, bits<Key>);
       } else {
         FERRY_DETAIL_CUB(on, DeviceRadixSort::SortKeysDescending, sorted.both, count, 0, bits<Key>);
       }
-      sorted.bring_home(on, count);
+      sorted.copy_back(on, count);
     }
   }
 
@@ -184,8 +184,8 @@ struct native_algorithms<cuda_backend> {
       FERRY_DETAIL_CUB(on, DeviceMergeSort::StableSortPairs, keys, values, count,
                        guarded(on, less));
     } else {
-      two_buffers<gpu::radix_key<Key>> sorted(on, count, keys);
-      two_buffers<Value> moved(on, count, values);
+      double_buffer<gpu::radix_key<Key>> sorted(on, count, keys);
+      double_buffer<Value> moved(on, count, values);
       if constexpr (radix_order<Less, Key> == key_order::ascending) {
         FERRY_DETAIL_CUB(on, DeviceRadixSort::SortPairs, sorted.both, moved.both, count, 0,
                          bits<Key>);
@@ -193,8 +193,8 @@ struct native_algorithms<cuda_backend> {
         FERRY_DETAIL_CUB(on, DeviceRadixSort::SortPairsDescending, sorted.both, moved.both, count,
                          0, bits<Key>);
       }
-      sorted.bring_home(on, count);
-      moved.bring_home(on, count);
+      sorted.copy_back(on, count);
+      moved.copy_back(on, count);
     }
   }
 
@@ -210,11 +210,11 @@ struct native_algorithms<cuda_backend> {
 
   // A radix sort goes back and forth between the caller's array and a spare, and may end in either.
   template <class T>
-  struct two_buffers {
-    two_buffers(const gpu::active_queue& on, index_t count, void* home)
-        : spare(on, count), both(static_cast<T*>(home), spare.data()) {}
+  struct double_buffer {
+    double_buffer(const gpu::active_queue& on, index_t count, void* original)
+        : spare(on, count), both(static_cast<T*>(original), spare.data()) {}
 
-    void bring_home(const gpu::active_queue& on, index_t count) {
+    void copy_back(const gpu::active_queue& on, index_t count) {
       if (both.Current() != spare.data()) return;
       const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
       gpu::copy_on_device(both.Alternate(), both.Current(), bytes, on.target.stream).check();

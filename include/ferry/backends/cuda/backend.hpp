@@ -1,4 +1,4 @@
-// The CUDA back end, whole.
+// Includes the whole CUDA back end.
 #pragma once
 
 #include <ferry/backends/cuda/device_library.hpp>

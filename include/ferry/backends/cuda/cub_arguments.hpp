@@ -14,7 +14,7 @@
 
 namespace ferry::detail::gpu {
 
-// CUB passes these to its kernels by value, beside parameters of its own.
+// CUB passes sources and orderings to its kernels by value, beside parameters of its own.
 template <class T>
 concept fits_a_parameter = sizeof(T) <= 1024 && alignof(T) <= 16;
 
@@ -51,7 +51,7 @@ struct source_iterator {
   }
 };
 
-// CUB reads through a pointer in wide loads.
+// Keeps a pointer as a pointer, because CUB reads through one in wide loads.
 template <class T, class Source>
 auto iterator_for([[maybe_unused]] const active_queue& on, const Source& source) {
   if constexpr (std::is_convertible_v<Source, const T*>) {
@@ -80,7 +80,7 @@ struct keeps_type {
   FERRY_FN T operator()(const T& a, const T& b) const { return static_cast<T>(op(a, b)); }
 };
 
-// CUB's tuned sums go by the type of the operator.
+// CUB picks its tuned sums by the operator's type, so std::plus becomes CUDA's own.
 template <class T, class Op>
 auto operator_for([[maybe_unused]] const Op& op) {
   if constexpr (is_standard_op<Op, std::plus, T> && sizeof(T) >= sizeof(int)) {

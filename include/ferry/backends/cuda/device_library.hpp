@@ -25,8 +25,8 @@
 
 namespace ferry::detail::device_library {
 
-// nvcc compiles an inline function only if another names it. Nothing calls `name`, and as a
-// template it may be in many files of a program.
+// Forces functions into the device code: nvcc compiles an inline function only if another names it.
+// Nothing calls `name`, and as a template it may be in many files of a program.
 template <auto... Function>
 struct keep {
   static __device__ void name() { ((void)Function, ...); }
@@ -35,7 +35,7 @@ struct keep {
 }  // namespace ferry::detail::device_library
 
 #pragma nv_diagnostic push
-// A host function is declared again, for the device too.
+// These headers declare host functions again, for the device too.
 #pragma nv_diag_suppress 20040
 // Host code before this file may have used a template that is specialised here.
 #pragma nv_diag_suppress 845

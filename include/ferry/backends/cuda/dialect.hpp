@@ -6,16 +6,16 @@
 #include <cstddef>
 
 #define FERRY_DETAIL_GPU gpu
-// A name of the runtime, given without its prefix; and a call of one, as a `status`.
+// The first macro adds the runtime's prefix to a name. The second calls it, and gives a `status`.
 #define FERRY_DETAIL_VENDOR(name) cuda##name
 #define FERRY_DETAIL_CALL(name, ...) status(cuda##name(__VA_ARGS__), "cuda" #name)
 
 namespace ferry::detail::gpu {
 
-// What every allocation routine of the runtime guarantees.
+// The alignment that every allocation routine of the runtime guarantees.
 inline constexpr std::size_t natural_alignment = 256;
 
-// CUDA 12.1 raised the limit for Volta and later, but only CUDA 13 cannot target anything older.
+// CUDA 12.1 raised the limit for Volta and later, but CUDA 12 can still target older GPUs.
 inline constexpr std::size_t parameter_limit = CUDART_VERSION >= 13000 ? 32764 : 4096;
 inline constexpr std::size_t parameter_alignment = 64;
 inline constexpr int slice_bits = 32;

@@ -1,4 +1,4 @@
-// Which device another library's CUDA memory is on.
+// Finds the device that holds another library's CUDA memory.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -9,7 +9,7 @@
 
 namespace ferry::detail {
 
-// The current device, for a null pointer.
+// Returns the current device for a null pointer.
 inline cuda_backend device_holding(const void* data) {
   cudaPointerAttributes memory{};
   const cudaError_t status =

@@ -1,12 +1,10 @@
-// The calls into the CUDA runtime that are its own. The rest are in calls.hpp.
+// The runtime calls in which CUDA differs from HIP. The rest are in gpu/calls.hpp.
 #pragma once
 
 #include <cuda_runtime.h>
 
 #include <cstddef>
 #include <ferry/backends/gpu/calls.hpp>
-#include <ferry/backends/gpu/facts.hpp>
-#include <ferry/core/types/index.hpp>
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
@@ -52,22 +50,6 @@ inline status get_is_pinned(bool& pinned, const void* data) {
 
 // Kernels
 
-template <class Kernel, class... Parameters>
-status start_kernel(Kernel* kernel, const launch_shape& shape, stream_handle stream,
-                    const Parameters&... parameters) {
-  void* addresses[] = {const_cast<void*>(static_cast<const void*>(&parameters))...};
-  return FERRY_DETAIL_CALL(LaunchKernel, kernel, shape.grid, shape.block, addresses,
-                           shape.shared_bytes, stream);
-}
-
-template <class Kernel>
-status get_facts(kernel_facts& facts, Kernel* kernel) {
-  cudaFuncAttributes attributes{};
-  const status result = FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, kernel);
-  facts = {attributes.maxThreadsPerBlock, attributes.sharedSizeBytes, attributes.localSizeBytes};
-  return result;
-}
-
 template <class Kernel>
 status allow_shared_bytes(Kernel* kernel, std::size_t bytes) {
   return FERRY_DETAIL_CALL(FuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -81,8 +63,8 @@ inline status set_stack_bytes(std::size_t bytes) {
   return FERRY_DETAIL_CALL(DeviceSetLimit, cudaLimitStackSize, bytes);
 }
 
-// Profilers. Some toolkit packages leave NVTX out. Its result is a depth, or negative when no
-// profiler is listening.
+// Profiler ranges. Some toolkit packages leave NVTX out. Its calls return no error to check, only a
+// depth, which is negative when no profiler is listening.
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 inline void push_range(const char* name) { nvtxRangePushA(name); }

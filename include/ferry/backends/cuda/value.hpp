@@ -1,4 +1,4 @@
-// The CUDA back end's value.
+// cuda_backend, the public type that names an NVIDIA GPU and one of its queues.
 #pragma once
 
 #include <ferry/core/backend/access.hpp>

@@ -1,15 +1,36 @@
 // The calls into the runtime that CUDA and HIP spell alike but for the prefix.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <ferry/backends/gpu/status.hpp>
+#include <ferry/core/types/index.hpp>
+#include <string>
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
 using stream_handle = FERRY_DETAIL_VENDOR(Stream_t);
 using event_handle = FERRY_DETAIL_VENDOR(Event_t);
 using pool_handle = FERRY_DETAIL_VENDOR(MemPool_t);
+
+struct device_facts {
+  std::string model;
+  index_t memory = 0;
+  int multiprocessors = 0;
+  int lanes = 0;
+  index_t group_size = 0;
+  std::array<index_t, 3> grid_extents{};
+  std::size_t shared_bytes = 0;  // what a kernel may use without opting in
+  std::size_t most_shared_bytes = 0;
+  bool has_pools = false;
+};
+
+struct kernel_facts {
+  index_t group_size = 0;  // lower than the device's if the kernel needs many registers
+  std::size_t own_shared_bytes = 0;
+  std::size_t frame_bytes = 0;  // stack for the kernel and its callees, unless they recurse
+};
 
 // Devices
 
@@ -19,7 +40,7 @@ inline status set_device(int ordinal) { return FERRY_DETAIL_CALL(SetDevice, ordi
 
 // Streams and events
 
-// Ordered with the (legacy) default stream, where a `<<<>>>` launch goes unless it names another.
+// This stream synchronises with the legacy default stream, where a plain `<<<>>>` launch goes.
 inline status create_main_stream(stream_handle& stream) {
   return FERRY_DETAIL_CALL(StreamCreateWithPriority, &stream, FERRY_DETAIL_VENDOR(StreamDefault),
                            0);
@@ -128,7 +149,33 @@ struct launch_shape {
   std::size_t shared_bytes = 0;
 };
 
-// Inlined, so that a library calls the copy of the runtime that knows its variables.
+// HIP takes a kernel's untyped address. CUDA and the tests' stand-in runtimes take its type too.
+template <class Kernel>
+auto* kernel_address(Kernel* kernel) {
+#if FERRY_DETAIL_HAS_HIP && !defined(FERRY_DETAIL_HIP_STAND_IN)
+  return reinterpret_cast<const void*>(kernel);
+#else
+  return kernel;
+#endif
+}
+
+template <class Kernel, class... Parameters>
+status start_kernel(Kernel* kernel, const launch_shape& shape, stream_handle stream,
+                    const Parameters&... parameters) {
+  void* addresses[] = {const_cast<void*>(static_cast<const void*>(&parameters))...};
+  return FERRY_DETAIL_CALL(LaunchKernel, kernel_address(kernel), shape.grid, shape.block, addresses,
+                           shape.shared_bytes, stream);
+}
+
+template <class Kernel>
+status get_facts(kernel_facts& facts, Kernel* kernel) {
+  FERRY_DETAIL_VENDOR(FuncAttributes) attributes{};
+  const status result = FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, kernel_address(kernel));
+  facts = {attributes.maxThreadsPerBlock, attributes.sharedSizeBytes, attributes.localSizeBytes};
+  return result;
+}
+
+// Always inlined, so that a shared library calls the copy of the runtime that knows its variables.
 [[gnu::always_inline]] inline status copy_to_variable(const void* variable, const void* from,
                                                       std::size_t bytes, stream_handle stream) {
   return FERRY_DETAIL_CALL(MemcpyToSymbolAsync, variable, from, bytes, 0,

@@ -14,7 +14,8 @@ class block_member {
  public:
   FERRY_FN block_member(int rank, int size) : rank_(rank), size_(size) {}
 
-  // A barrier that ends the block if one of its threads has faulted, whose values are missing.
+  FERRY_FN void barrier() const { block_barrier(); }
+  // Also ends the block if one of its threads has faulted, as that thread's values are missing.
   FERRY_FN void barrier_unless_faulted() const { end_block_unless_whole(size_); }
 
   template <class T>
@@ -23,7 +24,7 @@ class block_member {
     for (std::size_t done = 0; done < sizeof(T); done += exchange_bytes) {
       const std::size_t piece =
           sizeof(T) - done < exchange_bytes ? sizeof(T) - done : exchange_bytes;
-      block_barrier();  // the memory's last readers have finished
+      block_barrier();  // wait for earlier readers of the exchange memory
       if (rank_ == source) {
         memcpy(exchange_memory(), reinterpret_cast<const std::byte*>(&own) + done, piece);
       }
@@ -69,6 +70,8 @@ class block_member {
   }
 
  private:
+  static constexpr int most_warps = 1024 / warp_lanes;
+
   FERRY_FN int lane() const { return rank_ % warp_lanes; }
   FERRY_FN int warp() const { return rank_ / warp_lanes; }
   FERRY_FN int warps() const { return (size_ + warp_lanes - 1) / warp_lanes; }
@@ -101,7 +104,7 @@ class block_member {
   FERRY_FN void for_each_warp_total(const T& scanned, const F& f) const {
     if constexpr (sizeof(T) * most_warps <= exchange_bytes && alignof(T) <= 16) {
       T* const totals = reinterpret_cast<T*>(exchange_memory());
-      block_barrier();  // the memory's last readers have finished
+      block_barrier();  // wait for earlier readers of the exchange memory
       if (lane() == lanes_of(warp()) - 1) totals[warp()] = scanned;
       barrier_unless_faulted();
       for (int other = 0; other < warps(); ++other) f(other, totals[other]);

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
+#include <ferry/backends/device_support.hpp>
 #include <ferry/backends/gpu/faults.hpp>
 #include <ferry/backends/gpu/queue.hpp>
 #include <ferry/backends/gpu/stack.hpp>
@@ -25,7 +25,7 @@ class device {
   device(int ordinal, device_facts known)
       : ordinal(ordinal),
         facts(std::move(known)),
-        pool_(facts.has_pools && wants_pool() ? new_pool(ordinal) : nullptr) {}
+        pool_(facts.has_pools && !is_switched_on("FERRY_NO_POOL") ? new_pool(ordinal) : nullptr) {}
 
   const int ordinal;
   const device_facts facts;
@@ -48,7 +48,7 @@ class device {
     }
     if (!result.ok()) result.raise(cannot_allocate(bytes));
     try {
-      // Any queue may use the block next, and only an allocation that has happened is safe for all.
+      // Any queue may use the block next, which is safe only once the allocation has completed.
       if (pool_ && has_extra_queues()) wait_for_stream(allocations_.get()).check();
       void* const data = padding == 0 ? block : align(block, alignment);
       most_live_bytes_ = std::max(most_live_bytes_, live_bytes_ += bytes);
@@ -84,7 +84,7 @@ class device {
   void before_launch(queue& target, name_function kernel) {
     mailbox_.connect_modules(target.stream);
     const std::lock_guard lock(mutex_);
-    throw_fault(target);
+    target.ledger.throw_fault(device_name, ordinal);
     target.ledger.note_launch();
     target.last_kernel = kernel;
   }
@@ -116,13 +116,13 @@ class device {
     }
   }
 
-  // After a wait with this result, which covered the first `launches` launches of the queue.
+  // Throws any fault or error after a wait that covered the queue's first `launches` launches.
   void report(queue& target, status waited, std::uint64_t launches) {
     const std::lock_guard lock(mutex_);
     collect_fault(target);
     if (waited.ok()) target.ledger.note_finished(launches);
     // A recorded fault comes first: a crash that follows one is most likely its consequence.
-    throw_fault(target);
+    target.ledger.throw_fault(device_name, ordinal);
     if (waited.ok()) return;
     const name_function last = target.last_kernel;
     if (last == nullptr || !waited.kernel_crashed()) waited.raise(device_name(ordinal));
@@ -145,7 +145,7 @@ class device {
     return shared;
   }
 
-  // The extra queue that is on this stream, if there is one. Needs no current device.
+  // Returns the extra queue on this stream, or null. Needs no current device.
   std::shared_ptr<queue> find_queue(stream_handle stream) {
     const std::lock_guard lock(mutex_);
     for (queue* known : queues_) {
@@ -158,14 +158,8 @@ class device {
  private:
   static constexpr std::size_t release_batch = std::size_t{64} << 20;
 
-  // CUDA-aware MPI often cannot use memory from a pool.
-  static bool wants_pool() {
-    const char* const setting = std::getenv("FERRY_NO_POOL");
-    return setting == nullptr || *setting == '\0' || std::string_view(setting) == "0";
-  }
-
-  // A pool need not reuse what another stream releases, and one on an H100 grew by every array of
-  // a loop. Once the host has seen the releases happen, the pool can be cut back for certain.
+  // A pool need not reuse what another stream releases, and on an H100 it can grow with every array
+  // of a loop. Once the host has waited for the releases, trimming the pool is certain to work.
   void bound_pool() {
     wait_for_stream(releases_.get()).check();
     trim_pool(pool_.get(), 2 * (most_live_bytes_ + release_batch)).check();
@@ -178,7 +172,7 @@ class device {
     return "cannot allocate " + std::to_string(bytes) + " bytes on " + device_name(ordinal);
   }
 
-  // Memory whose release is still queued cannot be given back or joined up before a wait.
+  // Waits first, since memory whose release is still queued cannot be given back or merged.
   void trim() {
     wait_for_all().check();
     trim_pool(pool_.get(), 0).check();
@@ -202,8 +196,8 @@ class device {
     order_after(stream, earlier.marker.get()).check();
   }
 
-  // Any queue may have work on an array. A stream of its own does the waiting, so that releasing
-  // memory does not make one queue wait for another.
+  // Returns a stream that waits for all queues, since any may have work on an array. It is a
+  // separate stream, so that releasing memory does not make one queue wait for another.
   stream_handle stream_after_all_work() {
     if (!has_extra_queues()) return main_queue.stream;
     for (queue* each : queues_) order_after_queue(releases_.get(), *each);
@@ -223,8 +217,8 @@ class device {
     return result;
   }
 
-  // The last resort. If this wait fails too, the block may be in use and stays. After a crash, or
-  // once the runtime has shut down at exit, it has gone with its context.
+  // Frees a block after an error. If this wait fails too, the block may be in use and is leaked.
+  // After a crash, or once the runtime has shut down at exit, it has gone with its context.
   void free_after_waiting(void* block) noexcept {
     try {
       const device_scope scope(ordinal);
@@ -240,12 +234,6 @@ class device {
     const status waited = wait_for_all();
     deliver_fault(mailbox_.cause(), queues_, finder);
     if (waited.ok()) mailbox_.clear(main_queue.stream).drop();
-  }
-
-  void throw_fault(queue& target) const {
-    if (const auto cause = target.ledger.take_fault()) {
-      throw kernel_fault("a kernel on " + device_name(ordinal) + ": " + *cause);
-    }
   }
 
   // Later releases no longer wait for this queue, so its work has to finish now. A fault that no
@@ -264,13 +252,15 @@ class device {
     std::erase(queues_, last);
   }
 
-  owned_pool pool_;  // null on request, or where the driver has none, as on some virtual GPUs
+  // Null where the driver has no pools, as on some virtual GPUs, or with FERRY_NO_POOL, which
+  // exists because CUDA-aware MPI often cannot use memory from a pool.
+  owned_pool pool_;
   fault_mailbox mailbox_{main_queue.stream};
   std::mutex mutex_;
   std::vector<queue*> queues_{&main_queue};
-  owned_stream allocations_;        // used while there are extra queues
-  owned_stream releases_;           // likewise
-  std::size_t released_bytes_ = 0;  // on that stream, since the host last waited for it
+  owned_stream allocations_;        // orders allocations while there are extra queues
+  owned_stream releases_;           // orders releases while there are extra queues
+  std::size_t released_bytes_ = 0;  // freed on `releases_` since the host last waited for it
   std::size_t live_bytes_ = 0;
   std::size_t most_live_bytes_ = 0;
   std::map<void*, void*> padded_;  // from an over-aligned address to the start of its block
@@ -328,7 +318,7 @@ inline device& open_device(int ordinal) {
   return opened.load()->state;
 }
 
-// A queue with its device, which is current for as long as this lives.
+// A queue and its device, which is the current device during this object's lifetime.
 struct active_queue {
   active_queue(int ordinal, queue* extra)
       : owner(open_device(ordinal)), target(extra != nullptr ? *extra : owner.main_queue) {}

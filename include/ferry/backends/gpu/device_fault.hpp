@@ -13,17 +13,17 @@
 
 namespace ferry::detail {
 
-// One per device, in host memory that the device can write. It keeps the first fault.
+// Keeps a device's first fault. It lies in host memory that the device can write.
 struct fault_record {
   static constexpr int longest_cause = 507;
 
   unsigned is_raised;
-  char cause[longest_cause + 1];  // whole once the device's kernels have finished
+  char cause[longest_cause + 1];  // complete once the device's kernels have finished
 };
 
-// One per device, in its own memory, which kernels read faster.
+// A device's fault flags. They lie in its own memory, which kernels read faster.
 struct fault_flags {
-  unsigned stop;  // each thread reads it first, and then does nothing
+  unsigned stop;  // each thread reads this first, and does nothing if it is set
   unsigned is_raised;
 };
 
@@ -41,7 +41,7 @@ struct fault_addresses {
 // read-only loads after inline assembly.
 __device__ inline bool follows_a_fault(const fault_flags* flags) { return flags->stop != 0; }
 
-// False if there is nowhere to write: the back end has not been used on this device.
+// Returns false if there is no record, because the back end has not been used on this device.
 static __device__ inline bool record_device_fault(const char* cause) {
   const auto [record, flags] = module_fault_addresses;
   if (record == nullptr) return false;
@@ -61,7 +61,7 @@ static __device__ inline bool record_device_fault(const char* cause) {
   return true;
 }
 
-// The same, and the threads that have yet to start do nothing.
+// Records a fault, and also stops the threads that have yet to start.
 static __device__ inline bool stop_device(const char* cause) {
   if (!record_device_fault(cause)) return false;
   *static_cast<volatile unsigned*>(&module_fault_addresses.flags->stop) = 1;
@@ -70,8 +70,8 @@ static __device__ inline bool stop_device(const char* cause) {
 #endif
 
 #if defined(__CUDACC__) || FERRY_DETAIL_HIP_COMPILER
-// Set in the block of an item that faults. Only a kernel that can fault has this variable, so the
-// size of its shared memory also tells the host whether it can.
+// This flag is set in the block of an item that faults. Only a kernel that can fault has it, so the
+// size of a kernel's shared memory also tells the host whether it can.
 __device__ inline unsigned& block_has_faulted() {
   static __shared__ unsigned flag;
   return flag;

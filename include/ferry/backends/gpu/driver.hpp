@@ -83,7 +83,7 @@ struct driver<gpu::backend> {
     gpu::run_range(activate(), whole, job, settings);
   }
 
-  // A container that overflows stops no item of its own launch, so this stops the later ones.
+  // An overflowing container does not stop its own launch. This call stops the later launches.
   void stop_if_overflowed() const {
     fault_flags* const flags = gpu::open_device(backend.ordinal_).flags();
     copy(&flags->stop, &flags->is_raised, sizeof(flags->stop));

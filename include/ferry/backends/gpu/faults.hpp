@@ -12,7 +12,7 @@
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
-// The `module_fault_addresses` of each translation unit. A shared library adds its own when loaded.
+// Sets each translation unit's `module_fault_addresses`. A shared library joins when it is loaded.
 struct module_list {
   static constexpr const char* process_name = modules_name;
   static module_list& instance() { return process_wide<module_list>(); }
@@ -23,7 +23,7 @@ struct module_list {
   std::mutex mutex;
   std::vector<setter> setters;
   std::atomic<int> additions{0};
-  std::atomic<bool> may_recurse{false};  // whether a kernel of any module may
+  std::atomic<bool> may_recurse{false};  // true if a kernel of any module may recurse
 };
 
 class module_entry {
@@ -51,14 +51,14 @@ static status set_fault_addresses(const fault_addresses& addresses, stream_handl
   return copy_to_variable(&module_fault_addresses, &addresses, sizeof(addresses), stream);
 }
 
-// The check of a file's calls defines this macro if it finds no recursion.
+// cmake/ferry-check-cuda.cmake has this macro defined if it finds no recursion in the file.
 #if defined(FERRY_DETAIL_NO_RECURSION)
 static const module_entry this_module{set_fault_addresses, false};
 #else
 static const module_entry this_module{set_fault_addresses, true};
 #endif
 
-// Made and used while its device is current.
+// Owns a device's fault record and flags. The device must be current whenever this is used.
 class fault_mailbox {
  public:
   explicit fault_mailbox(stream_handle stream) : memory_(new_pinned(sizeof(fault_record))) {
@@ -73,7 +73,7 @@ class fault_mailbox {
 
   fault_flags* flags() const { return addresses_.flags; }
 
-  // One comparison, unless a module has appeared since the last call.
+  // Gives every module the addresses. Costs one comparison unless a module has been loaded since.
   void connect_modules(stream_handle stream) {
     module_list& list = module_list::instance();
     if (connected_ == list.additions) return;
@@ -89,10 +89,10 @@ class fault_mailbox {
 
   bool has_fault() const { return __atomic_load_n(&record().is_raised, __ATOMIC_ACQUIRE) != 0; }
 
-  // These two are for when no kernel runs.
+  // `cause` and `clear` may be called only while no kernel runs.
   std::string cause() const { return record().cause; }
 
-  // If this fails, launches are still skipped, so the fault stays too.
+  // If clearing the flags fails, launches are still skipped, so the record is kept too.
   status clear(stream_handle stream) {
     static constexpr fault_flags none{};
     status result = copy_to_device(flags(), &none, sizeof(none), stream);

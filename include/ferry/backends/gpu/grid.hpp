@@ -7,7 +7,7 @@
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
-// In CUDA's order: x varies fastest.
+// Three extents or indices in CUDA's order, where x varies fastest.
 struct xyz {
   index_t x = 1;
   index_t y = 1;

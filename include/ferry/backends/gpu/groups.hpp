@@ -6,82 +6,20 @@
 #include <ferry/backends/gpu/collectives.hpp>
 #include <ferry/backends/gpu/grid.hpp>
 #include <ferry/backends/gpu/launch.hpp>
-#include <ferry/core/backend/groups.hpp>
+#include <ferry/backends/group_support.hpp>
 #include <string>
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
-// What Ferry's own variables may take of a block's shared memory: the exchange, and a fault's flag.
+// The shared memory that Ferry itself may take in a block: exchange_memory and the fault flag.
 inline constexpr std::size_t reserved_bytes = exchange_bytes + 16;
 
 inline group_limits limits_of(const device_facts& facts) {
   return {facts.group_size, static_cast<index_t>(facts.most_shared_bytes - reserved_bytes)};
 }
 
-// A thread holds only its own item's value, in registers.
-template <class T>
-struct own_value {
-  using value_type = T;
-
-  template <int N>
-  FERRY_FN T& operator[](const item<N>& /*owner*/) {
-    return value;
-  }
-  template <int N>
-  FERRY_FN const T& operator[](const item<N>& /*owner*/) const {
-    return value;
-  }
-
-  T value;
-};
-
 template <int N>
-class block_group : public group_base<N> {
- public:
-  using access = view_access;
-
-  FERRY_FN block_group(const groups<N>& shape, const coord<N>& place, const coord<N>& local,
-                       block_member member, std::byte* memory)
-      : group_base<N>(shape, place), own_(this->item_at(local)), member_(member), memory_(memory) {}
-
-  FERRY_FN std::byte* local_memory() const { return memory_; }
-
-  // The first barrier is for the code before it, which may read what these items overwrite.
-  template <class F>
-  FERRY_FN void for_each_item(const F& f) const {
-    block_barrier();
-    item<N> current = own_;
-    f(current);
-    member_.barrier_unless_faulted();
-  }
-
-  template <class T>
-  FERRY_FN own_value<T> per_item(const T& initial) const {
-    return {initial};
-  }
-
-  template <class T, class Op>
-  FERRY_FN T reduce(const own_value<T>& values, const Op& op) const {
-    return member_.reduce(values.value, op);
-  }
-  template <class T, class Op>
-  FERRY_FN T inclusive_scan(own_value<T>& values, const Op& op) const {
-    return member_.inclusive_scan(values.value, op);
-  }
-  template <class T, class Op>
-  FERRY_FN T exclusive_scan(own_value<T>& values, T init, const Op& op) const {
-    return member_.exclusive_scan(values.value, init, op);
-  }
-  template <class T>
-  FERRY_FN T broadcast(const own_value<T>& values, index_t rank) const {
-    return member_.broadcast(values.value, static_cast<int>(rank));
-  }
-
- private:
-  item<N> own_;
-  block_member member_;
-  std::byte* memory_;
-};
+using block_group = thread_group<N, block_member, view_access>;
 
 // A block may be only 64 threads deep, so a group's first two of three dimensions share y.
 template <int N, class Job>
@@ -118,7 +56,7 @@ __global__ void groups_kernel(const Parameter FERRY_DETAIL_GRID_CONSTANT paramet
   run_group(job_in(parameter), shape, first, faults);
 }
 
-// Told the size, the compiler uses no more registers than let such a block start.
+// Given the block's size, the compiler uses few enough registers for such a block to start.
 template <int Size, int N, class Parameter>
 __global__ void __launch_bounds__(Size)
     fixed_groups_kernel(const Parameter FERRY_DETAIL_GRID_CONSTANT parameter,
@@ -129,7 +67,7 @@ __global__ void __launch_bounds__(Size)
 
 template <int N, class Job, class Parameter>
 auto* kernel_for_groups() {
-  if constexpr (requires { Job::fixed_size; }) {
+  if constexpr (of_fixed_size<Job>) {
     // A larger size is refused at the launch.
     return fixed_groups_kernel<(Job::fixed_size < 1024 ? int{Job::fixed_size} : 1024), N,
                                Parameter>;

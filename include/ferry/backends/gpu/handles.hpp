@@ -9,7 +9,7 @@
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
-// The current device belongs to the calling thread, whose own GPU code relies on it.
+// Makes a device current, and then restores the one that the thread's own GPU code relies on.
 class device_scope {
  public:
   explicit device_scope(int ordinal) : ordinal_(ordinal) {
@@ -70,7 +70,7 @@ inline pinned_bytes new_pinned(std::size_t bytes) {
   return pinned_bytes(static_cast<std::byte*>(data));
 }
 
-// A pool of our own, so that its settings do not change the program's cudaMallocAsync.
+// Ferry has its own pool, so that its settings do not affect the program's cudaMallocAsync.
 inline owned_pool new_pool(int ordinal) {
   pool_handle handle{};
   create_pool(handle, ordinal).check();

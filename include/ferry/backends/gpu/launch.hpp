@@ -6,24 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <ferry/backends/gpu/transfers.hpp>
-#include <ferry/core/types/meta.hpp>
 #include <string>
 #include <string_view>
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
-// Runs whatever a kernel's use of registers: 256 threads of 255 registers fit a multiprocessor.
+// Any kernel can run with this size: 256 threads of 255 registers fit a multiprocessor.
 inline constexpr index_t default_group_size = 256;
-
-// Ferry's own jobs have only the name of their type.
-template <class Job>
-std::string_view job_name() {
-  if constexpr (requires { Job::name(); }) {
-    return Job::name();
-  } else {
-    return type_name<Job>();
-  }
-}
 
 template <class Job>
 struct job_address {
@@ -73,7 +62,7 @@ inline index_t chosen_group_size(const active_queue& on, std::string_view kernel
   return settings.group_size;
 }
 
-// The kernel's last parameter is for `follows_a_fault`.
+// Appends the device's fault flags as the kernel's last parameter, for `follows_a_fault`.
 template <class Kernel, class... Parameters>
 void launch_kernel(const active_queue& on, std::string_view name, Kernel* kernel,
                    const launch_shape& shape, const Parameters&... parameters) {
@@ -85,15 +74,14 @@ void launch_kernel(const active_queue& on, std::string_view name, Kernel* kernel
     check_group_size(on, name, index_t{shape.block.x} * shape.block.y * shape.block.z,
                      facts.group_size, "with the registers that this kernel needs, the");
   }
-  // This is how the runtime refuses a kernel's own shared memory on top of the launch's.
+  // The runtime says "invalid value" if the kernel's and the launch's shared memory do not fit.
   if (result.bad_argument()) throw invalid_launch(launch_subject(on, name) + ": " + result.text());
   result.raise(result.kernel_crashed() ? "an earlier kernel on " + device_name(on.owner.ordinal)
                                        : launch_subject(on, name));
 }
 
 // One launch covers a slice of 2^slice_bits items. The slice's number is the upper part of the
-// index, where a hand-written kernel has zero, so any 64-bit range costs no loop and no
-// instruction.
+// index, where a hand-written kernel has zero, so a 64-bit range costs no extra instruction.
 template <class Parameter>
 __global__ void items_kernel(const Parameter FERRY_DETAIL_GRID_CONSTANT parameter, index_t end,
                              std::uint32_t slice, const fault_flags* faults) {
@@ -104,7 +92,7 @@ __global__ void items_kernel(const Parameter FERRY_DETAIL_GRID_CONSTANT paramete
 
 template <class Job>
 void run_items(const active_queue& on, index_t count, const Job& job, run_settings settings) {
-  // A slice in groups of one or two would exceed the grid, and part of a warp saves nothing.
+  // A group has at least one warp: fewer threads save nothing, and could exceed the grid's limit.
   const index_t group_size =
       std::max<index_t>(chosen_group_size(on, job_name<Job>(), settings), on.owner.facts.lanes);
   with_job_parameter(on, job, [&]<class Parameter>(const Parameter& parameter) {

@@ -9,7 +9,7 @@
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
-// The step of a pointer is the true size, where `sizeof` repeats the host's.
+// In device code `sizeof` repeats the host's answer, but a pointer's step is the true size.
 template <class... T>
 __device__ void store_sizes(type_list<T...>, std::size_t* sizes) {
   const auto start = reinterpret_cast<std::size_t>(sizes);
@@ -21,7 +21,7 @@ __global__ void sizes_kernel(std::size_t* sizes) {
   store_sizes(typename Survey::types{}, sizes);
 }
 
-// On a stream of its own, so that it waits for no queue and takes none's fault.
+// Uses a stream of its own, so that it neither waits for a queue nor takes a queue's fault.
 inline void run_sizes_kernel(const active_queue& on, void (*kernel)(std::size_t*),
                              std::size_t* sizes, std::size_t count) {
   const pinned_bytes results = new_pinned(count * sizeof(std::size_t));

@@ -20,7 +20,7 @@ struct queue : std::enable_shared_from_this<queue> {
   stream_handle stream;
   staging transfers{stream};
 
-  // Under the device's mutex:
+  // The device's mutex guards the rest.
   owned_event marker = new_event();
   fault_ledger ledger;
   name_function last_kernel = nullptr;

@@ -9,8 +9,8 @@
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
-// Rows of two warps coalesce, and several rows let a stencil share its neighbours in the cache.
-// What a short dimension cannot use goes to the others.
+// Shapes a block. Rows of two warps coalesce, and several rows let a stencil share its neighbours
+// in the cache. Threads that a short dimension cannot use go to the others.
 inline xyz block_for(const xyz& items, index_t threads, index_t lanes) {
   constexpr index_t deepest_block = 64;
   xyz block;

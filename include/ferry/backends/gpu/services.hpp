@@ -14,7 +14,7 @@ namespace detail {
 template <>
 struct services<gpu::backend> {
   struct recorded {
-    std::uint64_t launches;  // of its queue, that come before it
+    std::uint64_t launches;  // how many of its queue's launches come before it
     gpu::owned_event event;
   };
   using mark = std::shared_ptr<const recorded>;
@@ -96,7 +96,7 @@ struct services<gpu::backend> {
 
   // Listing devices must not take memory on each, so this does not open it.
   device_info info() const {
-    const device_facts facts = gpu::find_device(backend.ordinal());
+    const gpu::device_facts facts = gpu::find_device(backend.ordinal());
     return {.name = backend.name(),
             .model = facts.model,
             .memory_bytes = facts.memory,

@@ -11,10 +11,11 @@
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
-// Its device must be current.
+// The device must be current whenever this is used.
 class stack_limit {
  public:
-  // Enough for std::sort of any range, or for some tens of calls that each keep 100 bytes.
+  // Enough for some tens of calls that each keep 100 bytes. std::sort of 3,000 keys is known to
+  // fit. Its depth grows with the logarithm of the count, so a much longer range may need more.
   static constexpr std::size_t default_bytes = 8192;
 
   void set(std::size_t bytes) {
@@ -39,7 +40,7 @@ class stack_limit {
     std::size_t now = 0;
     get_stack_bytes(now).check();
     if (now < wanted) {
-      // On a full device the kernel may still need no more than it has.
+      // If the device is too full for a larger stack, launch anyway: the present one may suffice.
       const status result = set_stack_bytes(wanted);
       if (result.lacks_memory()) return;
       result.check();

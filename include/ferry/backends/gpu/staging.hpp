@@ -23,7 +23,7 @@ class staging {
     const std::lock_guard lock(mutex_);
     prepare();
     for (std::size_t done = 0; done < bytes;) {
-      if (used_ >= buffer_bytes) turn();
+      if (used_ >= buffer_bytes) switch_buffer();
       const std::size_t piece = std::min(bytes - done, buffer_bytes - used_);
       std::byte* const place = buffer(current_) + used_;
       copy_bytes(place, from + done, piece);
@@ -69,7 +69,7 @@ class staging {
     download_in_flight_ = false;
   }
 
-  void turn() {
+  void switch_buffer() {
     record(idle_[current_].get(), stream_).check();
     wait_for_event(idle_[current_ ^ 1].get()).check();
     current_ ^= 1;
@@ -79,7 +79,7 @@ class staging {
   stream_handle stream_;
   std::mutex mutex_;
   pinned_bytes memory_;
-  std::array<owned_event, 2> idle_;  // after each, the stream has finished with that buffer
+  std::array<owned_event, 2> idle_;  // each marks when the stream is done with that buffer
   std::size_t current_ = 0;
   std::size_t used_ = 0;
   bool download_in_flight_ = false;

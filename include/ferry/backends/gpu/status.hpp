@@ -6,8 +6,8 @@
 #include <ferry/core/types/errors.hpp>
 #include <string>
 
-// The shared code has a namespace for each vendor, FERRY_DETAIL_GPU, so that files compiled for the
-// two can be linked into one program.
+// Each vendor gets its own namespace for this folder's code, FERRY_DETAIL_GPU, so that files
+// compiled for CUDA and for HIP can be linked into one program.
 #if FERRY_DETAIL_HAS_HIP
 #include <ferry/backends/hip/dialect.hpp>
 #else
@@ -18,10 +18,10 @@ namespace ferry::detail::FERRY_DETAIL_GPU {
 
 using error_code = FERRY_DETAIL_VENDOR(Error_t);
 
-// The outcome of one call, which must be checked or dropped by name.
+// The outcome of one runtime call. The caller must check it, or ignore it with `drop`.
 class [[nodiscard]] status {
  public:
-  // A failure also lands in the thread's last error, where the caller's own checks would find it.
+  // Clears the thread's last error after a failure, so that the user's own checks do not find it.
   status(error_code code, const char* call) : code_(code), call_(call) {
     if (code != FERRY_DETAIL_VENDOR(Success))
       static_cast<void>(FERRY_DETAIL_VENDOR(GetLastError)());
@@ -37,7 +37,7 @@ class [[nodiscard]] status {
   }
   bool lacks_code() const { return is_one_of(code_errors); }
   bool lacks_device() const { return is_one_of(device_errors); }
-  // These come from an earlier kernel, and every later call on the device repeats them.
+  // A crash comes from an earlier kernel, and every later call on the device repeats its error.
   bool kernel_crashed() const { return is_one_of(crash_errors); }
 
   std::string text() const {
@@ -49,7 +49,7 @@ class [[nodiscard]] status {
     if (!ok()) raise(runtime_name);
   }
 
-  // For clean-up, which has no one to tell and nothing else to try.
+  // Ignores the outcome, for clean-up code that can neither report an error nor recover.
   void drop() const {}
 
   [[noreturn, gnu::cold, gnu::noinline]] void raise(const std::string& subject) const {

@@ -54,25 +54,6 @@ inline void download(const active_queue& on, void* to, const void* from, std::si
                                bytes, wait);
 }
 
-// Device memory for the work that is queued while this lives.
-class scratch {
- public:
-  scratch(device& owner, std::size_t bytes, std::size_t alignment = natural_alignment)
-      : owner_(owner),
-        bytes_(bytes),
-        alignment_(alignment),
-        data_(owner.allocate(bytes, alignment)) {}
-  scratch(const scratch&) = delete;
-  scratch& operator=(const scratch&) = delete;
-  ~scratch() { owner_.release(data_, bytes_, alignment_); }
-
-  void* data() const { return data_; }
-
- private:
-  device& owner_;
-  std::size_t bytes_;
-  std::size_t alignment_;
-  void* data_;
-};
+using scratch = device_scratch<device>;
 
 }  // namespace ferry::detail::FERRY_DETAIL_GPU

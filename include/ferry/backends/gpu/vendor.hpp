@@ -3,7 +3,7 @@
 
 #include <ferry/core/compiler/macros.hpp>
 
-// The shared code is `gpu` to its users, whichever vendor it serves.
+// Other code calls this folder's namespace `gpu`, whichever vendor it serves.
 #if FERRY_DETAIL_HAS_HIP
 #include <ferry/backends/hip/runtime.hpp>
 #include <ferry/backends/hip/value.hpp>
@@ -16,7 +16,7 @@ namespace gpu = on_hip;
 #include <ferry/backends/cuda/runtime.hpp>
 #include <ferry/backends/cuda/value.hpp>
 #include <ferry/backends/cuda/warp.hpp>
-// nvcc 12 builds for sm_52 unless it is told otherwise.
+// __grid_constant__ needs sm_70, and nvcc 12 builds for sm_52 unless it is told otherwise.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #define FERRY_DETAIL_GRID_CONSTANT
 #else

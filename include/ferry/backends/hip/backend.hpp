@@ -1,4 +1,4 @@
-// The HIP back end, whole: the code that it shares with CUDA, on this folder's runtime calls.
+// Includes the whole HIP back end: the code in gpu/, on this folder's runtime calls.
 #pragma once
 
 #include <ferry/backends/gpu/driver.hpp>

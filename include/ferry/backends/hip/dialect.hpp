@@ -6,13 +6,13 @@
 #include <cstddef>
 
 #define FERRY_DETAIL_GPU on_hip
-// A name of the runtime, given without its prefix; and a call of one, as a `status`.
+// The first macro adds the runtime's prefix to a name. The second calls it, and gives a `status`.
 #define FERRY_DETAIL_VENDOR(name) hip##name
 #define FERRY_DETAIL_CALL(name, ...) status(hip##name(__VA_ARGS__), "hip" #name)
 
 namespace ferry::detail::on_hip {
 
-// What every allocation routine of the runtime guarantees.
+// The alignment that every allocation routine of the runtime guarantees.
 inline constexpr std::size_t natural_alignment = 256;
 
 inline constexpr std::size_t parameter_limit = 4096;

@@ -1,4 +1,4 @@
-// The calls into the HIP runtime that are its own. The rest are in gpu/calls.hpp.
+// The runtime calls in which HIP differs from CUDA. The rest are in gpu/calls.hpp.
 #pragma once
 
 #include <hip/hip_runtime.h>
@@ -7,8 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <ferry/backends/gpu/calls.hpp>
-#include <ferry/backends/gpu/facts.hpp>
-#include <ferry/core/types/index.hpp>
 
 namespace ferry::detail::on_hip {
 
@@ -16,12 +14,12 @@ inline status get_facts(device_facts& facts, int ordinal) {
   hipDeviceProp_t device{};
   const status result = FERRY_DETAIL_CALL(GetDeviceProperties, &device, ordinal);
   if (!result.ok()) return result;
-  // Few enough blocks that the threads along an axis fit 32 bits, whatever the block's size.
+  // Limits the blocks so that the threads along an axis fit 32 bits, whatever the block's size.
   const auto blocks = [&](int axis) {
     return std::min<index_t>(device.maxGridSize[axis],
                              index_t{UINT32_MAX} / device.maxThreadsPerBlock);
   };
-  // A runtime that does not know the question has no pools.
+  // A runtime that does not know this attribute has no pools.
   int pools = 0;
   FERRY_DETAIL_CALL(DeviceGetAttribute, &pools, hipDeviceAttributeMemoryPoolsSupported, ordinal)
       .drop();
@@ -46,7 +44,7 @@ inline bool differs_by_thread(stream_handle stream) {
 
 // Page-locked host memory
 
-// Coherent, so that the host sees a fault record while its kernel still runs.
+// The memory is coherent, so that the host sees a fault record while its kernel still runs.
 inline status allocate_pinned(void*& data, std::size_t bytes) {
   return FERRY_DETAIL_CALL(HostMalloc, &data, bytes, hipHostMallocMapped | hipHostMallocCoherent);
 }
@@ -59,40 +57,11 @@ inline status get_is_pinned(bool& pinned, const void* data) {
 #else
   pinned = result.ok() && attributes.memoryType == hipMemoryTypeHost;
 #endif
-  // Before HIP 6, ordinary host memory is an error.
+  // Before HIP 6, asking about ordinary host memory is an error.
   return result.bad_argument() ? status(hipSuccess, "hipPointerGetAttributes") : result;
 }
 
 // Kernels
-
-#if defined(FERRY_DETAIL_HIP_STAND_IN)
-// The stand-in calls a kernel through its type.
-template <class Kernel>
-Kernel* address_of(Kernel* kernel) {
-  return kernel;
-}
-#else
-template <class Kernel>
-const void* address_of(Kernel* kernel) {
-  return reinterpret_cast<const void*>(kernel);
-}
-#endif
-
-template <class Kernel, class... Parameters>
-status start_kernel(Kernel* kernel, const launch_shape& shape, stream_handle stream,
-                    const Parameters&... parameters) {
-  void* addresses[] = {const_cast<void*>(static_cast<const void*>(&parameters))...};
-  return FERRY_DETAIL_CALL(LaunchKernel, address_of(kernel), shape.grid, shape.block, addresses,
-                           shape.shared_bytes, stream);
-}
-
-template <class Kernel>
-status get_facts(kernel_facts& facts, Kernel* kernel) {
-  hipFuncAttributes attributes{};
-  const status result = FERRY_DETAIL_CALL(FuncGetAttributes, &attributes, address_of(kernel));
-  facts = {attributes.maxThreadsPerBlock, attributes.sharedSizeBytes, attributes.localSizeBytes};
-  return result;
-}
 
 // A kernel may use all of the device's shared memory without asking.
 template <class Kernel>
@@ -108,7 +77,7 @@ inline status set_stack_bytes(std::size_t bytes) {
   return FERRY_DETAIL_CALL(DeviceSetLimit, hipLimitStackSize, bytes);
 }
 #else
-// The compiler has fixed the stack's size.
+// Before HIP 6, the compiler fixes the stack's size.
 inline status get_stack_bytes(std::size_t& /*bytes*/) { return {hipSuccess, "get_stack_bytes"}; }
 inline status set_stack_bytes(std::size_t /*bytes*/) { return {hipSuccess, "set_stack_bytes"}; }
 #endif

@@ -1,4 +1,4 @@
-// The HIP back end's value.
+// hip_backend, the public type that names an AMD GPU and one of its queues.
 #pragma once
 
 #include <ferry/core/backend/access.hpp>
@@ -38,7 +38,7 @@ namespace detail::on_hip {
 
 using backend = hip_backend;
 
-// A type of its own, so that a view tells which back end it came from.
+// HIP's views have their own access type, so that a view tells which back end it came from.
 struct view_access : gpu_access {};
 
 }  // namespace detail::on_hip

@@ -1,34 +1,23 @@
-// What the threads of a block can do together, in HIP's words.
+// HIP's warp width and shuffle, and the barriers that end a block after a fault.
 #pragma once
 
 #include <hip/hip_runtime.h>
 
-#include <cstddef>
 #include <cstdint>
-#include <ferry/backends/gpu/device_fault.hpp>
-
-// FERRY_FN code is compiled for the host too, where it is never called and these do not exist.
-#if FERRY_DETAIL_HIP_COMPILER && !FERRY_DETAIL_DEVICE_PASS
-#define FERRY_DETAIL_ON_DEVICE(...) __builtin_unreachable()
-#else
-#define FERRY_DETAIL_ON_DEVICE(...) __VA_ARGS__
-#endif
+#include <ferry/backends/gpu/block.hpp>
 
 namespace ferry::detail::on_hip {
 
-// Differs between the GPUs of one build, so the host asks the device instead. The families named
-// here have only wavefronts of 64. A shuffle names its width, which makes 32 right, if slower, on
-// any other GPU that has them too.
+// The width differs between the GPUs of one build, so host code asks the device instead. The
+// families named here have only wavefronts of 64. A shuffle names its width, which makes 32 right,
+// if slower, on any other GPU that has them too.
 #if defined(__GFX7__) || defined(__GFX8__) || defined(__GFX9__)
 inline constexpr int warp_lanes = 64;
 #else
 inline constexpr int warp_lanes = 32;
 #endif
-inline constexpr int most_warps = 1024 / warp_lanes;
 
-FERRY_FN inline void block_barrier() { FERRY_DETAIL_ON_DEVICE(__syncthreads()); }
-
-// The second is a barrier, after which the block ends unless all `size` of its threads have come.
+// end_block_unless_whole is a barrier that ends the block unless all `size` threads reach it.
 #if FERRY_DETAIL_HIP_COMPILER
 // HIP's counting barrier would read a stale count from a wavefront that has ended.
 __device__ inline void begin_block(bool is_skipped) {
@@ -51,22 +40,10 @@ inline void end_block_unless_whole(int size) {
 }
 #endif
 
-// The word of the lane `distance` below. The lanes of a wavefront run in step and need no mask.
+// Returns the word of the lane `distance` below. A wavefront's lanes run in step and need no mask.
 FERRY_FN inline std::uint32_t word_from_below([[maybe_unused]] std::uint32_t word,
                                               [[maybe_unused]] int distance, int /*lanes*/) {
   FERRY_DETAIL_ON_DEVICE(return __shfl_up(word, static_cast<unsigned>(distance), warp_lanes));
 }
 
-// Where warps pass values to each other. Only kernels that call this pay for it.
-inline constexpr std::size_t exchange_bytes = 1024;
-FERRY_FN inline std::byte* exchange_memory() {
-  FERRY_DETAIL_ON_DEVICE(alignas(16) static __shared__ std::byte memory[exchange_bytes];
-                         return memory);
-}
-
-// The bytes that the launch asked for.
-alignas(16) extern __shared__ std::byte launch_shared_memory[];
-
 }  // namespace ferry::detail::on_hip
-
-#undef FERRY_DETAIL_ON_DEVICE

@@ -1,4 +1,4 @@
-// The SYCL back end, whole.
+// Includes the whole SYCL back end.
 #pragma once
 
 #include <ferry/backends/sycl/driver.hpp>

@@ -10,8 +10,8 @@
 
 namespace ferry::detail::on_sycl {
 
-// One item's part in operations that every item of its group calls. Each starts with a barrier, for
-// the last readers of the memory.
+// One item's part in operations that every item of its group calls. Each operation starts with a
+// barrier, so that earlier readers of the exchange memory have finished.
 template <int N>
 class group_member {
  public:
@@ -20,10 +20,30 @@ class group_member {
       : group_(group), rank_(rank), size_(size), exchange_(exchange) {}
 
   void barrier() const { sycl::group_barrier(group_); }
+  void barrier_unless_faulted() const { barrier(); }  // on SYCL an item that faults goes on
 
-  // The value of the item with rank `source`, or `own` if there is none.
+  template <class T, class Op>
+  T reduce(const T& own, const Op& op) const {
+    return scan(own, op).total;
+  }
+
+  template <class T, class Op>
+  T inclusive_scan(T& own, const Op& op) const {
+    const auto sums = scan(own, op);
+    own = sums.own;
+    return sums.total;
+  }
+
+  template <class T, class Op>
+  T exclusive_scan(T& own, T init, const Op& op) const {
+    const auto sums = scan(own, op);
+    own = rank_ == 0 ? init : static_cast<T>(op(init, sums.before));
+    return static_cast<T>(op(init, sums.total));
+  }
+
+  // Returns the value of the item with rank `source`, or `own` if there is no such item.
   template <class T>
-  T value_of(int source, const T& own) const {
+  T broadcast(const T& own, int source) const {
     T result = own;
     for (std::size_t done = 0; done < sizeof(T); done += exchange_bytes) {
       const std::size_t left = sizeof(T) - done;
@@ -40,7 +60,7 @@ class group_member {
 
   template <class T>
   struct scanned {
-    T before;  // of the items below this one; of no use to the first
+    T before;  // the total of the items below this one; meaningless for the first
     T own;
     T total;
   };
@@ -52,10 +72,10 @@ class group_member {
     } else {
       T sum = own;
       for (int distance = 1; distance < size_; distance *= 2) {
-        const T below = value_of(rank_ - distance, sum);
+        const T below = broadcast(sum, rank_ - distance);
         if (rank_ >= distance) sum = static_cast<T>(op(below, sum));
       }
-      return {value_of(rank_ - 1, sum), sum, value_of(size_ - 1, sum)};
+      return {broadcast(sum, rank_ - 1), sum, broadcast(sum, size_ - 1)};
     }
   }
 

@@ -76,11 +76,11 @@ class device {
       pool_.put(data, bytes, alignment, std::move(users));
       if (pool_.idle_bytes() > facts.memory / 8) trim();
     } catch (...) {
-      return;  // the block may be in use, and stays
+      return;  // the block may be in use, so it is leaked
     }
   }
 
-  // A small one goes from a copy, so that the host need not wait for the work before it.
+  // A small upload is sent from a copy, so that the host need not wait for the work before it.
   void upload(queue& target, void* to, const void* from, std::size_t bytes) {
     constexpr std::size_t largest_copy = std::size_t{1} << 18;
     constexpr std::size_t most_in_copies = std::size_t{1} << 24;
@@ -98,15 +98,15 @@ class device {
     target.native.memcpy(to, from, bytes).wait();
   }
 
-  // Under the lock, so that no kernel starts while the mailbox is being emptied.
+  // Submits under the lock, so that no kernel starts while the mailbox is being emptied.
   template <class Commands>
   void launch(queue& target, const Commands& commands) {
     const std::lock_guard lock(mutex_);
     mail_.connect(main_queue.native);
-    throw_fault(target.ledger.take_fault());
+    target.ledger.throw_fault(device_name, ordinal);
     target.ledger.note_launch();
-    const mailbox_link link = mail_.link_next_launch();
-    target.native.submit([&](sycl::handler& handler) { commands(handler, link); });
+    const mailbox_ref mail = mail_.ref_for_next_launch();
+    target.native.submit([&](sycl::handler& handler) { commands(handler, mail); });
   }
 
   std::uint64_t launches_of(const queue& target) {
@@ -120,14 +120,14 @@ class device {
     report(target, launches);
   }
 
-  // After a wait that covered the first `launches` launches of the queue.
+  // Prints and throws what kernels left, after a wait for the queue's first `launches` launches.
   void report(queue& target, std::uint64_t launches) {
     const std::lock_guard lock(mutex_);
     collect_mail(target);
     target.ledger.note_finished(launches);
     target.drop_sent_uploads();
     if (auto cause = target.fault->take()) target.ledger.add_fault(std::move(*cause));
-    throw_fault(target.ledger.take_fault());
+    target.ledger.throw_fault(device_name, ordinal);
   }
 
   void order_after(queue& target, const sycl::event& earlier) {
@@ -135,8 +135,8 @@ class device {
     mark_end(target.native, {earlier});
   }
 
-  // An event after all that the queue holds, with a time if the device has a clock. Profiling slows
-  // every command of a queue, so a queue of its own takes the time.
+  // Returns an event after all that the queue holds, with a time if the device has a clock.
+  // Profiling slows every command of a queue, so a separate queue takes the time.
   sycl::event mark_time(queue& target) {
     const std::lock_guard lock(mutex_);
     const sycl::event reached = mark_end(target.native);
@@ -159,7 +159,7 @@ class device {
     return shared;
   }
 
-  // Null for the main queue.
+  // Wraps the caller's sycl::queue, once. Returns null if it is the main queue.
   std::shared_ptr<queue> adopt_queue(const sycl::queue& given) {
     if (given == main_queue.native) return nullptr;
     const std::lock_guard adopting(adoption_mutex_);
@@ -192,7 +192,7 @@ class device {
     return target.memset(marker_byte_, 0, 1, after);
   }
 
-  // It calls no handler of the user's, which might call Ferry.
+  // Avoids wait_and_throw, which runs the user's error handler, and that might call Ferry.
   void finish_all() {
     for (queue* each : queues_) each->native.wait();
   }
@@ -206,10 +206,6 @@ class device {
     if (!mail_.may_have_mail()) return;
     finish_all();
     if (const auto cause = mail_.collect(main_queue.native)) deliver_fault(*cause, queues_, finder);
-  }
-
-  void throw_fault(const std::optional<std::string>& cause) const {
-    if (cause) throw kernel_fault("a kernel on " + device_name(ordinal) + ": " + *cause);
   }
 
   // Later releases no longer wait for this queue, so its work has to finish now. A fault that no
@@ -241,7 +237,7 @@ class device {
 // static objects that hold arrays.
 class open_devices {
  public:
-  // In the context that a sycl::queue made from the device alone has.
+  // Returns the device in its default context, which a sycl::queue made from it alone has.
   static device& numbered(int ordinal) {
     const auto matches = [ordinal](const entry& each) {
       return each.numbered && each.state.ordinal == ordinal;
@@ -293,7 +289,7 @@ class open_devices {
     return known != nullptr ? known->state : add(matches, make);
   }
 
-  // Out of line, as every launch looks its device up several times.
+  // This is out of line to keep the look-up small, which every launch makes several times.
   template <class Matches, class Make>
   [[gnu::cold, gnu::noinline]] static device& add(Matches matches, Make make) {
     const std::lock_guard lock(process_wide<list>().opening);

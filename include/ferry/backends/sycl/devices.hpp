@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
+#include <ferry/backends/device_support.hpp>
 #include <ferry/core/backend/groups.hpp>
 #include <ferry/core/backend/services.hpp>
 #include <ferry/core/types/errors.hpp>
@@ -22,12 +22,12 @@ inline constexpr std::size_t exchange_bytes = 16;
 
 inline std::string device_name(int ordinal) { return "sycl:" + std::to_string(ordinal); }
 
-// `Device` is sycl::device, or a test's likeness of one.
+// `Device` is sycl::device, or a test's mock of one.
 template <class Device>
 struct device_list {
   std::vector<Device> usable;                   // GPUs first
   std::vector<std::pair<Device, int>> aliases;  // a card's second entry, and its place in `usable`
-  std::string trouble;                          // what the runtime said, if it failed
+  std::string error_text;                       // what the runtime said, if it failed
 };
 
 template <class Device>
@@ -71,7 +71,7 @@ device_list<Device> list_devices(std::vector<Device> found) {
   return list;
 }
 
-// Never destroyed, like all the back end's state: static objects may use it at exit.
+// The list is never destroyed, like all the back end's state: static objects may use it at exit.
 inline const device_list<sycl::device>& all_devices() {
   static const auto& list = *new device_list<sycl::device>([] {
     try {
@@ -90,8 +90,8 @@ inline const sycl::device& find_device(int ordinal) {
     return list.usable[static_cast<std::size_t>(ordinal)];
   }
   throw backend_unavailable(device_name(ordinal) + " is not available: " +
-                            (!list.trouble.empty()
-                                 ? list.trouble
+                            (!list.error_text.empty()
+                                 ? list.error_text
                                  : "the SYCL runtime finds " + std::to_string(count) +
                                        (count == 1 ? " device" : " devices")));
 }
@@ -123,7 +123,7 @@ struct device_facts {
         largest_group(
             static_cast<index_t>(device.get_info<sycl::info::device::max_work_group_size>())),
         is_cpu(device.is_cpu()),
-        has_double(device.has(sycl::aspect::fp64) && !double_is_turned_off()),
+        has_double(device.has(sycl::aspect::fp64) && !is_switched_on("FERRY_SYCL_NO_DOUBLE")),
         has_64_bit_atomics(device.has(sycl::aspect::atomic64)) {
     const auto local =
         static_cast<index_t>(size_or<sycl::info::device::local_mem_size>(device, 1 << 18));
@@ -135,12 +135,6 @@ struct device_facts {
     group.local_bytes = std::max(left_by(group.items), index_t{0});
   }
 
-  // Lets a program be tried out for a device without double on one that has it.
-  static bool double_is_turned_off() {
-    const char* const setting = std::getenv("FERRY_SYCL_NO_DOUBLE");
-    return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
-  }
-
   std::string model;
   std::size_t memory;
   std::size_t largest_allocation;
@@ -148,11 +142,11 @@ struct device_facts {
   index_t largest_group;
   group_limits group;
   bool is_cpu;
-  bool has_double;
+  bool has_double;  // FERRY_SYCL_NO_DOUBLE clears it, to rehearse for a device that has none
   bool has_64_bit_atomics;
 };
 
-// For an error that a call of the runtime has thrown itself.
+// Throws Ferry's exception for one that a call of the runtime has thrown synchronously.
 [[noreturn]] inline void raise(const sycl::exception& failure, const std::string& subject) {
   const std::string text = subject + ": " + failure.what();
   const std::error_code code = failure.code();

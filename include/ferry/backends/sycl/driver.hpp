@@ -1,4 +1,4 @@
-// The SYCL back end's value, and its driver: device memory, and kernels in an in-order queue.
+// The public sycl_backend and its driver: device memory, and kernels in an in-order queue.
 #pragma once
 
 #include <algorithm>
@@ -35,7 +35,7 @@ class sycl_backend {
   friend struct detail::driver<sycl_backend>;
 
   int ordinal_ = 0;
-  detail::on_sycl::device* foreign_ = nullptr;     // for a sub-device, or the caller's own context
+  detail::on_sycl::device* foreign_ = nullptr;     // set for a sub-device or the caller's context
   std::shared_ptr<detail::on_sycl::queue> queue_;  // null for the device's main queue
 };
 
@@ -73,7 +73,7 @@ struct driver<sycl_backend> {
     on_sycl::device& owner = device();
     return {owner, backend.queue_ ? *backend.queue_ : owner.main_queue};
   }
-  // Returns f(device, queue), with SYCL's exceptions as Ferry's.
+  // Returns f(device, queue), and turns SYCL's exceptions into Ferry's.
   template <class F>
   decltype(auto) with_queue(const F& f) const {
     const on_sycl::active_queue on = activate();

@@ -8,11 +8,11 @@
 
 namespace ferry::detail {
 
-// The linker must not swap these for those of a file that the host compiler built.
+// The namespace keeps the linker from mixing these up with those that the host compiler built.
 inline namespace sycl_faults {
 
-// SYCL has no way to end an item, so there this returns. Ferry's own code must be safe when it
-// does: it returns raise_fault(...) itself, or one of the two functions below.
+// SYCL has no way to end an item, so in a kernel this returns. Ferry's own code must then be safe:
+// it returns straight after the call, or uses value_after_fault or element_after_fault.
 inline void raise_fault(const char* cause, [[maybe_unused]] const void* object = nullptr) {
   FERRY_DETAIL_OFF_SYCL_DEVICE(if (on_sycl::find_mailbox() == nullptr)
                                    raise_host_fault(cause, object);)
@@ -40,8 +40,8 @@ T value_after_fault(const char* cause, T stand_in) {
   return stand_in;
 }
 
-// `other` is an element that exists, or null. A T that is `self_contained` holds no view, so zeros
-// that belong to no array can stand in for it. A view gets such zeros to point at.
+// Faults, and returns an element to go on with. `other` is one that exists, or null. A T that is
+// `self_contained` holds no view, so the mailbox's spare zeros can stand in. A view points at them.
 template <class T>
 T& element_after_fault(const char* cause, const void* object, T* other, bool self_contained) {
   raise_fault(cause, object);
@@ -65,7 +65,7 @@ void observe_atomic([[maybe_unused]] const T* target, [[maybe_unused]] bool writ
                            hook(target, sizeof(T), writes);)
 }
 
-// sycl::atomic_ref takes no enum, and would compare floats by value.
+// Atomics work on the bits, since sycl::atomic_ref takes no enum and compares floats by value.
 template <class T>
 on_sycl::atomic<atomic_word<T>> atomic_bits(const T* target) {
   return on_sycl::atomic<atomic_word<T>>(

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <ferry/backends/sycl/device.hpp>
-#include <ferry/core/types/meta.hpp>
 #include <ferry/core/types/range.hpp>
 #include <string>
 #include <string_view>
@@ -52,15 +51,6 @@ struct grid {
   extents<D> group_size;
 };
 
-template <class Job>
-std::string_view job_name() {
-  if constexpr (requires { Job::name(); }) {
-    return Job::name();
-  } else {
-    return type_name<Job>();
-  }
-}
-
 [[noreturn]] inline void raise_for_launch(const sycl::exception& failure, const device& owner,
                                           std::string_view kernel) {
   const std::string subject = "kernel " + std::string(kernel) + " on " + device_name(owner.ordinal);
@@ -72,27 +62,6 @@ std::string_view job_name() {
   raise(failure, subject);
 }
 
-// A job's place in device memory, for the kernels that are queued while this lives.
-class job_copy {
- public:
-  job_copy(device& owner, std::size_t bytes, std::size_t alignment)
-      : owner_(owner),
-        bytes_(bytes),
-        alignment_(alignment),
-        data_(owner.allocate(bytes, alignment)) {}
-  job_copy(const job_copy&) = delete;
-  job_copy& operator=(const job_copy&) = delete;
-  ~job_copy() { owner_.release(data_, bytes_, alignment_); }
-
-  void* data() const { return data_; }
-
- private:
-  device& owner_;
-  std::size_t bytes_;
-  std::size_t alignment_;
-  void* data_;
-};
-
 // Calls start(parameter) with the job itself, or with its address on the device if it is too large
 // or too strictly aligned. SYCL promises 1024 bytes of parameters, and the range takes some.
 template <class Job, class Start>
@@ -101,7 +70,7 @@ void with_job_parameter(const active_queue& on, const Job& job, const Start& sta
     if constexpr (sizeof(Job) <= 832 && alignof(Job) <= 16) {
       start(job_value<Job>{job});
     } else {
-      const job_copy copy(on.owner, sizeof(Job), alignof(Job));
+      const device_scratch<device> copy(on.owner, sizeof(Job), alignof(Job));
       on.owner.upload(on.target, copy.data(), &job, sizeof(Job));
       start(job_address<Job>{static_cast<const Job*>(copy.data())});
     }

@@ -62,7 +62,7 @@ inline void print_records(const std::string& records) {
 
 class mail_collector {
  public:
-  // A template, so that only files that launch a kernel hold this one.
+  // This is a template so that its kernel is compiled only in files that launch one.
   template <class Mailbox = mailbox>
   void connect(sycl::queue& queue) {
     if (connected_) return;
@@ -79,7 +79,7 @@ class mail_collector {
     connected_ = true;
   }
 
-  mailbox_link link_next_launch() { return {box_, ++launches_}; }
+  mailbox_ref ref_for_next_launch() { return {box_, ++launches_}; }
 
   bool may_have_mail() const {
     return connected_ &&

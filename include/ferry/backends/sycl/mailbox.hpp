@@ -25,29 +25,29 @@ namespace ferry::detail::on_sycl {
 template <class T>
 using atomic = sycl::atomic_ref<T, sycl::memory_order::relaxed, sycl::memory_scope::device>;
 
-// One per device, in its memory.
+// Each device has one mailbox, in its own memory.
 struct mailbox {
   static constexpr std::uint32_t longest_cause = 507;
   static constexpr std::uint32_t text_capacity = 1U << 20;
 
   struct summary {
-    std::uint32_t* raised;  // in host memory, so that a wait with no mail copies nothing; or null
+    std::uint32_t* raised;  // null, or a host flag that spares a wait with no mail its copy
     std::uint32_t faulted;
-    std::uint32_t failed_launch;  // ~number of the first that has seen `faulted`, or 0
+    std::uint32_t failed_launch;  // ~N for the first launch N that saw `faulted`, or 0
     std::uint32_t text_bytes;
     std::uint32_t lost_prints;
-    char cause[longest_cause + 1];  // of the first fault
+    char cause[longest_cause + 1];  // the text of the first fault
   };
 
   summary head;
   // For each print, its printf format and then its arguments. Strings keep their final zero.
   char text[text_capacity];
-  // What an item goes on with, after a fault, in place of an element that does not exist.
+  // After a fault, an item goes on with these zeros in place of an element that does not exist.
   alignas(64) std::byte spare[16384];
   alignas(16) std::byte spare_view[16];  // an empty view of `spare`
 };
 
-// find_mailbox works within `with_mailbox`.
+// find_mailbox finds the mailbox only during a call of `with_mailbox`.
 #if FERRY_DETAIL_SYCL_DEVICE_GLOBAL
 inline sycl::ext::oneapi::experimental::device_global<mailbox*> device_mailbox;
 
@@ -58,27 +58,27 @@ void with_mailbox(mailbox* /*box*/, const F& item) {
   item();
 }
 #else
-// A count, because the items of a group take turns on one thread, from barrier to barrier. That is
-// also why a fault cannot throw: the others would wait for the item for ever.
+// This is a count, as the items of a group take turns on one thread, from barrier to barrier. That
+// is also why a fault cannot throw: the others would wait for the item for ever.
 inline thread_local int items_on_this_thread = 0;
-inline thread_local mailbox* their_mailbox = nullptr;
+inline thread_local mailbox* thread_mailbox = nullptr;
 
 inline mailbox* find_mailbox() {
-  FERRY_DETAIL_OFF_SYCL_DEVICE(if (items_on_this_thread > 0) return their_mailbox;)
+  FERRY_DETAIL_OFF_SYCL_DEVICE(if (items_on_this_thread > 0) return thread_mailbox;)
   return nullptr;
 }
 
 template <class F>
 void with_mailbox([[maybe_unused]] mailbox* box, const F& item) {
-  FERRY_DETAIL_OFF_SYCL_DEVICE(their_mailbox = box; ++items_on_this_thread;)
+  FERRY_DETAIL_OFF_SYCL_DEVICE(thread_mailbox = box; ++items_on_this_thread;)
   item();
   FERRY_DETAIL_OFF_SYCL_DEVICE(--items_on_this_thread;)
 }
 #endif
 
-// A kernel holds one, and runs its item through it unless the launch follows a fault. An item
-// always returns, so it can name its launch afterwards, which the function that faults cannot.
-struct mailbox_link {
+// Each kernel holds a mailbox_ref, and runs its item through it unless the launch follows a fault.
+// The function that faults does not know its launch, so `run` records that when the item returns.
+struct mailbox_ref {
   mailbox* box;
   std::uint32_t launch;
 

@@ -14,20 +14,20 @@
 
 namespace ferry::detail::on_sycl {
 
-// For one thread at a time.
+// Not thread-safe: the device's mutex guards the pool.
 class pool {
  public:
   pool(sycl::context context, sycl::device device, std::size_t largest_block)
       : context_(std::move(context)), device_(std::move(device)), largest_block_(largest_block) {}
 
-  // The least that a block for these bytes takes.
+  // The smallest size of a block that holds these bytes at this alignment.
   static std::size_t padded(std::size_t bytes, std::size_t alignment) {
     return bytes + (alignment > natural_alignment ? alignment : 0);
   }
 
   std::size_t idle_bytes() const { return idle_bytes_; }
 
-  // Null if the device has no room.
+  // Returns null if the device has no room.
   void* take(std::size_t bytes, std::size_t alignment) {
     const std::size_t size = size_for(bytes, alignment);
     void* block = take_idle(size);
@@ -47,7 +47,7 @@ class pool {
     idle_bytes_ += size;
   }
 
-  // No work may be running.
+  // Frees the idle blocks. No work may be running on the device.
   void free_idle() {
     while (!idle_.empty()) {
       const auto oldest = idle_.extract(idle_.begin());
@@ -65,7 +65,7 @@ class pool {
     std::vector<sycl::event> users;
   };
 
-  // Sixteen sizes for each power of two, so that arrays of nearly the same size share blocks.
+  // Rounds to one of sixteen sizes per power of two, so that arrays of similar size share blocks.
   // Rounding must not take a block that the device allows beyond its limit.
   std::size_t size_for(std::size_t bytes, std::size_t alignment) const {
     const std::size_t least = padded(bytes, alignment);

@@ -50,20 +50,20 @@ class fault_slot {
 };
 
 struct queue : std::enable_shared_from_this<queue> {
-  // The caller's. Its asynchronous errors go to its own handler first.
+  // Wraps the caller's queue, whose asynchronous errors go to its own handler first.
   explicit queue(sycl::queue given) : native(std::move(given)) {}
 
   queue(const sycl::context& context, const sycl::device& device)
       : native(context, device, handler(), sycl::property::queue::in_order{}) {}
 
-  // It shares the slot, because the caller may keep a copy of the sycl::queue for longer.
+  // The handler co-owns the slot, because the caller may keep a copy of the sycl::queue for longer.
   sycl::async_handler handler() const {
     return [slot = fault](const sycl::exception_list& failures) {
       for (const std::exception_ptr& failure : failures) slot->offer(failure);
     };
   }
 
-  // Whatever goes wrong is kept as the queue's fault.
+  // Waits for the queue, and keeps any error as the queue's fault.
   void finish() {
     try {
       native.wait_and_throw();

@@ -17,8 +17,8 @@ struct range_kernel {
   Parameter parameter;
   range<N> whole;
   coord<dimensions> first;
-  std::size_t rows, columns;  // that are left from `first` on
-  mailbox_link mail;
+  std::size_t rows, columns;  // how many are left from `first` on
+  mailbox_ref mail;
 
   void operator()(sycl::nd_item<dimensions> item) const {
     // Only the last two dimensions have groups of more than one, and so padding. In this form a
@@ -39,7 +39,7 @@ struct range_kernel {
   }
 };
 
-// Each member of a kernel is an argument that the runtime sets with a call of its own.
+// Wraps a kernel in one member, since the runtime sets each member with a call of its own.
 template <class Kernel>
 struct in_one_argument {
   job_value<Kernel> kernel;
@@ -47,9 +47,9 @@ struct in_one_argument {
   void operator()(sycl::nd_item<Kernel::dimensions> item) const { kernel.get()(item); }
 };
 
-// A CPU gives each group to one thread, which loops over it. So its groups are as large as leaves
-// several for each thread. Handing one out costs as much as hundreds of cheap items, so they are
-// smaller than a GPU's only for a launch that asks to be balanced.
+// A CPU gives each group to one thread, so its groups are as large as still leaves several per
+// thread. Handing one out costs as much as hundreds of cheap items, so they are smaller than a
+// GPU's only for a launch that asks to be balanced.
 inline index_t default_group_size(const device_facts& facts, index_t items, bool dynamic) {
   index_t size = facts.is_cpu && dynamic ? 16 : 256;
   if (facts.is_cpu) {
@@ -93,7 +93,7 @@ void run_range(const active_queue& on, const range<N>& whole, const Job& job,
       const auto left = [&](int d) {
         return static_cast<std::size_t>(whole.extent(d) - first[d - N + folded_dimensions<N>]);
       };
-      on.owner.launch(on.target, [&](sycl::handler& commands, mailbox_link mail) {
+      on.owner.launch(on.target, [&](sycl::handler& commands, mailbox_ref mail) {
         commands.parallel_for(
             items, in_one_argument<range_kernel<N, Parameter>>{
                        {{parameter, whole, first, left(std::max(N - 2, 0)), left(N - 1), mail}}});

@@ -13,7 +13,7 @@ namespace ferry::detail {
 template <>
 struct services<sycl_backend> {
   struct mark {
-    std::uint64_t launches;  // of its queue, that come before it
+    std::uint64_t launches;  // how many of its queue's launches come before it
     sycl::event event;
   };
 

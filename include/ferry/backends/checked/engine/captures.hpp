@@ -33,8 +33,8 @@ inline bool is_host_address([[maybe_unused]] std::uint64_t word) {
 #endif
 }
 
-// The payload of an empty optional does not count as padding. Its flag, or a variant's index, shows
-// as one byte with padding after it.
+// An empty optional's payload may hold a stale address, yet is not padding. An optional's flag, or
+// a variant's index, shows in the mask as one byte with padding after it.
 inline bool may_hold_an_optional(const capture_list& captures) {
   for (std::size_t at = 0; at + 1 < captures.size; at += 2) {
     if (captures.mask[at] != captures.mask[at + 1]) return true;
@@ -42,16 +42,16 @@ inline bool may_hold_an_optional(const capture_list& captures) {
   return false;
 }
 
-// Bytes that are no value may hold an old address. Where they cannot be told from the others,
-// only the views that view_of made are sought.
-FERRY_DETAIL_RARE inline bool reach_host_memory(const capture_list& captures, heap& memory) {
+// True if the captures hold a host address. Padding may hold a stale one, so where it cannot be
+// told from values, only the addresses of views that view_of made are sought.
+FERRY_DETAIL_RARE inline bool points_to_host(const capture_list& captures, heap& memory) {
   const auto [bytes, size, mask] = captures;
   const bool exact = mask != nullptr && !may_hold_an_optional(captures);
   for (std::size_t at = 0; at + sizeof(std::uintptr_t) <= size; at += sizeof(std::uintptr_t)) {
     if (mask != nullptr && std::memchr(mask + at, 0, sizeof(std::uintptr_t)) != nullptr) continue;
     std::uintptr_t word = 0;
     std::memcpy(&word, static_cast<const byte*>(bytes) + at, sizeof(word));
-    // The end of an array is a fair pointer too.
+    // A pointer just past the end of an array is valid too.
     if (memory.around(word) != nullptr || memory.around(word - 1) != nullptr) continue;
     if (this_thread().views.cover(word) || (exact && is_host_address(word))) return true;
   }
@@ -60,12 +60,11 @@ FERRY_DETAIL_RARE inline bool reach_host_memory(const capture_list& captures, he
 
 inline constexpr const char* hides_host_memory =
     "has a private member that points to host memory, which a GPU cannot reach. Hold a container "
-    "or "
-    "a span there, and give the class a ferry_adapt friend";
+    "or a span there, and give the class a ferry_adapt friend";
 
 class hidden_pointer_finder final : part_visitor {
  public:
-  // The first part of the object that has one, or null.
+  // Returns the first part of the object with a private pointer to host memory, or null.
   FERRY_DETAIL_RARE static const void* find(const void* object, const type_descriptor& type,
                                             heap& memory) {
     hidden_pointer_finder finder(memory);
@@ -80,7 +79,7 @@ class hidden_pointer_finder final : part_visitor {
                               const type_descriptor& type) override {
     if (!type.hides || found_ != nullptr) return;
     if (type.value_mask == nullptr) return type.open(object, *this);
-    if (reach_host_memory({object, type.size, type.value_mask()}, memory_)) found_ = object;
+    if (points_to_host({object, type.size, type.value_mask()}, memory_)) found_ = object;
   }
 
   heap& memory_;

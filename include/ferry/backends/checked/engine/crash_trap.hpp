@@ -26,14 +26,13 @@ FERRY_DETAIL_RARE inline void name_fatal_kernel(std::string_view name) {
                name.data());
 }
 
-// The program's own handlers get the signals of other threads, and are back in place afterwards.
-// The queue's lock allows one trap at a time.
+// Installs signal handlers for one launch. The program's own still get the signals of other
+// threads, and are restored afterwards. The queue's lock allows one trap at a time.
 class crash_trap {
  public:
-  // In place of a signal, under a sanitizer, whose allocator raises none: the address is being
-  // freed.
+  // Stands for a signal when memory is freed under a sanitizer, whose allocator raises none.
   static constexpr int freeing = 0;
-  // Jumps out of the kernel, or returns if it cannot.
+  // The handler jumps out of the kernel, or returns if it cannot.
   using handler = void (*)(int signal, const void* address);
 
   FERRY_DETAIL_RARE crash_trap(std::string_view kernel, handler on_crash)
@@ -46,7 +45,7 @@ class crash_trap {
         });
 #endif
     std::fegetenv(&float_settings_);
-    // A kernel may have used up the thread's stack.
+    // The handler needs a stack of its own, because a kernel may have used up the thread's.
     sigaltstack(nullptr, &earlier_stack_);
     if (has_own_stack()) {
       stack_t own{};
@@ -92,7 +91,7 @@ class crash_trap {
     if (const crash_trap* const self = active(); self != nullptr && info->si_code != SI_USER) {
       // A handler starts with the default rounding mode, and a jump would keep that.
       std::fesetenv(&self->float_settings_);
-      // The processor does not say which address it was, if no memory could ever have it.
+      // The processor reports no address if it lies outside the range that memory can have.
       const bool has_address = info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR;
       self->on_crash_(signal, has_address ? info->si_addr : std::bit_cast<void*>(UINTPTR_MAX / 4));
       name_fatal_kernel(self->kernel_);

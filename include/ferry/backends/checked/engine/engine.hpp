@@ -1,4 +1,4 @@
-// The calls into the checking itself, which has no templates.
+// The entry points of the checking engine. None is a template, so the engine is compiled once.
 #pragma once
 
 #include <cstddef>
@@ -18,24 +18,24 @@ void copy(void* to, const void* from, std::size_t bytes);
 void wait();
 void forget_freed();
 void add_redzone(void* first, std::size_t bytes, std::string_view skipped);
-// Those of the block that starts there, if one does.
+// Returns the redzones of the block that starts at `first`, or null if none starts there.
 const growable<redzone>* redzones_in(const void* first);
 image_watch* watch_images(runner& runs, const growable<argument>& arguments, heap& memory);
-bool are_of_host(const capture_list& captures);
-// A kernel that calls it is at fault.
+bool captures_point_to_host(const capture_list& captures);
+// Returns the process's one queue. A call from inside a kernel is a fault.
 queue& open_queue();
-// Takes the launch over.
+// Takes ownership of `work`.
 void enqueue(queue& only, launch* work, const capture_list& captures) noexcept;
 
-// For a running kernel. Outside one the library itself is handling the view, and there is nothing
-// to watch. `key` is the start of the view.
+// Views report each use through these. Outside a kernel the library itself is handling the view,
+// and there is nothing to watch. `key` is the start of the view.
 void reach(const void* key, const void* address, std::size_t bytes);
 void reach(const void* key, void* address, std::size_t bytes, const type_descriptor& type);
 void look_inside(const void* element, const type_descriptor& type);
 [[noreturn]] void fail_index(const void* view, const void* data, int dimension, index_t index,
                              index_t extent);
 
-// For a running group.
+// Only a running group calls these.
 void run_items(void (*call)(const void*, index_t), const void* context);
 void expect_whole_group();
 void expect_running_item(index_t rank);

@@ -42,8 +42,8 @@ FERRY_DETAIL_COMPILED image_watch* watch_images(runner& runs, const growable<arg
 }
 FERRY_DETAIL_COMPILED void forget_freed() { queue::instance().forget_freed(); }
 
-[[gnu::noinline]] FERRY_DETAIL_COMPILED bool are_of_host(const capture_list& captures) {
-  return queue::instance().reach_host_memory(captures);
+[[gnu::noinline]] FERRY_DETAIL_COMPILED bool captures_point_to_host(const capture_list& captures) {
+  return queue::instance().points_to_host(captures);
 }
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED queue& open_queue() { return queue::instance(); }

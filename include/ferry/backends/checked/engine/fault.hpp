@@ -1,4 +1,4 @@
-// A fault as the running kernel leaves it, in numbers, and the sentence that it becomes.
+// The record of a fault that a running kernel leaves, and the message that it becomes.
 #pragma once
 
 #include <ferry/backends/checked/engine/region_map.hpp>
@@ -9,30 +9,29 @@ namespace ferry::detail::checked {
 struct fault {
   enum class kind {
     none,
-    stated,        // `cause`, at the object at `address` if there is one
-    out_of_range,  // in the view at `address`
+    stated,        // `cause` is the text, about the object at `address` if there is one
+    out_of_range,  // an index into the view at `address`
     bad_memory,    // `cause` says what the memory at `address` is
-    race,          // with `other`, at `address`
+    race,          // the item `other` also writes `address`
     outside_write
   };
 
   kind what = kind::none;
   const char* cause = nullptr;
   const void* address = nullptr;
-  const void* data = nullptr;  // of the view, or the address at which a kernel crashed
-  int dimension = 0;           // -1 for all at once
+  const void* data = nullptr;  // the view's elements, or the address at which a kernel crashed
+  int dimension = 0;           // -1 for a flat index over all dimensions
   index_t index = 0;
   index_t extent = 0;
-  std::uint32_t other = 0;  // as in a mark
+  std::uint32_t other = 0;  // an item, numbered as in mark::writer
 };
 
-// Causes of crashes, to which the watcher of images adds names.
+// Causes of crashes. image_checks recognises them, and adds the names of the likely fields.
 inline constexpr const char* follows_null = "it follows a null pointer";
 inline constexpr const char* follows_skipped = "it follows an address that stays on the host";
 inline constexpr const char* frees_or_aborts =
     "it aborts, or frees a container's memory by resetting, assigning or growing it, which a "
-    "kernel "
-    "cannot";
+    "kernel cannot";
 
 FERRY_DETAIL_RARE inline std::string describe_writer(const launch& work, std::uint32_t writer) {
   return work.describe((writer - 1) / work.group_size, (writer - 1) % work.group_size);

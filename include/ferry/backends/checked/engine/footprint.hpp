@@ -13,13 +13,12 @@ namespace ferry::detail::checked {
 // The last write to one byte.
 struct mark {
   static constexpr std::uint32_t atomic = 1;
-  static constexpr std::uint32_t loose =
-      2;  // it was once written as padding, or as what may be that
+  static constexpr std::uint32_t maybe_padding = 2;  // once written as what may be padding
   static constexpr std::uint32_t flags = 3;
   static constexpr std::uint32_t phase_step = 4;
 
   std::uint32_t writer;  // 1 + the item's number in the whole launch, or 0
-  std::uint32_t state;   // flags, and how many barriers its group had passed
+  std::uint32_t state;   // the flags, and how many barriers the writer's group had passed
 
   std::uint32_t phase() const { return state & ~flags; }
 };
@@ -63,7 +62,7 @@ class footprint {
     std::memset(block.data, unset_poison ^ flip_, flip_limit_);
   }
 
-  // After the first run, whose result is the one that counts.
+  // Saves the result of the first run, which is the one that the program sees.
   void keep_result() {
     if (!writable() || local) return;
     const bool same = std::memcmp(block.data, before(), block.bytes) == 0;
@@ -77,7 +76,7 @@ class footprint {
 
   void rewind() { restore(before()); }
 
-  // After the second run. A byte is still unset if it holds each run's own poison.
+  // After the second run, finds the bytes that are still unset: those that held each run's poison.
   void find_unset() {
     if (!writable() || block.unset.empty() || local) return;
     const byte* const first = result();
@@ -105,12 +104,12 @@ class footprint {
     }
   }
 
-  // Padding holds whatever was on the stack, so only these bytes can be compared between runs.
+  // False for padding, which holds whatever was on the stack and cannot be compared between runs.
   bool is_value(std::size_t offset) const {
     if (!values.empty()) return values[offset] != 0;
     if (typed && !padded) return true;
     const mark last = mark_of(offset);
-    return last.writer != 0 && (last.state & mark::loose) == 0;
+    return last.writer != 0 && (last.state & mark::maybe_padding) == 0;
   }
 
   // Leaves the first run's result in the block.
@@ -119,7 +118,7 @@ class footprint {
     adopt_unset();
   }
 
-  // Where find_unset was not reached, every byte that may have been written counts as set.
+  // Updates the block's unset bytes. If find_unset did not run, a writable block counts as set.
   FERRY_DETAIL_RARE void adopt_unset() {
     if (!writable()) return;
     if (still_unset_count_ == 0) return block.set_all();
@@ -141,10 +140,10 @@ class footprint {
 
   allocation& block;
   bool local;
-  growable<byte> values;   // of a block with images: not 0 where a byte is no padding
-  bool typed = false;      // it was reached through a writable view, not only by raw pointers
-  bool padded = false;     // of elements that may have padding
-  bool read_only = false;  // it was reached through a read-only view
+  growable<byte> values;   // for a block with object images: 0 for each byte of padding
+  bool typed = false;      // reached through a writable view, not only by raw pointers
+  bool padded = false;     // its elements may have padding
+  bool read_only = false;  // reached through a read-only view
 
  private:
   static constexpr std::size_t page_bytes = 256;
@@ -170,7 +169,7 @@ class footprint {
     flip_limit_ = 0;
   }
 
-  // It is its own inverse.
+  // Switches the unset bytes between the usual poison and this run's. A second call undoes it.
   [[gnu::noinline]] void flip_unset(byte* data) const {
     if (flip_ == 0) return;
     const byte* const unset = block.unset.begin();
@@ -211,7 +210,7 @@ class footprint {
   std::size_t spare_pages_ = 0;
 };
 
-// In the order in which they were added, and at addresses that stay.
+// Keeps footprints in the order in which they were added, at stable addresses.
 class footprint_list {
   struct node {
     footprint value;

@@ -16,8 +16,8 @@ class guarded_buffer {
  public:
   static constexpr std::size_t guard_bytes = std::size_t{256} << 10;
 
-  // It has no guards unless `guarded`, if the system refuses them, or under a sanitizer, which has
-  // its own.
+  // There are no guards unless `guarded` is set, nor if the system refuses them, nor under a
+  // sanitizer, which has its own.
   FERRY_DETAIL_RARE guarded_buffer(std::size_t bytes, std::size_t alignment, bool guarded) {
     if (guarded && !FERRY_DETAIL_SANITIZES) map(bytes, alignment);
     if (data_ != nullptr) return;

@@ -34,7 +34,7 @@ struct allocation {
     return offset_of(address) < bytes && size <= bytes - offset_of(address);
   }
 
-  // `flags` is null for bytes that are all set.
+  // Copies `flags` into `unset`. Null `flags` marks all `size` bytes as set.
   void assign_unset(std::size_t offset, std::size_t size, const byte* flags) {
     if (flags == nullptr && (size == bytes || unset.empty())) return set_all();
     if (unset.empty()) unset.extend(bytes);
@@ -95,13 +95,13 @@ class heap {
   }
   allocation* around(const void* address) { return around(to_uintptr(address)); }
 
-  // The block whose end a crash at this address has passed, or null.
+  // Returns the block in whose guard pages a crash at this address lies, or null.
   const allocation* overrun_at(const void* address) {
     const allocation* const block = blocks_.at_or_before(to_uintptr(address));
     return block != nullptr && block->storage.covers(address) ? block : nullptr;
   }
 
-  // Why a kernel may not use these bytes, or null if it may.
+  // Returns the reason why a kernel may not use these bytes, or null if it may.
   [[gnu::noinline]] const char* objection(const void* address, std::size_t bytes) {
     const allocation* block = around(address);
     if (block == nullptr) {
@@ -114,7 +114,7 @@ class heap {
  private:
   static constexpr std::size_t quarantine_bytes = std::size_t{32} << 20;
   static constexpr std::size_t quarantine_blocks = 256;
-  // Each takes up to three of the process's mappings, of which Linux allows 65,530.
+  // A guarded block takes up to three of the process's mappings, of which Linux allows 65,530.
   static constexpr std::size_t most_guarded = 4096;
 
   FERRY_DETAIL_RARE void erase(const allocation& block) noexcept {
@@ -130,7 +130,7 @@ class heap {
   }
 
   address_map<allocation> blocks_;
-  std::uintptr_t freed_[quarantine_blocks] = {};  // a ring
+  std::uintptr_t freed_[quarantine_blocks] = {};  // a ring buffer
   std::size_t oldest_ = 0;
   std::size_t freed_count_ = 0;
   std::size_t freed_bytes_ = 0;

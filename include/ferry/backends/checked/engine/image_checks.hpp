@@ -1,8 +1,8 @@
 // Watches the images of FERRY_CLASS objects, whose containers report nothing.
 //
-// Each array in an image lies between fences of unset bytes. A write there is an index out of
-// range or a container that grew, and a result that depends on one is a read out of range. The
-// first items of a run have all the images compared before and after, which finds their races.
+// Each array in an image lies between redzones of unset bytes. A write there is an index out of
+// range or a container that grew, and a result that depends on one is a read out of range. To find
+// races, all the images are compared before and after each of a run's first items.
 #pragma once
 
 #include <cstring>
@@ -88,7 +88,7 @@ class image_checks final : public image_watch {
     return false;
   }
 
-  // The first few that were null when the launch started. A `sized` pointer is among the links.
+  // Names the first few pointers that were null at the launch. A `sized` one is in raw_pointers.
   FERRY_DETAIL_RARE std::string null_pointers() const {
     int left = 4;
     std::string names;
@@ -105,7 +105,7 @@ class image_checks final : public image_watch {
     return names;
   }
 
-  // The one that holds the nearest address.
+  // Names the skipped field whose pointer is nearest to `address`.
   FERRY_DETAIL_RARE std::string skipped_field(const void* address) const {
     std::string_view name;
     std::size_t least = SIZE_MAX;
@@ -133,7 +133,7 @@ class image_checks final : public image_watch {
     return {};
   }
 
-  static constexpr std::size_t read_reach = 256;  // the bytes of a fence that count as unset
+  static constexpr std::size_t unset_prefix = 256;  // the bytes of a redzone that count as unset
 
   struct watched_region {
     const region_map::region* region;
@@ -144,7 +144,8 @@ class image_checks final : public image_watch {
     allocation& block = place.block;
     for (const checked::redzone& redzone : block.redzones) {
       std::memset(block.data + redzone.offset, unset_poison, redzone.bytes);
-      block.assign_unset(redzone.offset, redzone.bytes < read_reach ? redzone.bytes : read_reach,
+      block.assign_unset(redzone.offset,
+                         redzone.bytes < unset_prefix ? redzone.bytes : unset_prefix,
                          block.data + redzone.offset);
     }
     place.make_writable();
@@ -154,7 +155,7 @@ class image_checks final : public image_watch {
     item_cost_ += 256 * block.redzones.size();
   }
 
-  // A kernel may give a variant another alternative, so it is done `again` afterwards.
+  // Marks the bytes that are not padding. Runs `again` after a kernel, which may change a variant.
   FERRY_DETAIL_RARE void mark_values(const region_map::region& r, bool again) {
     footprint* const place =
         r.holder != nullptr && r.count > 0 ? runs_.footprint_at(r.data, r.bytes()) : nullptr;
@@ -169,13 +170,13 @@ class image_checks final : public image_watch {
     }
   }
 
-  // The first byte that was written among the first `most` of each fence, or null.
+  // Returns the first byte that was written among the first `most` of each redzone, or null.
   const byte* broken_redzone(std::size_t most) const {
     for (const footprint* place : blocks_) {
       for (const checked::redzone& redzone : place->block.redzones) {
         const byte* const first = place->block.data + redzone.offset;
         const std::size_t end = redzone.bytes < most ? redzone.bytes : most;
-        const std::size_t unset = end < read_reach ? end : read_reach;
+        const std::size_t unset = end < unset_prefix ? end : unset_prefix;
         for (std::size_t i = 0; i < unset; ++i) {
           if (first[i] != place->poison_at(redzone.offset + i)) return first + i;
         }
@@ -186,7 +187,7 @@ class image_checks final : public image_watch {
     return nullptr;
   }
 
-  // After such a fault the host could not follow the images, so they are as before the launch.
+  // Records a fault and restores the images, which the host could not safely follow otherwise.
   FERRY_DETAIL_RARE bool fail(const std::string& cause) {
     cause_ = cause;
     runs_.log.found = {fault::kind::stated, cause_.c_str()};
@@ -236,7 +237,7 @@ class image_checks final : public image_watch {
     return true;
   }
 
-  // As an index into the nearest array of that block.
+  // Names an address as an out-of-range index into the block's nearest array.
   FERRY_DETAIL_RARE std::string name_beyond(const allocation& block, const void* address) const {
     const region_map::region* nearest = nullptr;
     std::size_t least = SIZE_MAX;
@@ -259,11 +260,11 @@ class image_checks final : public image_watch {
   runner& runs_;
   const growable<argument>& arguments_;
   heap& memory_;
-  const region_map map_;  // from before the launch
+  const region_map map_;  // the regions as they were before the launch
   growable<watched_region> watched_;
   growable<footprint*> blocks_;
-  address_map<index_t> sizes_;  // of the containers, by their first element
-  std::size_t item_cost_ = 0;   // in bytes compared
+  address_map<index_t> sizes_;  // each container's size, by the address of its first element
+  std::size_t item_cost_ = 0;   // the bytes compared for each watched item
   std::size_t budget_ = 0;
   bool watches_item_ = false;
   std::string cause_;

@@ -20,7 +20,7 @@ struct capture_list {
   const byte* mask = nullptr;  // 0 for each byte of padding, else 0xff; null if that is not known
 };
 
-// A lambda is no aggregate. What an aggregate holds was checked when the launch was compiled.
+// Returns the bytes of a lambda or class. An aggregate's fields were checked at compile time.
 template <class F>
 capture_list captures_of([[maybe_unused]] const F& f) {
   if constexpr (!std::is_aggregate_v<F> && alignof(F) >= alignof(void*) && !is_device_lambda<F>) {
@@ -34,10 +34,10 @@ inline constexpr const char* captures_host_memory =
     "it captures a view, pointer or reference to host memory, which a GPU cannot reach. Capture by "
     "value, and move arrays with ferry::adapt";
 
-// Bytes in an image that no kernel may use: around an array, or for a skipped field. One of no
-// bytes only names an address in a skipped field.
+// Bytes in an object image that no kernel may use: around an array, or in a skipped field. A
+// redzone of zero bytes only marks where a skipped field holds an address.
 struct redzone {
-  std::size_t offset;  // in its block
+  std::size_t offset;  // from the start of its block
   std::size_t bytes;
   std::string_view skipped;
 };
@@ -46,31 +46,31 @@ class heap;
 class runner;
 struct argument;
 
-// The containers in an image report nothing, so it is watched from outside. With virtual functions
-// the watching would be compiled also in files that have no class.
+// The interface to image_checks, which watches object images as their containers report nothing.
+// Virtual functions would have that code compiled even in files that pack no class.
 struct image_watch {
   enum event { start_run, start_item, end_item, end_run, crash, end };
 
-  // False after a fault. `end` destroys it.
-  bool (*tell)(image_watch& self, event what);
-  // What a use of that byte is, or nothing if it is in no fence.
+  // Returns false after a fault. The event `end` destroys the watch.
+  bool (*notify)(image_watch& self, event what);
+  // Describes a use of that byte, or returns "" if it lies in no redzone.
   std::string (*name_redzone)(const image_watch& self, const void* address);
 };
 using watch_maker = image_watch* (*)(runner&, const growable<argument>&, heap&);
 
-// A kernel is argument 0.
+// One argument of a launch. The kernel object itself is argument 0.
 struct argument {
   int number;
   const void* object;
   const type_descriptor* type;
-  // A view of local memory exists only while a group runs, so it is kept here.
+  // A view of local memory exists only while a group runs, so a copy of it is kept here.
   alignas(index_t) byte copy[64];
-  watch_maker watch = nullptr;  // if it reaches an image
+  watch_maker watch = nullptr;  // set if the argument reaches an object image
 
   const void* address() const { return object != nullptr ? object : copy; }
 };
 
-// Of the element with this rank in row-major order: "3", or "(1, 2)" in several dimensions.
+// The position of the element with this row-major rank: "3", or "(1, 2)" in several dimensions.
 FERRY_DETAIL_RARE inline std::string position_text(const index_t* extents, std::size_t dimensions,
                                                    index_t rank, const index_t* first = nullptr) {
   std::string rest;
@@ -104,17 +104,17 @@ class launch {
   }
 
   std::string_view name = "(unnamed)";
-  growable<index_t> shape;              // of the units
-  const index_t* first_unit = nullptr;  // where the range does not start at zero
+  growable<index_t> shape;              // the extents of the range of units
+  const index_t* first_unit = nullptr;  // set if the range does not start at zero
   growable<index_t> group_shape;
   index_t units = 0;
   index_t group_size = 1;
   std::size_t local_bytes = 0;
   const void* job = nullptr;
   std::size_t job_bytes = 0;
-  // What was found at the time of the launch.
+  // queue::submit sets these two at once, while the host memory still exists.
   bool captures_host_memory = false;
-  const void* hides_host_memory = nullptr;  // a part of an argument
+  const void* hides_host_memory = nullptr;  // the part of an argument that points to the host
 };
 
 }  // namespace ferry::detail::checked

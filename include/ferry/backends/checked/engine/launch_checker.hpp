@@ -20,8 +20,8 @@ class launch_checker {
     work.list_arguments(arguments_, runs_.local_memory());
   }
 
-  // The launch's fault, or an empty string.
-  FERRY_DETAIL_RARE std::string carry_out() {
+  // Runs the launch. Returns the message of its fault, or an empty string.
+  FERRY_DETAIL_RARE std::string check() {
     const crash_trap trap(work_.name, runner::on_crash);
     const region_map direct(arguments_, memory_, false);
     if (!arguments_are_reachable(direct)) return diagnostic_;
@@ -51,7 +51,7 @@ class launch_checker {
   }
 
  private:
-  struct spot {
+  struct location {
     const footprint* place = nullptr;
     std::size_t offset = 0;
 
@@ -71,7 +71,7 @@ class launch_checker {
            {describe(work_, whole_map(), runs_.log.found), circumstance});
   }
 
-  FERRY_DETAIL_RARE void report_at(spot where, text_pieces what) {
+  FERRY_DETAIL_RARE void report_at(location where, text_pieces what) {
     const std::uint32_t writer = where.place->mark_of(where.offset).writer;
     report(writer != 0 ? describe_writer(work_, writer) : std::string(), what);
   }
@@ -108,12 +108,12 @@ class launch_checker {
     }
   }
 
-  spot first_change_in(const region_map::region& r) const {
+  location first_change_in(const region_map::region& r) const {
     const footprint* const place = runs_.footprint_at(r.data, r.bytes());
     if (place == nullptr || !place->changed()) return {};
     const std::size_t end = place->block.offset_of(r.data) + r.bytes();
     const std::size_t at = next_difference(place->before(), place->result(), end - r.bytes(), end);
-    return at < end ? spot{place, at} : spot{};
+    return at < end ? location{place, at} : location{};
   }
 
   // Nested data is walked only if some block was both changed and held as const.
@@ -122,13 +122,14 @@ class launch_checker {
     for (const footprint& place : runs_.footprints) possible |= place.changed() && place.read_only;
     for (const region_map::region& r : direct.regions())
       possible |= r.read_only && first_change_in(r);
-    return !possible || find_const_breach();
+    return !possible || const_data_is_intact();
   }
 
-  FERRY_DETAIL_RARE bool find_const_breach() {
+  FERRY_DETAIL_RARE bool const_data_is_intact() {
     const region_map map = whole_map();
     for (const region_map::region& r : map.regions()) {
-      const spot written = r.read_only && r.held == holding::viewed ? first_change_in(r) : spot{};
+      const location written =
+          r.read_only && r.held == holding::viewed ? first_change_in(r) : location{};
       if (!written) continue;
       report_at(written, {name_memory(map, written.address()), " is written while ",
                           map.name(r, written.address()), " holds it as const"});
@@ -142,8 +143,9 @@ class launch_checker {
     return runs_.run(how);
   }
 
-  // With `untyped`, among the bytes that only raw pointers reach. Those may be padding.
-  [[gnu::noinline]] spot first_disagreement(bool untyped = false) const {
+  // Finds a byte that differs from the first run. `untyped` searches only the blocks that raw
+  // pointers alone reach, where the byte may be padding.
+  [[gnu::noinline]] location first_disagreement(bool untyped = false) const {
     for (const footprint& place : runs_.footprints) {
       if (place.typed == untyped) continue;
       for (std::size_t at = 0; (at = place.next_disagreement(at)) < place.block.bytes; ++at) {
@@ -164,23 +166,23 @@ class launch_checker {
 
     if (!run_again(other)) return report_other_run();
     for (footprint& place : runs_.footprints) place.find_unset();
-    if (const spot result = first_disagreement()) {
+    if (const location result = first_disagreement()) {
       return runs_.resets_stack ? explain(result, other) : start_again_with_a_reset_stack();
     }
     const bool saw_unset = runs_.log.saw_unset;
     look_for_unset_input();
-    // A comparison may come out the same for two poisons, but hardly for zero and a large one too.
+    // A comparison may give the same answer for two poisons, so zero and a large one are tried too.
     for (const int poison : {0x00, 0x7f}) {
       if (!saw_unset || !diagnostic_.empty()) return;
       plan again;
       again.poison = poison;
       if (!run_again(again)) return report_other_run();
-      if (const spot result = first_disagreement()) return blame_unset(result, again);
+      if (const location result = first_disagreement()) return blame_unset(result, again);
     }
   }
 
   // An item that stores a partly filled struct copies what the item before left on the stack. That
-  // is no fault, but to compute with such a value is one.
+  // is no fault, but computing with such a value is, so these runs control what the stack holds.
   FERRY_DETAIL_RARE void start_again_with_a_reset_stack() {
     runs_.resets_stack = true;
     if (!run_again({})) return report_other_run();
@@ -188,7 +190,7 @@ class launch_checker {
     compare_with_other_runs();
     if (!diagnostic_.empty()) return;
     plan filled;
-    filled.on_stack = 0x41;  // as any type of number, one that shows in a sum
+    filled.on_stack = 0x41;  // read as any type of number, this is large enough to show in a sum
     if (!run_again(filled)) return report_run(". This depends on a variable that was never set");
     for (const footprint& place : runs_.footprints) {
       for (std::size_t at = 0; (at = place.next_disagreement(at)) < place.block.bytes; ++at) {
@@ -199,7 +201,7 @@ class launch_checker {
     }
   }
 
-  FERRY_DETAIL_RARE void blame_variable(spot result) {
+  FERRY_DETAIL_RARE void blame_variable(location result) {
     report_at(result, {name_memory(whole_map(), result.address()),
                        " depends on a variable that was never set, a global one, or what another "
                        "item writes beside the elements that this one indexes"});
@@ -211,8 +213,8 @@ class launch_checker {
                    : ". This depends on the order of the items, or on memory that was never set");
   }
 
-  // The algorithms' jobs have raw pointers, so a difference may be in padding. It is not if a plain
-  // repetition has none, and an array that nothing has ever written makes one.
+  // The algorithms' jobs have raw pointers, so a difference may be in padding. It is real if a
+  // plain rerun shows none, and another poison in the arrays that were never written makes one.
   FERRY_DETAIL_RARE void look_for_unset_input() {
     bool any = false;
     bool untyped = false;
@@ -231,28 +233,28 @@ class launch_checker {
     }
   }
 
-  bool disagrees(spot result, const plan& how) {
+  bool disagrees(location result, const plan& how) {
     return !run_again(how) || result.place->next_disagreement(result.offset) == result.offset;
   }
 
-  FERRY_DETAIL_RARE void explain(spot result, plan how) {
+  FERRY_DETAIL_RARE void explain(location result, plan how) {
     plan backward;
-    backward.reverse = backward.finds_clashes = true;
+    backward.reverse = backward.finds_hazards = true;
     if (!how.reverse || !disagrees(result, backward)) return blame_unset(result, how);
-    if (!runs_.log.items_may_meet && !has_raw_pointers_) return blame_variable(result);
+    if (!runs_.log.items_may_overlap && !has_raw_pointers_) return blame_variable(result);
     const region_map map = whole_map();
-    const write_log::clash& clash = runs_.log.first_clash;
-    const std::string cause = clash.address == nullptr
+    const write_log::read_hazard& hazard = runs_.log.first_hazard;
+    const std::string cause = hazard.address == nullptr
                                   ? std::string()
-                                  : join({": ", describe_writer(work_, clash.reader), " reads ",
-                                          name_memory(map, clash.address), ", which ",
-                                          describe_writer(work_, clash.writer), " writes"});
+                                  : join({": ", describe_writer(work_, hazard.reader), " reads ",
+                                          name_memory(map, hazard.address), ", which ",
+                                          describe_writer(work_, hazard.writer), " writes"});
     report_at(result,
               {name_memory(map, result.address()), " depends on the order of the items", cause});
   }
 
   // Bisects for the first byte whose poison changes the result.
-  FERRY_DETAIL_RARE void blame_unset(spot result, plan how) {
+  FERRY_DETAIL_RARE void blame_unset(location result, plan how) {
     how.finds_races = false;
     std::size_t harmless = 0;
     std::size_t harmful = 0;

@@ -1,5 +1,5 @@
-// The faults that wait to be thrown. Each goes to the first thread that waits, and also to the
-// thread whose work it was.
+// The faults that have yet to be thrown. Each goes to the first thread that waits, and also to the
+// thread that queued the failed work.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +28,7 @@ class pending_faults {
     return earlier != nullptr;
   }
 
-  // What this thread is to throw, or an empty string.
+  // Returns the message that this thread must throw, or an empty string.
   FERRY_DETAIL_RARE std::string take() {
     std::string text = first_not_thrown();
     for (entry& each : entries_) each.thrown = true;
@@ -51,7 +51,7 @@ class pending_faults {
   struct entry {
     std::uint64_t thread;
     std::string text;
-    bool thrown = false;  // by another thread
+    bool thrown = false;  // true once another thread has thrown it
   };
 
   entry* find(std::uint64_t thread) const {

@@ -20,7 +20,7 @@ class queue {
  public:
   static constexpr const char* process_name = "checked queue";
 
-  // The thread that runs a kernel holds the lock already.
+  // A call from a kernel is a fault. It would also deadlock, as that thread holds the lock.
   FERRY_DETAIL_RARE static queue& instance() {
     if (runner* const running = current_runner()) {
       running->fail({fault::kind::stated,
@@ -102,10 +102,10 @@ class queue {
     memory_.forget_freed();
   }
 
-  // Takes the launch over. The captures are judged now, while what they point at is still there.
+  // Takes ownership of `work`. Captures are checked now, while what they point at still exists.
   FERRY_DETAIL_RARE void submit(launch* work, const capture_list& captures) noexcept {
     const std::lock_guard lock(mutex_);
-    work->captures_host_memory = checked::reach_host_memory(captures, memory_);
+    work->captures_host_memory = checked::points_to_host(captures, memory_);
     try {
       growable<argument> arguments;
       work->list_arguments(arguments, nullptr);
@@ -119,40 +119,40 @@ class queue {
     add({work, nullptr, nullptr, 0, {}}, work->job_bytes);
   }
 
-  FERRY_DETAIL_RARE bool reach_host_memory(const capture_list& captures) {
+  FERRY_DETAIL_RARE bool points_to_host(const capture_list& captures) {
     const std::lock_guard lock(mutex_);
-    return checked::reach_host_memory(captures, memory_);
+    return checked::points_to_host(captures, memory_);
   }
 
  private:
-  // A launch, else a copy, else the release of `to`.
+  // A task is a launch if it has `work`, a copy if it has `from`, and else the release of `to`.
   struct task {
     launch* work;  // deleted when it has run
     void* to;
     const void* from;
     std::size_t bytes;
     host_buffer staged;
-    std::uint64_t thread = 0;  // that asked for it
+    std::uint64_t thread = 0;  // the thread that queued the task
   };
 
   static constexpr std::size_t most_tasks = 256;
   static constexpr std::size_t most_held_bytes = std::size_t{64} << 20;
   static constexpr std::size_t most_staged_bytes = std::size_t{1} << 20;
 
-  // It never allocates, since the room is reserved.
+  // Never allocates, since the constructor reserved room for `most_tasks`.
   FERRY_DETAIL_RARE void add(task next, std::size_t held_bytes) noexcept {
     tasks_.push_reserved(std::move(next)).thread = thread_number();
     held_bytes_ += held_bytes;
     if (tasks_.size() == most_tasks || held_bytes_ > most_held_bytes) drain();
   }
 
-  // As on the CPU, a thread's launches behind its failed one never run. Its transfers do.
+  // Runs all tasks. As on the CPU, a thread's launches after a fault are skipped, but not copies.
   FERRY_DETAIL_RARE void drain() noexcept {
     for (const task& next : tasks_) {
       try {
         if (next.work != nullptr) {
           if (!faults_.stops_launch_of(next.thread))
-            faults_.add(next.thread, launch_checker(*next.work, memory_).carry_out());
+            faults_.add(next.thread, launch_checker(*next.work, memory_).check());
         } else if (next.from != nullptr) {
           transfer(next.to, next.from, next.bytes, next.thread);
         } else {
@@ -173,7 +173,7 @@ class queue {
     if (exhausted) throw out_of_memory("the host has too little memory to check a launch");
   }
 
-  // Either end may be the host's. A copy of unset bytes is unset.
+  // Copies bytes, of which either end may be host memory. A copy of unset bytes is unset.
   FERRY_DETAIL_RARE void transfer(void* to, const void* from, std::size_t bytes,
                                   std::uint64_t thread) {
     allocation* const target = memory_.around(to);
@@ -190,7 +190,7 @@ class queue {
                          all_set ? nullptr : &source->unset[source->offset_of(from)]);
   }
 
-  // A program that never waits would otherwise pass with its kernels unrun.
+  // Runs what is still queued, or a program that never waits would pass with its kernels unrun.
   FERRY_DETAIL_RARE void finish_at_exit() {
     if (current_runner() != nullptr) return name_fatal_kernel(current_runner()->work.name);
     const std::unique_lock lock(mutex_, std::try_to_lock);

@@ -11,7 +11,7 @@ namespace ferry::detail::checked {
 // Follows the parts of one object down to an address.
 class path_finder final : part_visitor {
  public:
-  // Such as ".position.x". It ends at a view.
+  // Returns a path such as ".position.x". The path does not continue into a view's elements.
   FERRY_DETAIL_RARE static std::string find(const void* object, const type_descriptor& type,
                                             const void* address) {
     path_finder finder(address);
@@ -54,7 +54,7 @@ class region_map final : part_visitor {
   struct region : element_range {
     const void* holder;  // the view; null for an argument
     std::size_t parent;  // the region in which the view lies
-    int number;          // of the argument
+    int number;          // the argument's number
     static constexpr int most_extents = 8;
     index_t extents[most_extents] = {};
 
@@ -63,12 +63,12 @@ class region_map final : part_visitor {
     }
   };
 
-  // Unless it is `deep` it stops at the views that the arguments hold directly.
+  // Without `deep`, the map stops at the views that the arguments hold directly.
   FERRY_DETAIL_RARE region_map(const growable<argument>& arguments, heap& memory, bool deep) {
     for (const argument& root : arguments) {
       regions_.push_back({{root.address(), root.type}, nullptr, 0, root.number});
     }
-    address_map<address_map<bool>> opened;  // by their start, then by their size and constness
+    address_map<address_map<bool>> opened;  // regions seen, by start, then by size and constness
     for (; current_ < (deep ? regions_.size() : arguments.size()); ++current_) {
       region next = regions_[current_];
       if (!next.element->refers || next.bytes() == 0) continue;
@@ -92,7 +92,7 @@ class region_map final : part_visitor {
     }
   }
 
-  growable<const void*> raw_pointers;  // the raw pointers in images
+  growable<const void*> raw_pointers;  // the address of each raw pointer in an object image
 
   const growable<region>& regions() const { return regions_; }
 
@@ -104,7 +104,7 @@ class region_map final : part_visitor {
     return name(within, path_in(within, address));
   }
 
-  // The same in whichever region has it, a writable one if there is a choice. Empty if none has.
+  // Names an address in whichever region has it, preferring a writable one. Empty if none has it.
   FERRY_DETAIL_RARE std::string name_at(const void* address) const {
     const region* best = nullptr;
     for (const region& r : regions_) {
@@ -151,7 +151,7 @@ class region_map final : part_visitor {
   }
 
   FERRY_DETAIL_RARE std::string name(const region& last, std::string path) const {
-    constexpr std::size_t longest = 240;  // a list may be a million links long
+    constexpr std::size_t longest = 240;  // a linked list may have a million nodes
     const region* r = &last;
     for (; r->holder != nullptr && path.size() < longest; r = &regions_[r->parent]) {
       path = join({path_in(regions_[r->parent], r->holder), path});

@@ -1,4 +1,4 @@
-// Runs a launch once, item by item, and hears of everything that the kernel does meanwhile.
+// Runs a launch once, item by item, and receives the kernel's accesses, atomics and faults.
 #pragma once
 
 #include <csetjmp>
@@ -20,17 +20,17 @@ inline runner* current_runner() { return this_thread().hooks.runner; }
 
 // How one run differs from the others.
 struct plan {
-  // Small numbers, which a float addition changes, and another in each allocation, so that a copy
-  // from one unset array to another shows.
+  // As `poison`, this gives each allocation its own small number: small so that a float addition
+  // changes it, and its own so that a copy from one unset array to another shows.
   static constexpr int varied = -1;
 
   bool reverse = false;
   int poison = unset_poison;
-  std::size_t poison_limit = SIZE_MAX;  // over the footprints, end to end
+  std::size_t poison_limit = SIZE_MAX;  // bytes to poison, over all footprints end to end
   bool only_never_written = false;      // the other footprints keep the usual poison
   bool finds_races = false;
-  bool finds_clashes = false;
-  byte on_stack = 0;  // what a variable that is never set holds, if `resets_stack`
+  bool finds_hazards = false;
+  byte on_stack = 0;  // what an unset variable holds, with runner::resets_stack
 };
 
 class runner {
@@ -46,7 +46,7 @@ class runner {
   runner& operator=(const runner&) = delete;
   FERRY_DETAIL_RARE ~runner() {
     if (local_ != nullptr) memory_.release(local_);
-    tell(image_watch::end);
+    notify(image_watch::end);
   }
 
   std::byte* local_memory() const { return static_cast<std::byte*>(local_); }
@@ -55,9 +55,9 @@ class runner {
   FERRY_DETAIL_RARE bool run(const plan& how) {
     plan_ = how;
     log.finds_races = how.finds_races;
-    log.finds_clashes = how.finds_clashes;
+    log.finds_hazards = how.finds_hazards;
     log.saw_unset = false;
-    log.items_may_meet = false;
+    log.items_may_overlap = false;
     poisoned_bytes_ = 0;
     poisoned_blocks_ = 0;
     for (footprint& place : footprints) poison(place);
@@ -80,26 +80,26 @@ class runner {
     return added;
   }
 
-  // Null if the launch has not reached those bytes' block.
+  // Returns null if the launch has not reached the block that holds those bytes.
   [[gnu::noinline]] footprint* footprint_at(const void* address, std::size_t bytes) const {
     footprint* const* found = by_address_.at_or_before(to_uintptr(address));
     return found != nullptr && (*found)->block.holds(address, bytes) ? *found : nullptr;
   }
 
-  // What follows is called by the running kernel. `key` is the start of the view.
+  // The running kernel calls the functions from here on. `key` is the start of the view.
 
   void read(const void* key, const void* address, std::size_t bytes) {
-    shortcut& cached = readable_[slot_of(key)];
+    cached_block& cached = readable_[slot_of(key)];
     if (!cached.holds(address, bytes) && !find(cached, address, bytes, false)) return;
     if (cached.unset != nullptr)
       log.saw_unset |= cached.unset[to_uintptr(address) - cached.first] != 0;
   }
 
   void may_write(const void* key, void* address, std::size_t bytes, const type_descriptor& type) {
-    shortcut& cached = writable_[slot_of(key)];
+    cached_block& cached = writable_[slot_of(key)];
     if (!cached.holds(address, bytes) && !find(cached, address, bytes, true)) return;
     if (!type.dense) cached.place->padded = true;
-    log.items_may_meet |= bytes > largest_noted_;
+    log.items_may_overlap |= bytes > largest_noted_;
     if (bytes > largest_noted_) return;
     if (log.note(*cached.place, static_cast<byte*>(address), bytes, type) && !log.settle()) leave();
   }
@@ -111,13 +111,13 @@ class runner {
     }
   }
 
-  // By longjmp, because an exception could not leave a user's noexcept function.
+  // Leaves the kernel by longjmp, because an exception could not leave a user's noexcept function.
   [[noreturn]] FERRY_DETAIL_RARE void fail(const fault& what) {
     log.found = what;
     leave();
   }
 
-  // A crash_trap's handler.
+  // The handler that crash_trap calls.
   FERRY_DETAIL_RARE static void on_crash(int signal, const void* address) {
     runner* const self = current_runner();
     if (self == nullptr) return;
@@ -126,7 +126,7 @@ class runner {
     self->fail(self->fault_for(signal, address));
   }
 
-  // The frames from here up belong to the kernel, and nothing but its items runs below.
+  // The frames above this one belong to the group's kernel, and only its items run below.
   [[gnu::noinline]] void for_each_item(void (*call)(const void*, index_t), const void* context) {
     run_items(call, context, __builtin_frame_address(0));
     __asm__ __volatile__("" ::: "memory");  // a tail call would reuse this frame
@@ -140,19 +140,19 @@ class runner {
   }
 
   const launch& work;
-  image_watch* watch = nullptr;  // its own
+  image_watch* watch = nullptr;  // owned by the runner
   footprint_list footprints;
   write_log log;
-  lent_memory item_memory;    // for per_item values
-  bool resets_stack = false;  // before each item, which is slow
+  lent_memory item_memory;    // holds the per_item values
+  bool resets_stack = false;  // fill the stack before each item, which is slow
   bool used_atomics = false;
-  const char* overflow = nullptr;  // the first container that was full
+  const char* overflow = nullptr;  // the message of the first container that was full
   index_t unit = 0;
-  index_t rank = -1;  // of the running item of a group
+  index_t rank = -1;  // the running item's rank in its group, or -1
 
  private:
-  // The allocation that a view led to the last time.
-  struct shortcut {
+  // Caches the allocation that a view last led to.
+  struct cached_block {
     std::uintptr_t first;
     std::size_t bytes;
     const byte* unset;
@@ -209,7 +209,9 @@ class runner {
     return added;
   }
 
-  bool tell(image_watch::event what) const { return watch == nullptr || watch->tell(*watch, what); }
+  bool notify(image_watch::event what) const {
+    return watch == nullptr || watch->notify(*watch, what);
+  }
 
   [[noreturn]] void leave() { std::longjmp(exit_, 1); }
 
@@ -221,8 +223,8 @@ class runner {
     poisoned_bytes_ += place.block.bytes;
   }
 
-  // Returns false for a view of the kernel's own variables, which needs no watching.
-  [[gnu::noinline]] bool find(shortcut& cached, const void* address, std::size_t bytes,
+  // Fills `cached`. Returns false for a view of the kernel's own variables, which is not watched.
+  [[gnu::noinline]] bool find(cached_block& cached, const void* address, std::size_t bytes,
                               bool writes) {
     if (const char* objection = memory_.objection(address, bytes)) {
       if (is_private(address)) return false;
@@ -243,30 +245,30 @@ class runner {
 
   [[gnu::noinline]] bool run_until_fault() {
     if (setjmp(exit_) != 0) {
-      if (std::exchange(crashed_, false)) tell(image_watch::crash);
+      if (std::exchange(crashed_, false)) notify(image_watch::crash);
       return false;
     }
     unit = -1;
     fill_stack(0);
-    if (!tell(image_watch::start_run)) return false;
+    if (!notify(image_watch::start_run)) return false;
     run_units();
-    return tell(image_watch::end_run);
+    return notify(image_watch::end_run);
   }
 
   [[gnu::noinline]] void run_units() {
     stack_.top = __builtin_frame_address(0);
     rank = -1;
     const bool groups = work.has_groups();
-    // With no counter of its own, what the kernel finds in registers does not depend on the order.
+    // The counter is a member, so what the kernel finds in registers does not depend on the order.
     for (unit = plan_.reverse ? work.units - 1 : 0; unit >= 0 && unit < work.units;
          unit += plan_.reverse ? -1 : 1) {
       log.start_unit(unit, work.group_size);
       if (groups) log.start_item(-1);
       if (local_ != nullptr) (*footprints.begin()).start_group();
       if (resets_stack) fill_stack(plan_.on_stack);
-      if (!groups) tell(image_watch::start_item);
+      if (!groups) notify(image_watch::start_item);
       work.run(unit, local_memory());
-      if (!groups && !tell(image_watch::end_item)) leave();
+      if (!groups && !notify(image_watch::end_item)) leave();
       if (!log.settle()) leave();
     }
   }
@@ -280,9 +282,9 @@ class runner {
          rank += plan_.reverse ? -1 : 1) {
       log.start_item(rank);
       if (resets_stack) fill_stack(plan_.on_stack);
-      tell(image_watch::start_item);
+      notify(image_watch::start_item);
       call(context, rank);
-      if (!tell(image_watch::end_item)) leave();
+      if (!notify(image_watch::end_item)) leave();
       if (!log.settle()) leave();
     }
     rank = -1;
@@ -295,14 +297,14 @@ class runner {
 
   heap& memory_;
   void* local_ = nullptr;
-  std::size_t largest_noted_ = 0;  // comparing more than this after each item would take too long
+  std::size_t largest_noted_ = 0;  // comparing more bytes after each item would take too long
   plan plan_;
   int runs_ = 0;
   bool crashed_ = false;
   std::size_t poisoned_bytes_ = 0;
   int poisoned_blocks_ = 0;
-  shortcut readable_[1 << slot_bits] = {};
-  shortcut writable_[1 << slot_bits] = {};
+  cached_block readable_[1 << slot_bits] = {};
+  cached_block writable_[1 << slot_bits] = {};
   stack_guard stack_;
   address_map<footprint*> by_address_;
   std::string thrown_;

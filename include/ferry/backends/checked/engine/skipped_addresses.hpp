@@ -1,5 +1,5 @@
-// The host's addresses in a skipped field of an image. Each gets its upper bits set, so that sizes
-// and comparisons keep their values, and a kernel that follows one crashes and is reported.
+// Marks the host addresses in an object image's skipped fields. Each gets its upper bits set, so
+// that sizes and comparisons keep their values, and a kernel that follows one is caught crashing.
 #pragma once
 
 #include <sys/mman.h>

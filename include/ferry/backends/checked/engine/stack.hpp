@@ -29,8 +29,8 @@ class stack_guard {
   }
 
  private:
-  // The frames have a sanitizer's forbidden zones in them. Volatile keeps this from becoming a call
-  // of memcpy, which the sanitizer would check.
+  // Saves the frames, and returns true if they changed. They contain a sanitizer's redzones, so
+  // `volatile` keeps the loop from becoming a call of memcpy, which the sanitizer would check.
   [[gnu::noinline, gnu::no_sanitize_address]] bool exchange(const void* bottom) {
     const auto* frames = static_cast<const volatile std::uintptr_t*>(bottom);
     std::uintptr_t differences = 0;
@@ -45,8 +45,8 @@ class stack_guard {
   growable<std::uintptr_t> words_;
 };
 
-// A kernel copies what earlier calls left on the stack into the padding of its results, and into
-// the fields that it does not set.
+// Overwrites the unused stack. A kernel copies what earlier calls left there into the padding of
+// its results, and into the fields that it does not set.
 [[gnu::noinline, gnu::no_sanitize_address]] inline void fill_stack(byte value) {
   [[maybe_unused]] volatile std::uint64_t below[1024];
   for (volatile std::uint64_t& word : below) word = value * 0x0101010101010101U;

@@ -43,19 +43,19 @@ class value_mask final : part_visitor {
 
 class write_log {
  public:
-  // An item that reached a number which another one writes. That may have been to take its address,
-  // so it is no fault, but it explains one.
-  struct clash {
+  // One item reached a number that another writes. It may only have taken the address, so this is
+  // no fault in itself, but it explains a result that depends on the order.
+  struct read_hazard {
     const void* address = nullptr;
     std::uint32_t reader = 0;
     std::uint32_t writer = 0;
   };
 
   bool finds_races = true;
-  bool finds_clashes = false;
-  bool saw_unset = false;       // an item reached unset bytes and left them so
-  bool items_may_meet = false;  // with `finds_clashes`: one reached what another writes
-  clash first_clash;
+  bool finds_hazards = false;
+  bool saw_unset = false;          // an item reached unset bytes and left them so
+  bool items_may_overlap = false;  // with `finds_hazards`: an item reached what another writes
+  read_hazard first_hazard;
   fault found;
 
   void start_unit(index_t unit, index_t group_size) {
@@ -72,7 +72,7 @@ class write_log {
     writer_ = rank < 0 ? 0 : first_in_group_ + static_cast<std::uint32_t>(rank);
   }
 
-  // Returns true if the write_log is so long that it should be settled early.
+  // Saves an element's bytes. Returns true if the log is so long that it should be settled early.
   bool note(footprint& place, byte* address, std::size_t bytes, const type_descriptor& type) {
     if (bytes > sizeof(std::uint64_t)) return note_large(place, address, bytes, type);
     entry& next = new_entry();
@@ -80,11 +80,11 @@ class write_log {
     return count_ > most_entries;
   }
 
-  // These three return false after a fault.
+  // Records the writes to the noted elements. This and the next two return false after a fault.
   bool settle() {
     for (std::size_t i = 0; i < count_; ++i) {
       entry& e = entries_[i];
-      if (finds_clashes) look_for_clash(e);
+      if (finds_hazards) look_for_hazard(e);
       const bool small = e.bytes <= sizeof(std::uint64_t);
       if (small ? load(e.address, e.bytes) == e.saved
                 : std::memcmp(e.address, &large_[e.saved], e.bytes) == 0) {
@@ -114,7 +114,7 @@ class write_log {
       if (writer_ == 0 || (plain && finds_races && is_unordered(place, last))) {
         return refuse(place, at, last);
       }
-      last = {writer_, phase_ | mark::atomic | (last.state & mark::loose)};
+      last = {writer_, phase_ | mark::atomic | (last.state & mark::maybe_padding)};
     }
     return true;
   }
@@ -180,7 +180,7 @@ class write_log {
     count_ = held_;
   }
 
-  // True if nothing orders that write and the running item. Each group has its own local memory.
+  // True if no barrier orders the write `last` and the running item. Local memory is per group.
   bool is_unordered(const footprint& place, mark last) const {
     if (last.writer == 0 || last.writer == writer_) return false;
     return last.writer - first_in_group_ < group_size_ ? last.phase() == phase_ : !place.local;
@@ -192,17 +192,17 @@ class write_log {
     saw_unset |= place.block.unset[offset] != 0 && *e.address == place.poison_at(offset);
   }
 
-  FERRY_DETAIL_RARE void look_for_clash(const entry& e) {
+  FERRY_DETAIL_RARE void look_for_hazard(const entry& e) {
     const std::size_t offset = e.place->block.offset_of(e.address);
     const bool is_number = e.bytes == e.type->size && e.type->scalar && writer_ != 0;
-    for (std::size_t at = offset; at < offset + e.bytes && first_clash.address == nullptr; ++at) {
+    for (std::size_t at = offset; at < offset + e.bytes && first_hazard.address == nullptr; ++at) {
       const mark last = e.place->mark_of(at);
       if (!is_unordered(*e.place, last)) continue;
-      items_may_meet = true;
+      items_may_overlap = true;
       if (!is_number) return;
-      first_clash = {e.address, writer_, last.writer};
+      first_hazard = {e.address, writer_, last.writer};
     }
-    items_may_meet |= first_clash.address != nullptr;
+    items_may_overlap |= first_hazard.address != nullptr;
   }
 
   // Marks outlast a run. So two items that write the same value are found too, although only the
@@ -227,9 +227,9 @@ class write_log {
         }
         grain = mask_[within];
       }
-      const std::uint32_t loose = grain == 0 ? mark::loose : 0;
-      // A number is stored whole, although only some of its bytes may change. Through data(), the
-      // elements may fairly be used as bytes.
+      const std::uint32_t maybe_padding = grain == 0 ? mark::maybe_padding : 0;
+      // A number is stored whole, although only some of its bytes may change. Elements that were
+      // reached through data() may validly be written as single bytes.
       if (grain == 0 || e.bytes != e.type->size) grain = 1;
       i -= within & (grain - 1);
       for (const std::size_t end = i + grain; i < end; ++i) {
@@ -239,7 +239,7 @@ class write_log {
         if (writer_ == 0 || (finds_races && is_unordered(place, last))) {
           return refuse(place, offset + i, last);
         }
-        last = {writer_, phase_ | (last.state & mark::loose) | loose};
+        last = {writer_, phase_ | (last.state & mark::maybe_padding) | maybe_padding};
       }
     }
     return true;
@@ -255,7 +255,7 @@ class write_log {
 
   growable<entry> entries_;
   std::size_t count_ = 0;
-  std::size_t held_ = 0;  // the first entries, which last as long as the group
+  std::size_t held_ = 0;  // how many leading entries last as long as the group
   growable<byte> large_;
   value_mask mask_;
   std::uint32_t writer_ = 0;

@@ -112,7 +112,7 @@ FERRY_FN inline int __builtin_ctzll(unsigned long long x) noexcept {
 FERRY_FN inline int __builtin_ctzl(unsigned long x) noexcept { return __builtin_ctzll(x); }
 }
 
-// advance, next and prev, and so the binary searches, ask this. "No" is always a right answer.
+// std::advance, next and prev call this, and so the binary searches do. 0 is always a safe answer.
 extern "C" FERRY_FN inline int __builtin_constant_p(...) noexcept { return 0; }
 
 namespace ferry::detail::device_library {
@@ -124,8 +124,8 @@ extern "C" __device__ inline const wchar_t* _Z7wmemchrPKwwm(const wchar_t* text,
 }
 template struct keep<_Z7wmemchrPKwwm>;
 
-// A built-in function that takes any type has one linker symbol for all, its name without the
-// prefix, so no function can stand in for it. A call is refused by the check, or else is a fault.
+// A type-generic built-in has one linker symbol for all types, its name without the prefix, so no
+// function can replace it. ferry-check-cuda.cmake refuses a call, which otherwise is a fault.
 #if !defined(FERRY_DETAIL_CALLS_CHECKED)
 #define FERRY_DETAIL_MISSING(name, advice)                                      \
   extern "C" __device__ inline int name(...) {                                  \
@@ -149,7 +149,7 @@ FERRY_DETAIL_MISSING(fpclassify, )
 #undef FERRY_DETAIL_MISSING
 #endif
 
-// std::sort needs this one, and only for 64 bits.
+// std::sort needs __builtin_clzg, and only for 64 bits.
 extern "C" __device__ inline int clzg(unsigned long x, int bits) {
   if (bits != 64) raise_device_fault("include Ferry before the code that calls <bit>");
   return __clzll(static_cast<long long>(x));
@@ -158,8 +158,8 @@ template struct keep<clzg>;
 
 }  // namespace ferry::detail::device_library
 
-// The library's functions that call those. These are the better match in the code that follows.
-// From version 15 on, <bit> and gcd are among them.
+// Overloads of the library functions that call those built-ins. Code after this header finds them a
+// better match. From libstdc++ 15 on, <bit> and gcd need them too.
 namespace std {
 
 #if _GLIBCXX_RELEASE >= 15

@@ -1,4 +1,4 @@
-// What throws on the host is a fault on the device.
+// Turns the exceptions that libstdc++ throws on the host into faults on the device.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,7 @@ namespace std {
 FERRY_FN inline void __throw_out_of_range(const char* what) {
   ferry::detail::raise_device_fault(what);
 }
-// Its text is a format, for arguments that the device cannot read.
+// The message is fixed, because the device cannot read the arguments of the library's format.
 FERRY_FN inline void __throw_out_of_range_fmt(const char*, ...) {
   ferry::detail::raise_device_fault(
       "a position is out of range in at(), substr() or the like of a standard container");
@@ -27,7 +27,7 @@ FERRY_FN inline void __throw_invalid_argument(const char* what) {
 FERRY_FN inline void __throw_overflow_error(const char* what) {
   ferry::detail::raise_device_fault(what);
 }
-// With _GLIBCXX_ASSERTIONS, which from version 15 is the default without optimisation.
+// _GLIBCXX_ASSERTIONS calls this. From version 15 it is the default without optimisation.
 [[gnu::noreturn]] FERRY_FN inline void __glibcxx_assert_fail(const char*, int, const char*,
                                                              const char* condition) noexcept {
   ferry::detail::raise_device_fault(condition ? condition : "the standard library is misused");
@@ -51,11 +51,11 @@ __device__ inline void _ZSt26__throw_bad_variant_accessb(bool) {
 __device__ inline void _ZSt26__throw_bad_variant_accessPKc(const char* what) {
   raise_device_fault(what);
 }
-// What a failed assertion calls in a constant expression, and so never at run time.
+// A failed assertion calls this in a constant expression, and so never at run time.
 __device__ inline void _ZSt21__glibcxx_assert_failv() {}
 }
 
-// nvcc turns a `throw` in a constexpr function into calls, of which these come first. The item so
+// nvcc turns a `throw` in a constexpr function into calls, of which these come first. So the item
 // ends before the exception is made.
 extern "C" {
 __device__ inline void* __throw_setup(const void*, std::size_t, unsigned) {

@@ -7,7 +7,7 @@
 #include <new>
 
 // NOLINTBEGIN: the names are the compiler's and the library's.
-// These come and go even within one major version.
+// These classes come and go even within one major version of libstdc++, so they are declared here.
 namespace std {
 template <bool, bool, class>
 struct __copy_move;

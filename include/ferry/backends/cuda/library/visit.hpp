@@ -10,7 +10,7 @@
 namespace ferry::detail::device_library {
 
 // For several variants, or more than 11 alternatives, the library calls through a table of host
-// functions. This takes its place, and reaches the same functions by comparing indices.
+// functions. visit_table takes its place, and reaches the same functions by comparing indices.
 template <class Result, class Visitor, class... Variant>
 struct visit_table {
   using entry = std::__detail::__variant::_Multi_array<Result (*)(Visitor, Variant...)>;
