@@ -31,7 +31,7 @@ struct dense {
     return at(elements, std::index_sequence_for<Index...>{}, {static_cast<index_t>(index)...});
   }
 
-  // A matrix's parts. The one that lies across its storage is strided.
+  // A matrix's rows and columns. Those that run across the order of storage are strided.
   constexpr auto row(index_t i) { return line<ColumnMajor>(elements, i); }
   constexpr auto row(index_t i) const { return line<ColumnMajor>(elements, i); }
   constexpr auto col(index_t j) { return line<!ColumnMajor>(elements, j); }
@@ -55,7 +55,7 @@ struct dense {
   }
 };
 
-// Of a view, an array or a tensor.
+// Returns the rank of a view, an array or a tensor.
 template <class T>
 constexpr int rank_of() {
   if constexpr (is_handle<T>) {
@@ -73,7 +73,7 @@ auto with_stored_extents(const Extent& extent, const Make& make) {
   }(std::make_integer_sequence<int, Rank>{});
 }
 
-// Throws unless the strides leave no gaps. One along an extent of 1 is never used.
+// Throws unless the strides leave no gaps. The stride along an extent of 1 is ignored.
 template <int Rank, bool ColumnMajor, class Extent, class Stride>
 void check_no_gaps(const char* what, const Extent& extent, const Stride& stride) {
   for (int d = 0; d < Rank; ++d) {
@@ -91,7 +91,7 @@ void check_no_gaps(const char* what, const Extent& extent, const Stride& stride)
   }
 }
 
-// Row-major storage needs nothing around it.
+// Wraps column-major storage in `dense`. Row-major storage is already indexed in the right order.
 template <int Rank, bool ColumnMajor, class Storage>
 auto as_indexed(Storage elements) {
   if constexpr (ColumnMajor && Rank > 1) {

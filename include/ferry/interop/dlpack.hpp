@@ -1,4 +1,4 @@
-// Arrays to and from DLPack, with their ownership: NumPy, PyTorch, JAX and CuPy exchange it.
+// Exchanges arrays and their ownership through DLPack, as NumPy, PyTorch, JAX and CuPy do.
 #pragma once
 
 #include <dlpack/dlpack.h>
@@ -50,14 +50,13 @@ inline std::string dlpack_text(DLDataType type) {
 }
 
 inline std::string dlpack_text(DLDevice device) {
-  const std::string kind = device.device_type == kDLCUDA ? "cuda"
-                           : device.device_type == kDLROCM
-                               ? "hip"
-                               : "device type " + std::to_string(device.device_type);
-  return device.device_type == kDLCPU ? "cpu" : kind + ":" + std::to_string(device.device_id);
+  if (device.device_type == kDLCPU) return "cpu";
+  if (device.device_type == kDLCUDA) return join({"cuda:", device.device_id});
+  if (device.device_type == kDLROCM) return join({"hip:", device.device_id});
+  return join({"device type ", static_cast<int>(device.device_type), ":", device.device_id});
 }
 
-// Hands a tensor back to its producer, who may reuse the memory at once.
+// Returns a tensor to its producer. It waits first, as the producer may reuse the memory at once.
 template <class Backend>
 struct dlpack_owner {
   Backend backend;
@@ -121,25 +120,24 @@ template <class T, int N = 1, backend_type Backend>
   };
   compare("the DLPack tensor is on ", tensor.device, detail::dlpack_device(backend));
   compare("the DLPack tensor holds ", tensor.dtype, detail::dlpack_type<std::remove_const_t<T>>());
-  if (tensor.ndim != N || tensor.shape == nullptr) {
-    throw shape_mismatch("the DLPack tensor has " + std::to_string(tensor.ndim) +
-                         " dimensions, not " + std::to_string(N));
-  }
+  if (tensor.ndim != N || tensor.shape == nullptr)
+    throw shape_mismatch(
+        detail::join({"the DLPack tensor has ", tensor.ndim, " dimensions, not ", N}));
   auto* data = static_cast<std::byte*>(tensor.data);
   if (data != nullptr) data += tensor.byte_offset;
   if (reinterpret_cast<std::uintptr_t>(data) % alignof(T) != 0) {
     throw error("the DLPack tensor's elements are not aligned");
   }
-  const auto loan = std::make_shared<detail::dlpack_owner<Backend>>(backend);
+  const auto owner = std::make_shared<detail::dlpack_owner<Backend>>(backend);
   const auto extent = [&](int d) { return tensor.shape[d]; };
   auto result = detail::with_stored_extents<N, false>(extent, [&](auto... stored) {
-    return ferry::wrap(backend, std::shared_ptr<T>(loan, reinterpret_cast<T*>(data)), stored...);
+    return ferry::wrap(backend, std::shared_ptr<T>(owner, reinterpret_cast<T*>(data)), stored...);
   });
   if (tensor.strides != nullptr) {
     detail::check_no_gaps<N, false>("the DLPack tensor", extent,
                                     [&](int d) { return tensor.strides[d]; });
   }
-  loan->tensor = managed;
+  owner->tensor = managed;
   return result;
 }
 

@@ -29,7 +29,7 @@ auto borrow_eigen(Dense& x) {
   }
 }
 
-// Row or column k has the entries from offsets[k] to before offsets[k + 1].
+// A sparse matrix's parts. Row or column k has the entries [offsets[k], offsets[k + 1]).
 template <class Values, class Indices, bool RowMajor>
 struct compressed {
   Values values;
@@ -41,10 +41,10 @@ struct compressed {
   FERRY_FN constexpr index_t rows() const { return RowMajor ? outer_size() : inner_size; }
   FERRY_FN constexpr index_t cols() const { return RowMajor ? inner_size : outer_size(); }
 };
-// Beside Eigen's headers, nvcc may fail to tell the last field's name by itself.
+// The fields are listed because, with Eigen included, nvcc may fail to find the last one's name.
 FERRY_STRUCT(compressed, values, indices, offsets, inner_size);
 
-// Eigen takes these arrays on trust, and a kernel or a message may have changed them.
+// Eigen does not check these arrays, and a kernel or a message may have changed them.
 template <class Index, class Parts>
 void check_compressed(const Parts& parts) {
   constexpr index_t largest = Eigen::NumTraits<Index>::highest();
@@ -74,7 +74,7 @@ struct container_traits<T> {
   static constexpr bool is_plain = detail::is_plain<typename T::Scalar>;
 };
 
-/// So is a quaternion.
+/// A quaternion is a value too, and keeps its type and its operations in kernels.
 template <class Scalar, int Options>
 struct container_traits<Eigen::Quaternion<Scalar, Options>> {
   static constexpr bool is_plain = detail::is_plain<Scalar>;

@@ -52,18 +52,17 @@ constexpr bool can_store() {
   }
 }
 
-// Gives use(the file's contents as a view form of T). Only if fields may be missing and are,
-// `encode_target` is called for their values.
+// Returns use(the file's value, in T's wire form). `encode_target` supplies the values of missing
+// fields, and is called only if `KeepsMissing` is set and some are missing.
 template <class T, bool KeepsMissing, class Use, class Encode>
 auto with_contents(const std::filesystem::path& path, const Use& use,
                    [[maybe_unused]] const Encode& encode_target) {
   using form = message::wire_form<T>;
   const auto about = [&](std::string_view cause) {
-    if (cause.starts_with("ferry: ")) cause.remove_prefix(std::string_view("ferry: ").size());
-    return join({"cannot load ", path.string(), ": ", cause});
+    return join({"cannot load ", path.string(), ": ", message::without_prefix(cause)});
   };
   try {
-    const reading contents(path, schema_of<form>(), KeepsMissing);
+    const file_reader contents(path, schema_of<form>(), KeepsMissing);
     [[maybe_unused]] std::optional<missing_fields> kept;
     if constexpr (KeepsMissing) {
       if (contents.lacks_fields()) kept.emplace(contents, encode_target(), defaults_in<T>());
@@ -85,12 +84,12 @@ namespace hdf5 {
 
 /// How `save` writes.
 struct save_settings {
-  /// It waits until the disk has the file, which then also survives a loss of power.
+  /// Makes `save` wait until the disk has the file, which then also survives a loss of power.
   bool durable = false;
 };
 
-/// Waits, and writes `x`, in any form. The new file takes the place of an old one only once it is
-/// whole. Otherwise it throws `error`, and leaves the old one.
+/// Waits for the back ends, and writes `x`, in any form. The new file replaces an old one only once
+/// it is whole. A failure throws `error`, and leaves the old file.
 template <class T>
 void save(const std::filesystem::path& path, const T& x, save_settings settings = {}) {
   using namespace detail;
@@ -125,8 +124,8 @@ template <class T, std::same_as<keep_missing_t>... Option>
   }
 }
 
-/// The same into an existing object of any form, by the rules of `copy`. A const field with another
-/// value than the file's throws `shape_mismatch`. Whatever it throws, `x` is as it was.
+/// Loads into an existing object of any form, by the rules of `copy`. A const field with another
+/// value than the file's throws `shape_mismatch`. After any exception, `x` is unchanged.
 template <class T, std::same_as<keep_missing_t>... Option>
 void load_into(T&& x, const std::filesystem::path& path, [[maybe_unused]] Option... option) {
   using namespace detail;

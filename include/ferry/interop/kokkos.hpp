@@ -11,7 +11,7 @@
 namespace ferry {
 namespace detail {
 
-// The pairs of a memory space and the back end that has the same memory.
+// `backend_for` and `space_for` pair each Kokkos memory space with the back end of that memory.
 inline cpu_backend backend_for(tag<Kokkos::HostSpace>) { return {}; }
 inline Kokkos::HostSpace space_for(const cpu_backend& /*backend*/) { return {}; }
 
@@ -35,9 +35,9 @@ struct starred<T, 0> : tag<T> {};
 
 }  // namespace detail
 
-/// A view is an array on the back end of its memory space, with no copy, and that array keeps it
-/// alive. Kernels index it as Kokkos does, in LayoutLeft too; one of rank 0 has one element. A view
-/// with gaps, as a subview may have, throws `shape_mismatch`.
+/// A Kokkos view acts as an array on the back end of its memory space, with no copy, and the array
+/// keeps it alive. Kernels index it as Kokkos does, in LayoutLeft too; a view of rank 0 has one
+/// element. A view with gaps, as a subview may have, throws `shape_mismatch`.
 template <class Data, class... Property>
 struct container_traits<Kokkos::View<Data, Property...>> {
   using kokkos_view = Kokkos::View<Data, Property...>;

@@ -23,7 +23,7 @@ concept mdspan_like = requires(const T& x) {
   requires T::rank() > 0;
 };
 
-// Each implementation has these layouts in a namespace of its own.
+// Layouts are recognised by name, as each implementation has them in its own namespace.
 template <class T>
 inline constexpr bool has_layout_left =
     type_name<typename T::layout_type>().ends_with("::layout_left");
@@ -80,7 +80,7 @@ FERRY_FN constexpr Mdspan to_mdspan(T&& x) {
 }
 
 #if defined(__cpp_lib_mdspan)
-/// The same as a `std::mdspan`.
+/// The elements of a view, an array or a tensor as a `std::mdspan`.
 template <class T>
 constexpr auto to_mdspan(T&& x) {
   using shape = std::dextents<index_t, detail::rank_of<std::remove_cvref_t<T>>()>;

@@ -34,8 +34,8 @@ void decode_into(T&& to, const packet& message, int rank) {
 
 namespace mpi {
 
-/// Sends `x`, in any form, and blocks as MPI_Send does. A rank or tag that MPI does not have throws
-/// `error`, here and below.
+/// Sends `x`, in any form, and blocks as MPI_Send does. Every function in this header throws
+/// `error` for a rank or a tag that MPI does not have.
 template <class T>
 void send(const T& x, int rank, int tag = 0, MPI_Comm comm = MPI_COMM_WORLD) {
   const detail::message::channel channel(comm);
@@ -61,9 +61,9 @@ template <class T>
   }
 }
 
-/// The same into an existing object of any form, which spans, arrays and selections need. Their
-/// shapes must match, as for `copy`, and so must the values of const fields. Whatever it throws,
-/// `x` is as it was. MPI_PROC_NULL changes nothing.
+/// Receives into an existing object of any form, as spans, arrays and selections require. Their
+/// shapes must match, as for `copy`, and so must the values of const fields. After any exception,
+/// `x` is unchanged. MPI_PROC_NULL changes nothing.
 template <class T>
 void receive_into(T&& x, int rank, int tag = 0, MPI_Comm comm = MPI_COMM_WORLD,
                   MPI_Status* status = MPI_STATUS_IGNORE) {

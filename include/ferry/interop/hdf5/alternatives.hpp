@@ -1,4 +1,4 @@
-// Finds the class or the alternative that a file means, in a list that may since have changed.
+// Matches a file's alternatives or derived classes to the program's list, which may have changed.
 #pragma once
 
 #include <algorithm>
@@ -20,11 +20,11 @@ class stored_alternatives {
 
   std::size_t size() const { return count_; }
 
-  // The place in the program's list of the file's alternative `k`.
+  // Returns the index in the program's list of the file's alternative `k`.
   std::size_t find(std::size_t k) const { return names_.empty() ? by_position(k) : by_name(k); }
 
  private:
-  // A class may have moved to another namespace. One type that is listed twice keeps its order.
+  // A class may have moved to another namespace. A type listed twice is matched in order.
   std::size_t by_name(std::size_t k) const {
     std::vector<std::string> own = own_.alternative_names();
     auto earlier = std::count(names_.begin(), names_.begin() + static_cast<index_t>(k), names_[k]);
@@ -38,23 +38,22 @@ class stored_alternatives {
         std::count_if(names_.begin(), names_.end(), is_namesake) == 1)
       return static_cast<std::size_t>(std::find_if(own.begin(), own.end(), is_namesake) -
                                       own.begin());
-    throw failure{join({group_.path, " holds a ", names_[k],
-                        ", which its type does not list. If that was renamed, edit the attribute ",
-                        alternatives_attribute})};
+    group_.fail({"holds a ", names_[k],
+                 ", which its type does not list. If that was renamed, edit the attribute ",
+                 alternatives_attribute});
   }
 
-  // Without names, a list of another length is trusted only where the fields leave no doubt.
+  // For a file with no names. If the list's length has changed, position k is trusted only if the
+  // stored fields fit no other alternative.
   std::size_t by_position(std::size_t k) const {
-    if (k >= own_.parts.size())
-      throw failure{group_.path + " names an alternative that its type lacks"};
+    if (k >= own_.parts.size()) group_.fail({"names an alternative that its type lacks"});
     if (count_ == own_.parts.size()) return k;
     const object member = open_member(group_, join({k}));
     for (const column* other : own_.parts) {
       if (other == own_.parts[k] || !has_fields_of(member, *other)) continue;
-      throw failure{
-          join({group_.path, " does not name its ", count_, " classes, and its type now has ",
-                own_.parts.size(), ". List their names in its attribute ", alternatives_attribute,
-                ", or load it with the old list and save it again"})};
+      group_.fail({"does not name its ", count_, " classes, and its type now has ",
+                   own_.parts.size(), ". List their names in its attribute ",
+                   alternatives_attribute, ", or load it with the old list and save it again"});
     }
     return k;
   }

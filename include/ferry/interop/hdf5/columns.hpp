@@ -23,19 +23,19 @@ inline constexpr const char* alternatives_attribute = "ferry_alternatives";
 struct column {
   enum kind_type { numbers, raw_pointer, fields, array, optional, variant, range };
 
-  const type_descriptor* type;  // in the form in which it is read
+  const type_descriptor* type;  // of the wire form
   std::size_t number;
   kind_type kind = numbers;
   std::vector<column*> parts{};
-  // Its elements, or a map's values, are in a table that other columns use too. That is so for
-  // shared objects, and where a type holds itself.
+  // The range's elements, or a map's values, lie in a table: a column that several ranges use.
+  // Shared objects and recursive types need one.
   bool uses_table = false;
 
   const type_schema& schema() const { return *type->schema; }
   std::size_t rank() const { return schema().length; }
   bool is_map() const { return schema().kind == type_schema::map; }
   bool is_pointer() const { return schema().kind == type_schema::pointer; }
-  // A soa, which adds nothing to its columns.
+  // True for a soa, which wraps its columns in one field with no name and gets no group for it.
   bool is_unnamed() const {
     return kind == fields && parts.size() == 1 && schema().parts[0].name.empty();
   }
@@ -45,7 +45,7 @@ struct column {
                     type->size);
   }
 
-  // It is stored as bytes, which only the name of its type gives a meaning.
+  // True if the values are stored as bytes, to which only their type's name gives a meaning.
   bool is_opaque() const {
     return kind == numbers && schema().mangled_name != nullptr &&
            schema().underlying == type_schema::opaque;
@@ -68,7 +68,7 @@ struct column {
 
 class column_tree {
  public:
-  // Two types share a table if the format's texts for them are the same.
+  // Two types share a table if the file's format gives them the same `type_text`.
   explicit column_tree(const type_descriptor& type, index_t format = format_version) {
     if (format == 1) identities_ = message::type_identities(format_1::text_of<>);
     fill(add(type));
@@ -135,57 +135,88 @@ class column_tree {
   std::map<std::pair<const void*, bool>, column*> tables_;
 };
 
-// Where the fields or elements of a product lie. A bit-field has no place.
-class part_places final : part_visitor {
- public:
-  struct place {
-    std::size_t offset;
-    const type_descriptor* type;
-    bool is_bit_field;
-  };
+// Calls f(index, address, type) for each direct part of x. A bit-field is passed as a temporary,
+// which is written back if f changes it.
+template <class F>
+void for_each_part(any_value x, const F& f) {
+  struct visitor final : part_visitor {
+    explicit visitor(const F& f) : call(f) {}
+    void part(step /*taken*/, const void* object, const type_descriptor& type) override {
+      call(next++, const_cast<void*>(object), type);
+    }
+    const F& call;
+    std::size_t next = 0;
+  } each(f);
+  if (x.type->open != nullptr) x.type->open(x.object, each);
+}
 
-  part_places(const void* sample, const type_descriptor& type) : sample_(sample), size_(type.size) {
-    if (type.open != nullptr) type.open(sample, *this);
-  }
-
-  std::vector<place> all;
-  bool has_bit_field = false;
-
- private:
-  void part(step /*taken*/, const void* object, const type_descriptor& type) override {
-    const std::size_t offset = to_uintptr(object) - to_uintptr(sample_);
-    all.push_back({offset, &type, offset > size_});
-    has_bit_field = has_bit_field || offset > size_;
-  }
-
-  const void* sample_;
-  std::size_t size_;
+struct part_place {
+  std::size_t offset;  // meaningless for a bit-field
+  const type_descriptor* type;
+  bool is_bit_field;
 };
 
-// Copies one of an object's fields in or out by opening the object, which a bit-field needs.
-class field_access final : part_visitor {
- public:
-  static void get(any_value whole, std::size_t field, void* value) {
-    field_access reader(field, value, nullptr);
-    whole.type->open(whole.object, reader);
-  }
-  static void set(any_value whole, std::size_t field, const void* value) {
-    field_access writer(field, nullptr, value);
-    whole.type->open(whole.object, writer);
-  }
+inline std::vector<part_place> places_of_parts(const void* sample, const type_descriptor& whole) {
+  std::vector<part_place> places;
+  for_each_part({sample, &whole}, [&](std::size_t, void* part, const type_descriptor& type) {
+    const std::size_t offset = to_uintptr(part) - to_uintptr(sample);
+    places.push_back({offset, &type, offset > whole.size});
+  });
+  return places;
+}
 
- private:
-  field_access(std::size_t field, void* out, const void* in) : left_(field), out_(out), in_(in) {}
+// Assigns to field k of x, which may be a bit-field.
+inline void set_field(any_value x, std::size_t k, const void* value) {
+  for_each_part(x, [&](std::size_t i, void* field, const type_descriptor& type) {
+    if (i == k) std::memcpy(field, value, type.size);
+  });
+}
 
-  void part(step /*taken*/, const void* object, const type_descriptor& type) override {
-    if (left_-- != 0) return;
-    if (out_ != nullptr) std::memcpy(out_, object, type.size);
-    if (in_ != nullptr) std::memcpy(const_cast<void*>(object), in_, type.size);
+// The objects that the reader fills from one column: evenly spaced, or listed one by one.
+struct targets {
+  std::byte* first = nullptr;
+  std::size_t stride = 0;
+  std::size_t count = 0;
+  std::vector<std::byte*> listed{};
+
+  std::byte* operator[](std::size_t i) const {
+    return listed.empty() ? first + i * stride : listed[i];
   }
+  void push_back(std::byte* object) { listed.push_back(object), ++count; }
 
-  std::size_t left_;
-  void* out_;
-  const void* in_;
+  targets shifted(std::size_t offset) const {
+    targets parts = *this;
+    if (first != nullptr) parts.first += offset;
+    for (std::byte*& part : parts.listed) part += offset;
+    return parts;
+  }
 };
+
+// Returns the first `rank` extents of a dataset or a group. A group that another program wrote may
+// not state its shape, which is then taken from one of its members.
+inline shape leading_extents(const object& from, const column& own, std::size_t rank) {
+  shape found;
+  if (is_dataset(from)) {
+    found = shape_of_space(object(H5Dget_space(from), from.path));
+  } else if (const auto stated = read_numbers(from, "shape")) {
+    found = *stated;
+  } else if (own.is_unnamed() || own.kind == column::array) {
+    return leading_extents(from, *own.parts[0], rank);
+  } else if (own.kind == column::fields && !own.parts.empty()) {
+    return leading_extents(open_member(from, own.part_name(0)), *own.parts[0], rank);
+  } else if (own.kind == column::range && rank == 1) {
+    found = {leading_extents(open_member(from, "offsets"), own, 1)[0] - 1};
+  } else {
+    from.fail({own.kind == column::numbers ? "is a group, and should be a dataset"
+                                           : "lacks the attribute shape"});
+  }
+  if (found.size() < rank) {
+    from.fail({"has ", shape_in_words(found), ", and should have ", rank,
+               rank == 1 ? " dimension" : " dimensions"});
+  }
+  found.resize(rank);
+  count_in(from, found);
+  return found;
+}
 
 }  // namespace ferry::detail::checkpoint

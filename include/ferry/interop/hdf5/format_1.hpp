@@ -1,5 +1,5 @@
-// A file of format 1 with raw pointers has one hash of its whole type, as the compiler that wrote
-// it spelled that type.
+// Recognises the type in a file of format 1. Such a file, if it has raw pointers, stores a hash of
+// the type as its compiler spelled it, so the spelling of each compiler is tried.
 #pragma once
 
 #include <ferry/interop/hdf5/library.hpp>

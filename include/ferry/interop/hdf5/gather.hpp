@@ -1,18 +1,17 @@
-// Sorts any form of a value into columns, before a file is touched.
+// The first step of saving: sorts any form of a value into columns, before a file is touched.
 #pragma once
 
 #include <cstring>
 #include <deque>
 #include <ferry/interop/hdf5/pointers.hpp>
-#include <ferry/interop/message/pointer_places.hpp>
-#include <ferry/memory/inspect/regions.hpp>
+#include <ferry/interop/message/writer_base.hpp>
 #include <span>
 #include <vector>
 
 namespace ferry::detail::checkpoint {
 
-// A column that is one long array is written from where it lies.
-class gathered_bytes {
+// The bytes of a dataset. One long array is borrowed and not copied, unless more is appended.
+class byte_buffer {
  public:
   void append(const std::byte* first, std::size_t bytes) {
     if (size_ == 0 && bytes >= std::size_t{1} << 16) {
@@ -29,15 +28,15 @@ class gathered_bytes {
   }
 
   std::byte* extend(std::size_t bytes) {
-    if (size_ + bytes > room_) reserve(size_ + bytes);
+    if (size_ + bytes > capacity_) reserve(size_ + bytes);
     return own_.data() + std::exchange(size_, size_ + bytes);
   }
 
   [[gnu::noinline]] void reserve(std::size_t bytes) {
-    if (bytes <= room_) return;
-    host_buffer larger(std::max(bytes, 2 * room_));
+    const std::size_t capacity = std::max(bytes, 2 * capacity_);
+    host_buffer larger(capacity);
     if (size_ > 0) std::memcpy(larger.data(), data(), size_);
-    room_ = std::max(bytes, 2 * room_);
+    capacity_ = capacity;
     own_ = std::move(larger);
     borrowed_ = nullptr;
   }
@@ -49,26 +48,27 @@ class gathered_bytes {
   const std::byte* borrowed_ = nullptr;
   host_buffer own_;
   std::size_t size_ = 0;
-  std::size_t room_ = 0;
+  std::size_t capacity_ = 0;
 };
 
-struct gathered {
+struct column_data {
   index_t count = 0;
-  index_t promised = 0;   // in a table: its elements, with those that are still to come
-  index_t elements = 0;   // of all its ranges
-  gathered_bytes values;  // numbers, flags, alternatives, raw pointers or offsets
-  gathered_bytes shapes;
-  gathered_bytes places;   // in a table
-  index_t value_size = 0;  // on the host, if a raw pointer leads here
+  index_t reserved = 0;    // in a table: `count`, plus the elements that are still waiting
+  index_t elements = 0;    // the total length of the column's ranges
+  byte_buffer values;      // numbers, flags, alternatives, raw pointers or offsets
+  byte_buffer shapes;      // of the ranges, if they have more than one dimension
+  byte_buffer places;      // where each range starts in its table
+  index_t value_size = 0;  // one value's size on the host, if a raw pointer leads here
 };
 
-class gathering {
+// Walks a value in its constructor, and holds the data of each column.
+class gatherer {
  public:
-  gathering(const column_tree& tree, any_value x)
+  gatherer(const column_tree& tree, any_value x)
       : columns(tree.size()),
         has_raw_pointers_((x.type->facts & fact::has_raw_pointer) != 0),
         places_(x, copies_) {
-    visitor{*this, {&copies_}}.add(tree.root(), x.object, *x.type);
+    visitor(*this).add(tree.root(), x.object, *x.type);
     for (; !waiting_.empty(); waiting_.pop_front()) {
       auto [from, table, all, count] = waiting_.front();
       from.add_all(*table, all, count);
@@ -80,15 +80,15 @@ class gathering {
     }
   }
 
-  std::vector<gathered> columns;  // by their numbers
+  std::vector<column_data> columns;  // by column number
 
  private:
-  class visitor final : public part_visitor {
+  class visitor final : public message::writer_base {
    public:
-    visitor(gathering& all, host_copy_cursor source) : all_(&all), source_(source) {}
+    explicit visitor(gatherer& all) : writer_base(all.work_, {&all.copies_}), all_(&all) {}
 
     void add(const column& to, const void* object, const type_descriptor& type) const {
-      gathered& own = all_->columns[to.number];
+      column_data& own = all_->columns[to.number];
       const type_schema& schema = *type.schema;
       visitor inner = *this;
       inner.column_ = &to;
@@ -122,42 +122,28 @@ class gathering {
     }
 
     void choice(std::size_t index) override {
-      gathered_bytes& values = all_->columns[column_->number].values;
+      byte_buffer& values = all_->columns[column_->number].values;
       if (column_->kind == column::optional) return values.append(index != no_part);
-      if (index == no_part) throw error("a std::variant has lost its value to an exception");
-      values.append(static_cast<index_t>(next_part_ = index));
+      values.append(static_cast<index_t>(next_part_ = checked_alternative(index)));
     }
 
     void raw_pointer(const void* pointer) override {
-      gathered_bytes& values = all_->columns[column_->number].values;
+      byte_buffer& values = all_->columns[column_->number].values;
       if (const std::uintptr_t address = first_word(pointer))
         all_->pointers_.push_back(
             {column_->number, values.size(), address, type_->schema->pointee});
       values.append(stored_pointer{});
     }
 
-    void unlisted_class(std::string_view base, const char* real) override {
-      throw_unlisted_class("", base, real);
-    }
-
-    const host_copy_cursor* cursor() const override { return &source_; }
-
-    void handle(const handle_info& info, const void* root, const type_descriptor& type) override {
-      info.wait(info.backend);
-      all_->copies_.add_root(*info.owner);
-      is_box_ = info.holds_one_object;
-      type.open(root, *this);
-    }
-
     void elements(const void* holder, const element_range& range) override {
-      const untyped_elements all(holder, range, source_, all_->work_);
+      const untyped_elements all(holder, range, source_, *work_);
       if (is_box_) {
         if (range.count == 0) throw error("an adapted class holds no object");
         return add(*column_, all[0], *all.type);
       }
-      gathered& own = all_->columns[column_->number];
+      column_data& own = all_->columns[column_->number];
       const column& to = *column_->parts[range.are_values ? 1 : 0];
-      gathered& target = all_->columns[to.number];
+      column_data& target = all_->columns[to.number];
       if (column_->kind == column::optional) {
         own.values.append(range.count > 0);
       } else if (range.rank > 0 && !range.are_values) {
@@ -167,16 +153,15 @@ class gathering {
       }
 
       const bool goes_to_table = column_->uses_table && &to == column_->parts.back();
-      index_t first = goes_to_table ? target.promised : target.count;
+      index_t first = goes_to_table ? target.reserved : target.count;
       if (goes_to_table) {
-        if (range.shared && range.count > 0) first = all_->place_of(range.data, to, first);
+        if (range.shared && range.count > 0) first = shared_number(range.data, &to, first);
         own.places.append(range.count > 0 ? first : index_t{-1});
-        if (first != target.promised) return;
-        target.promised += range.count;
+        if (first != target.reserved) return;
+        target.reserved += range.count;
       }
       if (range.count == 0) return;
-      // Outside a class, the reader may lay out elements that are not plain in another way.
-      if (all_->has_raw_pointers_ && (in_class_ || !all.type->refers)) {
+      if (all_->has_raw_pointers_ && can_be_referent(range)) {
         all_->places_.add_range(range.data, range);
         all_->referents_.push_back({&to, first, all.type->size});
       }
@@ -185,10 +170,11 @@ class gathering {
     }
 
    private:
-    // Values are taken apart a field at a time, where no table or raw pointer needs their order.
+    // Adds evenly spaced values. Many are taken a field at a time, which is faster, unless a table
+    // or a raw pointer depends on their order.
     void add_run(const column& to, const type_descriptor& type, const std::byte* first,
                  index_t count, std::size_t stride) const {
-      gathered& own = all_->columns[to.number];
+      column_data& own = all_->columns[to.number];
       const auto size = static_cast<std::size_t>(count);
       if (to.kind == column::numbers && !type.refers) {
         own.count += count;
@@ -203,29 +189,30 @@ class gathering {
           !type.refers || (schema.kind == type_schema::fields && to.kind == column::fields &&
                            (type.facts & ordered) == 0);
       if (in_bulk && comes_apart && (to.kind == column::fields || to.kind == column::array)) {
-        const part_places parts(first, type);
+        const std::vector<part_place> parts = places_of_parts(first, type);
         const bool is_array = to.kind == column::array;
-        if (!is_array && !parts.has_bit_field) {
+        if (!is_array &&
+            std::none_of(parts.begin(), parts.end(), [](auto x) { return x.is_bit_field; })) {
           own.count += count;
-          for (std::size_t i = 0; i < parts.all.size(); ++i)
-            add_run(*to.parts[i], *parts.all[i].type, first + parts.all[i].offset, count, stride);
+          for (std::size_t i = 0; i < parts.size(); ++i)
+            add_run(*to.parts[i], *parts[i].type, first + parts[i].offset, count, stride);
           return;
         }
-        if (is_array && to.parts[0]->kind == column::numbers && !parts.all.empty()) {
+        if (is_array && to.parts[0]->kind == column::numbers && !parts.empty()) {
           own.count += count;
-          gathered& inner = all_->columns[to.parts[0]->number];
-          inner.count += count * std::ssize(parts.all);
+          column_data& inner = all_->columns[to.parts[0]->number];
+          inner.count += count * std::ssize(parts);
           return add_bytes(inner.values, first, size, type.size, stride);
         }
       }
       for (std::size_t i = 0; i < size; ++i) add(to, first + i * stride, type);
     }
 
-    // Rows of numbers: first their offsets, and then the numbers on all threads.
+    // Adds rows of numbers: computes their offsets, and then copies the numbers on all threads.
     void add_rows(const column& to, const type_schema& schema, const std::byte* first,
                   index_t count, std::size_t stride) const {
-      gathered& own = all_->columns[to.number];
-      gathered& numbers = all_->columns[to.parts[0]->number];
+      column_data& own = all_->columns[to.number];
+      column_data& numbers = all_->columns[to.parts[0]->number];
       const std::size_t size = to.parts[0]->type->size;
       const auto row = [=, &schema](host_copy_cursor& source, index_t i) {
         const auto bytes =
@@ -258,7 +245,7 @@ class gathering {
                             : share_equally(count, as_span_work(copy_some, false));
     }
 
-    static void add_bytes(gathered_bytes& to, const std::byte* first, std::size_t count,
+    static void add_bytes(byte_buffer& to, const std::byte* first, std::size_t count,
                           std::size_t size, std::size_t stride) {
       if (stride == size) return to.append(first, count * size);
       std::byte* const place = to.extend(count * size);
@@ -270,18 +257,14 @@ class gathering {
       items < 1 << 15 ? copy_some(0, items) : share_equally(items, as_span_work(copy_some, false));
     }
 
-    gathering* all_;
-    host_copy_cursor source_;
-    bool in_class_ = false;
-    // Of the object that is open.
+    gatherer* all_;
+    // These three describe the object that is open.
     const column* column_ = nullptr;
     std::size_t next_part_ = 0;
-    const type_descriptor* type_ = nullptr;
     bool is_wrapper_ = false;  // its one part is the column's value
-    bool is_box_ = false;
   };
 
-  struct table_part {
+  struct waiting_range {
     visitor from;
     const column* table;
     untyped_elements all;
@@ -293,7 +276,7 @@ class gathering {
     std::uintptr_t address;
     const void* pointee;
   };
-  struct target {
+  struct referent {
     const column* in;
     index_t first;
     std::size_t value_size;
@@ -317,22 +300,12 @@ class gathering {
     return stored;
   }
 
-  // Of a shared object in its table. If it has none yet, it gets `next`.
-  index_t place_of(const void* address, const column& table, index_t next) {
-    message::expect_one_type(work_, address, &table);
-    const identity object{address, 0, &table};
-    const void* known = work_.claim(object, nullptr);
-    if (known == nullptr)
-      known = work_.claim(object, work_.save(&next, sizeof(next), alignof(index_t)));
-    return *static_cast<const index_t*>(known);
-  }
-
   bool has_raw_pointers_;
   host_copies copies_;
   worklist work_{worklist::one_thread};
-  std::deque<table_part> waiting_;  // a table is filled in the order of its places
+  std::deque<waiting_range> waiting_;  // a table is filled in the order of its places
   message::pointer_places places_;
-  std::vector<target> referents_;
+  std::vector<referent> referents_;
   std::vector<pointer> pointers_;
 };
 

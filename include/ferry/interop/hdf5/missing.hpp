@@ -1,5 +1,5 @@
 // Fills the fields that a file lacks, from the object that it is loaded into, or else from a
-// struct's default value. Both are first brought into the form in which the file was read.
+// struct's default value. Both are first turned into the wire form, by way of a message.
 #pragma once
 
 #include <deque>
@@ -15,25 +15,23 @@
 
 namespace ferry::detail::checkpoint {
 
-// By a struct's `original`: makes a message with its default value. With `as_soa`, with a soa of
-// one such row.
+// Functions that encode a struct's default value as a message. The key is the struct's
+// `type_schema::original`, and whether the message holds a soa with one such row.
 using default_makers = std::map<std::pair<const void*, bool>, message::packet (*)()>;
 
 template <class T>
 message::packet encode_default() {
   std::unique_ptr<T> made;
-  if constexpr (is_instance<T, soa>) {
-    made = std::make_unique<T>();
-    made->resize(1);
-  } else if constexpr (std::is_default_constructible_v<T>) {
+  if constexpr (std::is_default_constructible_v<T>) {
     made = std::make_unique<T>();
   } else {
     made.reset(new T{});
   }
+  if constexpr (is_instance<T, soa>) made->resize(1);
   return message::encode_as({}, {made.get(), &schema_of<T>()});
 }
 
-// For each struct in the host type T. `Form` is the one in which it is read.
+// Adds a maker for each struct in the host type T. `Form` gives the struct's wire form.
 template <class Form, class T>
 void list_defaults(default_makers& makers, std::set<const void*>& seen) {
   if (!seen.insert(&type_key<T>).second) return;
@@ -65,13 +63,14 @@ default_makers defaults_in() {
   return makers;
 }
 
-// What it fills in lasts as long as it does.
+// Fills the reader's value in its constructor, and owns the memory that the filled fields use.
 class missing_fields {
  public:
   // `target` is a message with the value that is loaded into, or is empty.
-  missing_fields(const reading& file, message::packet target, default_makers makers)
+  missing_fields(const file_reader& file, message::packet target, default_makers makers)
       : missing_(file.missing()), makers_(std::move(makers)) {
-    leads_there_ = columns_leading_to(file.tree(), [&](const column& x) { return is_missing(x); });
+    holds_missing_ =
+        columns_leading_to(file.tree(), [&](const column& x) { return is_missing(x); });
     has_pointers_ = columns_leading_to(file.tree(), [](const column& x) {
       return x.kind == column::raw_pointer || x.schema().shared;
     });
@@ -79,10 +78,8 @@ class missing_fields {
       keeps_pointers_ = keeps_pointers_ || (has_pointers_[i] && is_missing(file.tree()[i]));
     const column& root = file.tree().root();
     merge(root, file.value(), target.size > 0 ? parse(std::move(target), *root.type) : nullptr);
-    for (; !waiting_.empty(); waiting_.pop_front()) {
-      const auto [own, value, old] = waiting_.front();
-      merge_elements(*own, value, old);
-    }
+    for (; !waiting_.empty(); waiting_.pop_front())
+      merge_elements(*waiting_.front().own, waiting_.front().value, waiting_.front().old);
     while (!kept_.empty()) {
       const any_value next = kept_.back();
       kept_.pop_back();
@@ -99,15 +96,11 @@ class missing_fields {
     std::byte* value;
     const std::byte* old;
   };
-  // The place of an old object or range in the file's value.
-  struct successor {
+  // What stands in the file's value for an object or a range of the target.
+  struct replacement {
     const void* address;
     index_t old_count;
     index_t count;
-  };
-  struct parsed {
-    message::packet bytes;
-    std::unique_ptr<message::read_pass> pass;
   };
 
   static std::byte* bytes_of(any_value x) {
@@ -116,7 +109,7 @@ class missing_fields {
 
   bool is_missing(const column& own) const { return !missing_[own.number].empty(); }
 
-  // By the columns' numbers: it passes the test, or a column inside it does. Tables make cycles.
+  // Marks each column that passes the test or holds one that does. Tables make cycles, so it loops.
   template <class Test>
   static std::vector<bool> columns_leading_to(const column_tree& tree, const Test& test) {
     std::vector<bool> found(tree.size());
@@ -131,16 +124,18 @@ class missing_fields {
     return found;
   }
 
-  const std::byte* parse(message::packet bytes, const type_descriptor& type) {
+  // The value points into the message and into the pass, so `memory_` keeps both.
+  const std::byte* parse(message::packet packet, const type_descriptor& type) {
+    const message::bytes whole = memory_.make<message::packet>(std::move(packet)).contents();
     message::header front{};
-    std::memcpy(&front, bytes.memory.data(), sizeof(front));
-    const message::bytes value = bytes.contents().subspan(sizeof(front) + front.description_size);
-    std::unique_ptr<message::read_pass> pass(new message::read_pass{value, subject_});
-    sources_.push_back({std::move(bytes), std::move(pass)});
-    return static_cast<const std::byte*>(message::parse(*sources_.back().pass, type));
+    std::memcpy(&front, whole.data(), sizeof(front));
+    auto& pass = memory_.make<message::read_pass>(
+        whole.subspan(sizeof(front) + front.description_size), subject_);
+    return static_cast<const std::byte*>(message::parse(pass, type));
   }
 
-  // Null if there is none. One with pointers serves only once, or its users would share objects.
+  // Returns a struct's default value, or null if it has none. A value with pointers is made anew
+  // each time, or the structs that take it would share objects.
   const std::byte* default_for(const column& own, bool as_soa = false) {
     const type_descriptor& type = *own.type;
     const auto maker = makers_.find({type.schema->original, as_soa});
@@ -150,16 +145,18 @@ class missing_fields {
     return known;
   }
 
-  const part_places& places_in(const column& own, const std::byte* sample) {
-    return places_.try_emplace(&own, sample, *own.type).first->second;
+  const std::vector<part_place>& places_in(const column& own, const std::byte* sample) {
+    std::vector<part_place>& known = places_[&own];
+    if (known.empty()) known = places_of_parts(sample, *own.type);
+    return known;
   }
 
   // `old` is null for a value that has no counterpart in the target.
   void merge(const column& own, std::byte* value, const std::byte* old) {
-    if (!leads_there_[own.number] && !(keeps_pointers_ && old != nullptr && own.type->refers))
+    if (!holds_missing_[own.number] && !(keeps_pointers_ && old != nullptr && own.type->refers))
       return;
     if (own.is_unnamed()) {
-      const std::size_t offset = places_in(own, value).all[0].offset;
+      const std::size_t offset = places_in(own, value)[0].offset;
       merge_columns(*own.parts[0], value + offset, old != nullptr ? old + offset : nullptr);
     } else if (own.kind == column::fields) {
       merge_fields(own, value, old);
@@ -180,19 +177,19 @@ class missing_fields {
   void merge_fields(const column& own, std::byte* value, const std::byte* old) {
     if (old == nullptr) old = default_for(own);
     if (keeps_pointers_ && old != nullptr && own.schema().is_class)
-      successors_.insert({old, {value, 1, 1}});
-    const part_places& places = places_in(own, value);
+      replacements_.insert({old, {value, 1, 1}});
+    const auto& places = places_in(own, value);
     for (std::size_t k = 0; k < own.parts.size(); ++k) {
       const column& part = *own.parts[k];
-      const auto [offset, type, is_bit_field] = places.all[k];
+      const auto [offset, type, is_bit_field] = places[k];
       if (!is_missing(part)) {
         if (!is_bit_field) merge(part, value + offset, old != nullptr ? old + offset : nullptr);
       } else if (old == nullptr) {
         fail(part);
       } else if (is_bit_field) {
-        std::uint64_t bits[2] = {};
-        field_access::get({old, own.type}, k, bits);
-        field_access::set({value, own.type}, k, bits);
+        for_each_part({old, own.type}, [&](std::size_t i, void* bits, const type_descriptor&) {
+          if (i == k) set_field({value, own.type}, k, bits);
+        });
       } else {
         keep({value + offset, type}, old + offset);
       }
@@ -203,7 +200,7 @@ class missing_fields {
     const wire_object now({value, own.type});
     const wire_object before({old != nullptr ? old : value, own.type});
     const bool are_values = own.parts.size() == 2;
-    if (own.is_map() && leads_there_[own.parts[0]->number]) {
+    if (own.is_map() && holds_missing_[own.parts[0]->number]) {
       for (index_t i = 0; i < now.count; ++i)
         merge(*own.parts[0], bytes_of(now.element(i)), nullptr);
     }
@@ -214,9 +211,9 @@ class missing_fields {
     const index_t old_count = old != nullptr && has_rows_alike ? before.count : 0;
     if (own.schema().shared && !merged_.insert(first).second) return;
     if (keeps_pointers_ && old_count > 0)
-      successors_.insert({before.element(0, are_values).object, {first, old_count, now.count}});
+      replacements_.insert({before.element(0, are_values).object, {first, old_count, now.count}});
     const column& element = *own.parts.back();
-    if (!leads_there_[element.number] && !(keeps_pointers_ && element.type->refers)) return;
+    if (!holds_missing_[element.number] && !(keeps_pointers_ && element.type->refers)) return;
     std::optional<message::key_finder> keys;
     if (are_values && old_count > 0) keys.emplace(before);
     for (index_t i = 0; i < now.count; ++i) {
@@ -226,19 +223,19 @@ class missing_fields {
     }
   }
 
-  // The number of rows of a soa, from any column that the file has. -1 if it has none.
+  // Returns a soa's number of rows, from any column that the file has, or -1 if it has none.
   index_t rows_in(const column& own, std::byte* value) {
     if (is_missing(own)) return -1;
     if (own.kind == column::range) return wire_object({value, own.type}).count;
     index_t rows = -1;
     for (std::size_t k = 0; k < own.parts.size() && rows < 0; ++k)
-      rows = rows_in(*own.parts[k], value + places_in(own, value).all[k].offset);
+      rows = rows_in(*own.parts[k], value + places_in(own, value)[k].offset);
     return rows;
   }
 
   // A soa's missing column gets as many rows as the others.
   void merge_columns(const column& own, std::byte* value, const std::byte* old) {
-    if (!leads_there_[own.number]) return merge(own, value, old);
+    if (!holds_missing_[own.number]) return merge(own, value, old);
     const index_t rows = rows_in(own, value);
     if (rows < 0) return merge_fields(own, value, old);
     fill_columns(own, value, old, rows, default_for(own, true), nullptr);
@@ -249,7 +246,7 @@ class missing_fields {
     if (lacked == nullptr && is_missing(own)) lacked = &own;
     if (own.kind == column::fields) {
       for (std::size_t k = 0; k < own.parts.size(); ++k) {
-        const std::size_t offset = places_in(own, value).all[k].offset;
+        const std::size_t offset = places_in(own, value)[k].offset;
         fill_columns(*own.parts[k], value + offset, old != nullptr ? old + offset : nullptr, rows,
                      default_row != nullptr ? default_row + offset : nullptr, lacked);
       }
@@ -284,20 +281,20 @@ class missing_fields {
   }
 
   void note_classes(any_value moved, const std::byte* old) {
-    if (moved.type->schema->is_class) successors_.insert({old, {moved.object, 1, 1}});
+    if (moved.type->schema->is_class) replacements_.insert({old, {moved.object, 1, 1}});
     for (const any_value& part : wire_object(moved).parts) {
       if (part.type->refers && part.object != nullptr)
         note_classes(part, old + (bytes_of(part) - bytes_of(moved)));
     }
   }
 
-  // A kept pointer that led to something which the file has now leads to the file's.
+  // Moves a kept pointer from an object of the target to the file's object that replaces it.
   void redirect(any_value x) {
     const type_schema& schema = *x.type->schema;
     if (schema.kind == type_schema::raw_pointer) {
       auto& raw_pointer = *static_cast<stored_raw_pointer*>(const_cast<void*>(x.object));
-      const auto found = successors_.find(raw_pointer.referent);
-      if (found == successors_.end()) return;
+      const auto found = replacements_.find(raw_pointer.referent);
+      if (found == replacements_.end()) return;
       const auto [address, old_count, count] = found->second;
       raw_pointer.referent = address;
       raw_pointer.referent_bytes = raw_pointer.referent_bytes /
@@ -313,8 +310,8 @@ class missing_fields {
     }
     if (opened.count == 0) return;
     if (schema.shared) {
-      const auto found = successors_.find(opened.element(0).object);
-      if (found != successors_.end())
+      const auto found = replacements_.find(opened.element(0).object);
+      if (found != replacements_.end())
         return schema.point(bytes_of(x), const_cast<void*>(found->second.address), nullptr,
                             &opened.count);
       if (!merged_.insert(opened.element(0).object).second) return;
@@ -327,15 +324,14 @@ class missing_fields {
   const std::vector<std::string>& missing_;
   const default_makers makers_;
   const std::string subject_ = "the target";
-  std::vector<bool> leads_there_;   // by the columns' numbers: it is missing, or a part of it is
-  std::vector<bool> has_pointers_;  // raw or shared ones
+  std::vector<bool> holds_missing_;  // by column number: the column or a part of it is missing
+  std::vector<bool> has_pointers_;   // by column number: it holds raw or shared pointers
   bool keeps_pointers_ = false;
-  std::vector<parsed> sources_;
   worklist memory_{worklist::one_thread};
   std::unordered_map<const type_descriptor*, const std::byte*> defaults_;
-  std::unordered_map<const column*, part_places> places_;
-  std::unordered_map<const void*, successor> successors_;
-  std::set<const void*> merged_;  // shared objects
+  std::unordered_map<const column*, std::vector<part_place>> places_;
+  std::unordered_map<const void*, replacement> replacements_;
+  std::set<const void*> merged_;  // the shared objects that were already visited
   std::deque<range_pair> waiting_;
   std::vector<any_value> kept_;
 };

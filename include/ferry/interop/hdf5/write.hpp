@@ -1,4 +1,4 @@
-// Writes gathered columns to a new file, which then takes the place of any old one.
+// The second step of saving: writes the columns to a new file, which then replaces any old one.
 #pragma once
 
 #include <fcntl.h>
@@ -15,7 +15,7 @@ namespace ferry::detail::checkpoint {
 
 class writer {
  public:
-  writer(const object& file, const gathering& values)
+  writer(const object& file, const gatherer& values)
       : file_(file), columns_(values.columns), tables_(columns_.size()) {}
 
   // A struct's fields lie at the top of the file.
@@ -27,7 +27,7 @@ class writer {
   }
 
  private:
-  // `extents` are those of the values in the column, and none for a single one.
+  // `extents` is the shape of the column's values. It is empty for a single value.
   object write(const column& own, const object& parent, const std::string& name, shape extents) {
     object made = write_values(own, parent, name, std::move(extents));
     write_attributes(own, made);
@@ -46,7 +46,7 @@ class writer {
 
   object write_values(const column& own, const object& parent, const std::string& name,
                       shape extents) {
-    const gathered& values = columns_[own.number];
+    const column_data& values = columns_[own.number];
     if (own.is_unnamed()) return write(*own.parts[0], parent, name, extents);
     if (own.kind == column::numbers)
       return put(parent, name, own.number_type(), extents, values.values);
@@ -71,7 +71,7 @@ class writer {
   }
 
   void write_members(const column& own, const object& group, const shape& extents) {
-    const gathered& values = columns_[own.number];
+    const column_data& values = columns_[own.number];
     if (own.kind == column::optional) {
       put(group, "present", type_for(type_schema::boolean, 1), extents, values.values);
     } else if (own.kind == column::variant) {
@@ -95,10 +95,10 @@ class writer {
   }
 
   void write_bounds(const column& own, const object& group, const shape& extents) {
-    const gathered& values = columns_[own.number];
+    const column_data& values = columns_[own.number];
     if (own.uses_table) put(group, "index", index_type(), extents, values.places);
     if (own.is_pointer() || (extents.empty() && !own.uses_table)) return;
-    gathered_bytes none;
+    byte_buffer none;
     none.append(index_t{0});
     put(group, "offsets", index_type(), {values.count + 1},
         values.count > 0 ? values.values : none);
@@ -108,7 +108,7 @@ class writer {
     }
   }
 
-  // Its first user holds it, and the others link to it.
+  // A table is written in the first group that uses it. The other groups get an HDF5 hard link.
   void write_table(const column& table, const object& group, const std::string& name) {
     std::string& path = tables_[table.number];
     if (!path.empty()) {
@@ -124,37 +124,31 @@ class writer {
   static object index_type() { return type_for(type_schema::signed_number, sizeof(index_t)); }
 
   static object put(const object& parent, const std::string& name, const object& type,
-                    const shape& extents, const gathered_bytes& bytes) {
+                    const shape& extents, const byte_buffer& bytes) {
     return write_dataset(parent, name, type, extents, bytes.data(), bytes.size());
   }
 
   const object& file_;
-  const std::vector<gathered>& columns_;
-  std::vector<std::string> tables_;  // where each has been written
+  const std::vector<column_data>& columns_;
+  std::vector<std::string> tables_;  // by column number: the path at which a table was written
 };
-
-inline void check_system(bool succeeded) {
-  if (!succeeded) throw failure{std::generic_category().message(errno)};
-}
 
 inline void flush_to_disk(const std::filesystem::path& path) {
   const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  check_system(file >= 0);
-  const int cause = ::fsync(file) == 0 ? 0 : errno;
-  ::close(file);
-  errno = cause;
-  check_system(cause == 0);
+  const int cause = file >= 0 && ::fsync(file) == 0 ? 0 : errno;
+  if (file >= 0) ::close(file);
+  if (cause != 0) throw failure{std::generic_category().message(cause)};
 }
 
 inline void write_file(const std::filesystem::path& path, const column_tree& tree,
-                       const gathering& values) {
-  const library_turn turn;
-  // From this version on, the library keeps checksums of its own structures.
+                       const gatherer& values) {
+  const library_lock lock;
+  // From version 1.8 of its file format on, HDF5 keeps checksums of its own structures.
   const object access(H5Pcreate(H5P_FILE_ACCESS), "");
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18), "");
   object created(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access), "");
-  // A file that fails to close keeps its identifier, on which the library crashes at exit. A
-  // dataset does not. So one with no name holds the file open, and is closed last.
+  // A file that fails to close keeps its identifier, on which HDF5 crashes at exit. A dataset gives
+  // its identifier up. So an anonymous dataset holds the file open, and is closed last.
   object holder(
       H5Dcreate_anon(created, H5T_NATIVE_INT8, space_for({0}, ""), H5P_DEFAULT, H5P_DEFAULT), "");
   object file(std::move(created));
@@ -164,12 +158,12 @@ inline void write_file(const std::filesystem::path& path, const column_tree& tre
   holder.close();
 }
 
-// `stored` is the type in the form in which it is read.
+// Saves x through a temporary file in the same folder. `stored` describes the wire form of x.
 inline void save(const std::filesystem::path& given, any_value x, const type_descriptor& stored,
                  bool durable) {
   namespace fs = std::filesystem;
   const column_tree tree(stored);
-  const gathering values(tree, x);
+  const gatherer values(tree, x);
   fs::path partial;
   const auto fail = [&](const std::string& cause) {
     std::error_code ignored;
@@ -177,7 +171,7 @@ inline void save(const std::filesystem::path& given, any_value x, const type_des
     throw error(join({"cannot write ", given.string(), ": ", cause}));
   };
   try {
-    const fs::path path = fs::weakly_canonical(fs::absolute(given));  // a link stays one
+    const fs::path path = fs::weakly_canonical(fs::absolute(given));  // follows a symlink
     const fs::file_status old = fs::status(path);
     if (fs::exists(old) && !fs::is_regular_file(old)) throw failure{"it is no regular file"};
     if (!fs::is_directory(path.parent_path())) throw failure{"its folder does not exist"};

@@ -13,15 +13,15 @@
 
 namespace ferry::detail::message {
 
-// The form in which a value is read from a message.
+// The wire form of T: the view form on the host into which a message or a file is read.
 template <class T>
 using wire_form =
     form_t<view_form<host_access, false, has_any<T, fact::has_object_image>>, host_t<T>>;
 
-// Checkpoints with raw pointers store hashes of such texts.
+// Spells out a type with all its parts. Checkpoints store hashes of this text, so it is fixed.
 class type_text {
  public:
-  // Names a struct or an opaque type, or one field of a struct.
+  // The functions that name a struct or an opaque type, and one field of a struct.
   struct spelling {
     std::string (*of_type)(const type_descriptor& type, bool is_alternative);
     std::string (*of_field)(const type_descriptor& type, std::size_t field);
@@ -35,7 +35,7 @@ class type_text {
   }
 
  private:
-  // The arguments of other templates may be containers, which differ between forms.
+  // A struct that holds containers is named without template arguments, which differ between forms.
   static std::string type_name(const type_descriptor& type, bool is_alternative) {
     const type_schema& schema = *type.schema;
     if (schema.kind == type_schema::opaque) return opaque_name(schema);
@@ -45,8 +45,8 @@ class type_text {
                                            : short_name(schema.name);
   }
 
-  // Where bytes or raw pointers travel, the order of declaration counts as well as that of the
-  // list.
+  // Where a struct travels as bytes or raw pointers lead into it, its order of declaration matters.
+  // So a field that is listed out of that order gets its position appended: "x@2".
   static std::string field_name(const type_descriptor& type, std::size_t field) {
     const type_schema& schema = *type.schema;
     const std::string_view name = schema.parts[field].name;
@@ -65,7 +65,7 @@ class type_text {
     const std::string kind = kind_name(type);
     text_ += kind.empty() ? names_.of_type(type, is_alternative) : kind;
     if (schema.kind == type_schema::opaque) text_ += join({":", type.size});
-    // A struct within itself is only named.
+    // A struct that recurs within itself is written as "^n", for the type n levels up.
     const auto earlier = std::find(enclosing_.begin(), enclosing_.end(), schema.original);
     if (schema.original != nullptr && earlier != enclosing_.end()) {
       text_ += join({"^", enclosing_.end() - earlier});
@@ -83,7 +83,7 @@ class type_text {
     text_ += is_struct ? '}' : '>';
     enclosing_.pop_back();
     if (is_struct && schema.any_bytes) text_ += join({":", type.size});
-    // Compilers differ in the order in which they evaluate a friend's calls to adapt.
+    // Compilers differ in the order in which they evaluate the calls in a ferry_adapt.
     if (schema.kind == type_schema::custom)
       text_ += join({":", type.size, " from compiler " __VERSION__});
   }
@@ -93,7 +93,7 @@ class type_text {
   std::vector<const void*> enclosing_;
 };
 
-// Spaces fill it up, so that the value after it is aligned.
+// The type's text in a message, padded with spaces so that the value after it is aligned.
 template <class T>
 const std::string& description() {
   static const std::string text = [] {
@@ -103,7 +103,7 @@ const std::string& description() {
   return text;
 }
 
-// Gives one address for all the forms of a type.
+// Gives the same address for all the forms of a type, by interning the type's text.
 class type_identities {
  public:
   using text_function = std::string (*)(const type_descriptor& type);
@@ -122,13 +122,5 @@ class type_identities {
   std::map<const type_descriptor*, const void*> known_;
   std::set<std::string> texts_;
 };
-
-// Pointers of two types to one object would arrive as two objects.
-inline void expect_one_type(worklist& work, const void* shared_object, const void* type) {
-  if (work.claim({shared_object, 1}, type) == type) return;
-  throw error(
-      "two shared_ptrs of different types point to one object, which a message or a checkpoint "
-      "cannot keep shared. Give them one type, or make one a raw pointer");
-}
 
 }  // namespace ferry::detail::message

@@ -1,4 +1,4 @@
-// The frame around a message: what it is, how long, of which type, and a checksum.
+// The frame around a message: its format, length, type and checksum.
 #pragma once
 
 #include <algorithm>
@@ -34,10 +34,10 @@ struct packet {
   bytes contents() const { return {memory.data(), size}; }
 };
 
-// The type's description follows, and then the value.
+// A message is this header, then the type's description, and then the value.
 struct header {
   std::uint64_t format;
-  std::uint64_t checksum;  // of all that comes after it
+  std::uint64_t checksum;  // covers all the message's later bytes
   std::uint64_t size;
   std::uint64_t description_size;
 };
@@ -45,7 +45,7 @@ struct header {
 // "FERRY", and the version of the format. A machine of the other byte order does not recognise it.
 inline constexpr std::uint64_t this_format = 0x02'00'00'59'52'52'45'46;
 
-// One to one in either argument, so that a change to any one word always changes the checksum.
+// The mix is one to one in each argument, so a change to any one word changes the checksum.
 constexpr std::uint64_t mix(std::uint64_t state, std::uint64_t word) {
   state = (state ^ word) * 0x9e3779b97f4a7c15;
   return state ^ (state >> 29);
@@ -70,7 +70,7 @@ inline std::uint64_t checksum_of_block(bytes block) {
   return sum;
 }
 
-// It detects accidents, not forgery, so the reader checks the contents all the same.
+// The checksum detects accidents, not forgery, so the reader still checks the contents.
 inline std::uint64_t checksum_of(bytes whole) {
   constexpr std::size_t block = std::size_t{1} << 20;
   const bytes covered = whole.subspan(offsetof(header, size));
@@ -93,11 +93,16 @@ inline void seal(std::span<std::byte> whole, std::string_view description) {
   std::memcpy(whole.data(), &front, sizeof(front));
 }
 
-[[noreturn]] inline void throw_damaged(const std::string& subject, const std::string& why) {
-  throw bad_message(subject + " is damaged: " + why);
+[[noreturn]] inline void throw_damaged(const std::string& subject, text_pieces why) {
+  throw bad_message(join({subject, " is damaged: ", join(why)}));
 }
 
-// Text from a message, made fit to print.
+// Removes "ferry: " from an exception's text, so that another error can quote it.
+inline std::string_view without_prefix(std::string_view text) {
+  return text.substr(text.starts_with("ferry: ") ? std::string_view("ferry: ").size() : 0);
+}
+
+// Shortens text from a message, and replaces the characters that cannot be printed.
 inline std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 2000;
   text = text.substr(0, text.find_last_not_of(' ') + 1);
@@ -106,20 +111,17 @@ inline std::string excerpt(std::string_view text) {
   return text.size() > longest ? result + "..." : result;
 }
 
-// The bytes of the value. `subject` names the message in errors.
+// Checks the frame and returns the value's bytes. `subject` names the message in errors.
 inline bytes unseal(bytes whole, std::string_view expected, const std::string& subject) {
   header front{};
   if (whole.size() >= sizeof(front)) std::memcpy(&front, whole.data(), sizeof(front));
-  if (front.format != this_format) {
+  if (front.format != this_format)
     throw bad_message(subject + " does not come from this version of Ferry, or is damaged");
-  }
-  if (front.size != whole.size()) {
-    throw_damaged(subject, "it has " + std::to_string(whole.size()) + " bytes, and should have " +
-                               std::to_string(front.size));
-  }
-  if (front.checksum != checksum_of(whole)) throw_damaged(subject, "its checksum is wrong");
+  if (front.size != whole.size())
+    throw_damaged(subject, {"it has ", whole.size(), " bytes, and should have ", front.size});
+  if (front.checksum != checksum_of(whole)) throw_damaged(subject, {"its checksum is wrong"});
   const bytes rest = whole.subspan(sizeof(front));
-  if (front.description_size > rest.size()) throw_damaged(subject, "it ends within its type");
+  if (front.description_size > rest.size()) throw_damaged(subject, {"it ends within its type"});
   const std::string_view found(reinterpret_cast<const char*>(rest.data()), front.description_size);
   if (found != expected) {
     throw bad_message(subject + " holds " + excerpt(found) + ", but the receiver expects " +

@@ -1,5 +1,5 @@
-// Names of types that are the same under every compiler and standard library. Checkpoints store
-// them, so what they give for a type must never change.
+// Names of types that are the same under every compiler and standard library. Checkpoints and
+// messages store them, so the name of a type must never change.
 #pragma once
 
 #include <cxxabi.h>
@@ -29,7 +29,7 @@ inline bool consume(std::string_view& text, std::string_view start) {
   return true;
 }
 
-// The length of the type's name with which the text starts, with its template arguments.
+// Returns the length of the type name that starts the text, with its template arguments.
 inline std::size_t length_of_name(std::string_view text) {
   int open = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -39,9 +39,9 @@ inline std::size_t length_of_name(std::string_view text) {
   return text.size();
 }
 
-// Integers are named by their sizes, a library's own namespaces are left out, and Ferry's own types
-// become `_`.
-inline std::string tidied(std::string_view rest) {
+// Makes a demangled name portable: numbers are named by their sizes, a standard library's inline
+// namespaces are left out, and Ferry's own types become `_`.
+inline std::string normalized(std::string_view rest) {
   constexpr bool wide = sizeof(long) == 8;
   constexpr std::pair<std::string_view, std::string_view> replaced[] = {
       {"unsigned long long", "uint64"},
@@ -84,7 +84,7 @@ inline std::string tidied(std::string_view rest) {
   return name;
 }
 
-// Of a struct or an opaque type: "std::chrono::duration<int64, std::ratio<1, 1000>>".
+// Names a struct or an opaque type: "std::chrono::duration<int64, std::ratio<1, 1000>>".
 inline std::string portable_name(const type_schema& schema) {
   const std::string_view mangled = schema.mangled_name();
   if (mangled == "PDF16_") return "_Float16";  // which older libraries cannot demangle
@@ -95,11 +95,11 @@ inline std::string portable_name(const type_schema& schema) {
   if (status == -1) throw std::bad_alloc();
   if (text == nullptr) return std::string(mangled);
   const std::string_view pointer = text.get();
-  return tidied(pointer.substr(0, pointer.size() - 1));
+  return normalized(pointer.substr(0, pointer.size() - 1));
 }
 
-// The bytes of a standard class, such as a random engine, mean something only to the library that
-// made them, unless they are one number or a row of bits.
+// Adds the standard library's name to that of a standard class, such as a random engine, whose
+// bytes mean something only to that library. A class that is one number or a bitset is exempt.
 inline std::string opaque_name(const type_schema& schema) {
   std::string name = portable_name(schema);
   std::string_view rest = name;
@@ -109,7 +109,7 @@ inline std::string opaque_name(const type_schema& schema) {
   return join({name, " of ", standard_library});
 }
 
-// A type's name without its parts. Empty for a struct.
+// Names a type without its parts. The result is empty for a struct or an opaque type.
 inline std::string kind_name(const type_descriptor& type) {
   const type_schema& schema = *type.schema;
   switch (schema.kind) {
@@ -144,7 +144,7 @@ inline std::string kind_name(const type_descriptor& type) {
   }
 }
 
-// What identifies a class of a hierarchy, or a variant's alternative: "vector<geometry::Point>".
+// Names a derived class or a variant's alternative in a file: "vector<geometry::Point>".
 inline std::string alternative_name(const type_descriptor& type) {
   const type_schema& schema = *type.schema;
   if (schema.mangled_name != nullptr) return portable_name(schema);
@@ -155,7 +155,7 @@ inline std::string alternative_name(const type_descriptor& type) {
   return schema.parts.empty() ? name : name + '>';
 }
 
-// "Box<Point>" for "shapes::Box<geometry::Point>".
+// Turns "shapes::Box<geometry::Point>" into "Box<Point>".
 inline std::string without_namespaces(std::string_view rest) {
   std::string name;
   while (!rest.empty()) {

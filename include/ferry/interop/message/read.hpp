@@ -1,5 +1,5 @@
-// Turns a message into a view form, from which a value is built or updated like any other. It
-// trusts none of the message's counts, flags or numbers.
+// Turns a message into a value's wire form, from which the value is built or updated. No count,
+// flag or number in the message is trusted.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@
 
 namespace ferry::detail::message {
 
-// What it makes lasts as long as it and the message do.
+// The state of reading one message. The value points into both this object and the message.
 struct read_pass {
   struct shared_object {
     void* address;
@@ -37,15 +37,7 @@ struct read_pass {
     if (has_raw_pointers) referents.push_back(address);
   }
 
-  void finish_relocations() const {
-    for (const auto& [raw_pointer, number] : raw_pointers) {
-      if (number > referents.size() || raw_pointer->offset > raw_pointer->referent_bytes)
-        fail({"a raw pointer refers to nothing in it"});
-      raw_pointer->referent = referents[number - 1];
-    }
-  }
-
-  [[noreturn]] void fail(text_pieces why) const { throw_damaged(subject, join(why)); }
+  [[noreturn]] void fail(text_pieces why) const { throw_damaged(subject, why); }
 
   const std::byte* take(std::size_t count) {
     if (count > rest.size()) fail({"it ends within its value"});
@@ -143,7 +135,7 @@ class parser final : public part_visitor {
   void shell(const void* bytes) override { std::memcpy(custom_.data(), bytes, custom_.size()); }
 
  private:
-  // Numbers that lie well in the message stay there.
+  // Plain elements that are aligned in the message are used where they lie, unless `place` is set.
   void* read_elements(const type_descriptor& type, index_t count, void* place = nullptr) {
     if (count == 0) return nullptr;
     if (type.schema->any_bytes) {
@@ -183,18 +175,16 @@ class parser final : public part_visitor {
   void read_pointer(void* object, const type_schema& schema) {
     const type_descriptor& type = schema.parts[0].type();
     auto& objects = pass_->objects;
-    const std::uint64_t number = schema.shared        ? pass_->take_as<std::uint64_t>()
-                                 : pass_->take_flag() ? 1
-                                                      : 0;
+    const std::uint64_t number =
+        schema.shared ? pass_->take_as<std::uint64_t>() : std::uint64_t{pass_->take_flag()};
     void* target = nullptr;
     if (number > 0 && (!schema.shared || number == objects.size() + 1)) {
       target = pass_->make_blank(type, 1);
       if (schema.shared) objects.push_back({target, pass_->types.of(type)});
       read_elements(type, 1, target);
     } else if (number > 0) {
-      if (number > objects.size() || objects[number - 1].type != pass_->types.of(type)) {
+      if (number > objects.size() || objects[number - 1].type != pass_->types.of(type))
         pass_->fail({"a shared pointer refers to no object of its type"});
-      }
       target = objects[number - 1].address;
     }
     const index_t count = target != nullptr ? 1 : 0;
@@ -208,19 +198,23 @@ class parser final : public part_visitor {
   std::span<std::byte> custom_;  // the class with ferry_adapt that is open
 };
 
-// The value that the pass's bytes hold, as that type.
+// Parses all the pass's bytes as the given type, and returns the object.
 inline void* parse(read_pass& pass, const type_descriptor& type) {
   void* const object = pass.make_blank(type, 1);
   pass.has_raw_pointers = (type.facts & fact::has_raw_pointer) != 0;
   parser(pass).part({}, object, type);
   pass.work.finish();
-  pass.finish_relocations();
+  for (const auto& [pointer, number] : pass.raw_pointers) {
+    if (number > pass.referents.size() || pointer->offset > pointer->referent_bytes)
+      pass.fail({"a raw pointer refers to nothing in it"});
+    pointer->referent = pass.referents[number - 1];
+  }
   if (!pass.rest.empty()) pass.fail({"it goes on after its value"});
   compiler_barrier();
   return object;
 }
 
-// Gives use(the view form). `subject` names the message in errors.
+// Returns use(the message's value, in T's wire form). `subject` names the message in errors.
 template <class T, class Use>
 auto with_contents(bytes whole, const std::string& subject, const Use& use) {
   read_pass pass{unseal(whole, description<T>(), subject), subject};
@@ -230,11 +224,11 @@ auto with_contents(bytes whole, const std::string& subject, const Use& use) {
   } catch (const copy_mismatch&) {
     throw;
   } catch (const shape_mismatch& refusal) {
-    pass.fail({refusal.what() + std::string_view("ferry: ").size()});
+    pass.fail({without_prefix(refusal.what())});
   }
 }
 
-// T is a host type that owns its data.
+// Builds a T from a message. T must be a host type that owns its data.
 template <class T>
 T decode(bytes whole, const std::string& subject) {
   return with_contents<T>(whole, subject,

@@ -22,11 +22,11 @@ inline void check(int status, const char* call) {
   throw error(std::string(call) + " failed: " + text);
 }
 
-// MPI counts in int, so a message is one element of a type as long as itself. To the other side it
-// is still a run of MPI_BYTE.
-class run_of_bytes {
+// An MPI datatype of `size` bytes. MPI counts in int, so a long message travels as one element of
+// this type. The other rank still sees a run of MPI_BYTE.
+class bytes_datatype {
  public:
-  explicit run_of_bytes(std::size_t size) {
+  explicit bytes_datatype(std::size_t size) {
     constexpr std::size_t chunk_size = std::size_t{1} << 30;
     MPI_Datatype chunk = MPI_DATATYPE_NULL;
     check(MPI_Type_contiguous(chunk_size, MPI_BYTE, &chunk), "MPI_Type_contiguous");
@@ -38,9 +38,9 @@ class run_of_bytes {
     check(status, "MPI_Type_create_struct");
     check(MPI_Type_commit(&type_), "MPI_Type_commit");
   }
-  run_of_bytes(const run_of_bytes&) = delete;
-  run_of_bytes& operator=(const run_of_bytes&) = delete;
-  ~run_of_bytes() { MPI_Type_free(&type_); }
+  bytes_datatype(const bytes_datatype&) = delete;
+  bytes_datatype& operator=(const bytes_datatype&) = delete;
+  ~bytes_datatype() { MPI_Type_free(&type_); }
 
   MPI_Datatype type() const { return type_; }
 
@@ -48,7 +48,7 @@ class run_of_bytes {
   MPI_Datatype type_ = MPI_DATATYPE_NULL;
 };
 
-// A communicator, with the checks for which MPI itself would end the program.
+// A communicator that throws on the mistakes for which MPI itself would end the program.
 class channel {
  public:
   explicit channel(MPI_Comm comm) : comm_(comm) {
@@ -83,34 +83,33 @@ class channel {
   }
 
   void send(const packet& message, int rank, int tag) const {
-    check(MPI_Send(message.memory.data(), 1, run_of_bytes(message.size).type(), rank, tag, comm_),
+    check(MPI_Send(message.memory.data(), 1, bytes_datatype(message.size).type(), rank, tag, comm_),
           "MPI_Send");
   }
 
-  // Matching the message before asking its size keeps it from another thread.
+  // MPI_Mprobe reserves the message, so that no other thread takes it while its size is asked.
   packet receive(int rank, int tag, MPI_Status& status) const {
     MPI_Message matched = MPI_MESSAGE_NULL;
     check(MPI_Mprobe(rank, tag, comm_, &matched, &status), "MPI_Mprobe");
     MPI_Count size = 0;
     check(MPI_Get_elements_x(&status, MPI_BYTE, &size), "MPI_Get_elements_x");
     packet message(static_cast<std::size_t>(size));
-    check(MPI_Mrecv(message.memory.data(), 1, run_of_bytes(message.size).type(), &matched, &status),
-          "MPI_Mrecv");
+    check(
+        MPI_Mrecv(message.memory.data(), 1, bytes_datatype(message.size).type(), &matched, &status),
+        "MPI_Mrecv");
     return message;
   }
 
   // Every rank calls f. If it throws on one, all throw, so that none waits for ever.
   template <class F>
-  void together(const F& f) const {
+  void collectively(const F& f) const {
     std::exception_ptr failure;
     char cause[1024] = "";
     try {
       f();
     } catch (const std::exception& thrown) {
       failure = std::current_exception();
-      std::string_view text = thrown.what();
-      if (text.starts_with("ferry: ")) text.remove_prefix(std::string_view("ferry: ").size());
-      text.copy(cause, sizeof(cause) - 1);
+      without_prefix(thrown.what()).copy(cause, sizeof(cause) - 1);
     } catch (...) {
       failure = std::current_exception();
     }
@@ -122,45 +121,46 @@ class channel {
     throw error("rank " + std::to_string(first) + " failed: " + cause);
   }
 
-  // The root's message comes from make().
+  // Returns, on every rank, the message that make() gives on the root.
   template <class Make>
   packet broadcast(int root, const Make& make) const {
     packet message;
-    together([&] {
+    collectively([&] {
       if (rank_ == root) message = make();
     });
     std::uint64_t size = message.size;
     check(MPI_Bcast(&size, 1, MPI_UINT64_T, root, comm_), "MPI_Bcast");
-    together([&] {
+    collectively([&] {
       if (rank_ != root) message = packet(size);
     });
-    check(MPI_Bcast(message.memory.data(), 1, run_of_bytes(size).type(), root, comm_), "MPI_Bcast");
+    check(MPI_Bcast(message.memory.data(), 1, bytes_datatype(size).type(), root, comm_),
+          "MPI_Bcast");
     return message;
   }
 
-  // Each rank's message from make(), on the root.
+  // Returns, on the root, the message that make() gives on each rank.
   template <class Make>
   std::vector<packet> gather(int root, const Make& make) const {
     packet own;
-    together([&] { own = make(); });
+    collectively([&] { own = make(); });
     const std::uint64_t own_size = own.size;
     std::vector<std::uint64_t> sizes(rank_ == root ? static_cast<std::size_t>(size_) : 0);
     check(MPI_Gather(&own_size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, root, comm_),
           "MPI_Gather");
     std::vector<packet> all;
-    together([&] {
+    collectively([&] {
       for (const std::uint64_t size : sizes) {
         all.push_back(std::ssize(all) == root ? std::exchange(own, {}) : packet(size));
       }
     });
-    // MPI_Gatherv counts in int. On a communicator of its own, no message of the user's can match.
-    const duplicate apart(comm_);
-    if (rank_ != root) channel(apart.comm).send(own, root, 0);
+    // MPI_Gatherv counts in int, so each rank sends, on a communicator that no user's message has.
+    const duplicate isolated(comm_);
+    if (rank_ != root) channel(isolated.comm).send(own, root, 0);
     for (int from = 0; from < std::ssize(all); ++from) {
       if (from == root) continue;
       const packet& message = all[static_cast<std::size_t>(from)];
-      check(MPI_Recv(message.memory.data(), 1, run_of_bytes(message.size).type(), from, 0,
-                     apart.comm, MPI_STATUS_IGNORE),
+      check(MPI_Recv(message.memory.data(), 1, bytes_datatype(message.size).type(), from, 0,
+                     isolated.comm, MPI_STATUS_IGNORE),
             "MPI_Recv");
     }
     return all;
@@ -169,7 +169,7 @@ class channel {
   // Sends and receives at once, so that ranks in a ring do not wait for each other.
   packet exchange(const packet& message, int to, int from, int tag, MPI_Status& status) const {
     MPI_Request request = MPI_REQUEST_NULL;
-    check(MPI_Isend(message.memory.data(), 1, run_of_bytes(message.size).type(), to, tag, comm_,
+    check(MPI_Isend(message.memory.data(), 1, bytes_datatype(message.size).type(), to, tag, comm_,
                     &request),
           "MPI_Isend");
     packet answer;
@@ -193,18 +193,15 @@ class channel {
   };
 
   void check_rank(int rank) const {
-    if (rank < 0 || rank >= size_) {
-      throw error("there is no rank " + std::to_string(rank) + " among " + std::to_string(size_));
-    }
+    if (rank < 0 || rank >= size_) throw error(join({"there is no rank ", rank, " among ", size_}));
   }
 
   static void check_tag(int tag) {
     const int* largest = nullptr;
     int known = 0;
     check(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &largest, &known), "MPI_Comm_get_attr");
-    if (tag < 0 || (known != 0 && tag > *largest)) {
-      throw error("MPI does not allow the tag " + std::to_string(tag));
-    }
+    if (tag < 0 || (known != 0 && tag > *largest))
+      throw error(join({"MPI does not allow the tag ", tag}));
   }
 
   MPI_Comm comm_;

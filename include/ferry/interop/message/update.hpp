@@ -7,9 +7,9 @@
 
 namespace ferry::detail::message {
 
-// `copy` leaves const fields and read-only spans alone. This throws unless they have the values
-// that were read, as a const count would otherwise be left at odds with its array.
-class read_only_check final : public part_visitor {
+// `copy` leaves const fields and read-only spans alone. This check throws unless they already have
+// the stored values, as a const count would otherwise be left at odds with its array.
+class read_only_check final : public value_visitor {
  public:
   static void run(any_value target, any_value stored) {
     host_copies copies;
@@ -19,7 +19,7 @@ class read_only_check final : public part_visitor {
   }
 
  private:
-  read_only_check(worklist& work, host_copies& copies) : work_(&work), source_{&copies} {}
+  read_only_check(worklist& work, host_copies& copies) : value_visitor(work, {&copies}) {}
 
   static bool may_hold_any(const type_descriptor& type) {
     return (type.facts & (fact::const_part | fact::read_only | fact::has_handle)) != 0;
@@ -29,7 +29,7 @@ class read_only_check final : public part_visitor {
     const type_schema& schema = *target.type->schema;
     const path_node here{path_, next};
     if (is_const) return compare(&here, target, stored);
-    // Such containers hold plain values, or are made anew.
+    // These containers need no check: they hold plain values, or `copy` builds them anew.
     const bool is_rebuilt =
         schema.kind == type_schema::custom ||
         (schema.kind == type_schema::foreign && (target.type->facts & fact::unbuildable) == 0);
@@ -47,7 +47,7 @@ class read_only_check final : public part_visitor {
   void compare(const path_node* path, any_value target, any_value stored) const {
     if ((target.type->facts & (fact::custom | fact::standing_in)) != 0) return;
     if (stored.object == nullptr) return;
-    if (value_writer::bytes_of(target, source_) == value_writer::bytes_of(stored, {})) return;
+    if (value_bytes::of(target, source_) == value_bytes::of(stored, {})) return;
     const std::string name = text_of(path);
     throw copy_mismatch(join({name.empty() ? "the target" : name.c_str(),
                               " is read-only, and differs from the source. Make a new object, or "
@@ -55,7 +55,6 @@ class read_only_check final : public part_visitor {
   }
 
   void choice(std::size_t index) override { chosen_ = index; }
-  const host_copy_cursor* cursor() const override { return &source_; }
 
   void part(step taken, const void* object, const type_descriptor& type) override {
     const type_schema& schema = *target_.type->schema;
@@ -66,12 +65,6 @@ class read_only_check final : public part_visitor {
                                  : schema.kind == type_schema::fields ? next_part_
                                                                       : 0;
     visit(taken, {object, &type}, opened_->parts[next_part_++], schema.parts[declared].is_const);
-  }
-
-  void handle(const handle_info& info, const void* root, const type_descriptor& type) override {
-    info.wait(info.backend);
-    source_.copies->add_root(*info.owner);
-    type.open(root, *this);
   }
 
   void elements(const void* holder, const element_range& range) override {
@@ -129,17 +122,14 @@ class read_only_check final : public part_visitor {
     }
   }
 
-  worklist* work_;
-  host_copy_cursor source_;
   const path_node* path_ = nullptr;
-  int depth_ = 0;
-  // Of the object that is open.
+  // The remaining fields describe the object that is open.
   any_value target_{};
   any_value stored_{};
   const wire_object* opened_ = nullptr;
   std::size_t next_part_ = 0;
   std::size_t chosen_ = no_part;
-  index_t* places_ = nullptr;  // of a map's keys among those that were read, or -1
+  index_t* places_ = nullptr;  // for each of a map's keys: its stored entry's index, or -1
   bool has_same_keys_ = false;
 };
 

@@ -1,4 +1,4 @@
-// Reads a value of any form by its descriptor, to compare it with one from a message or a file.
+// Reads a value of any form through its descriptor, to store it or to compare it with a stored one.
 #pragma once
 
 #include <algorithm>
@@ -9,31 +9,55 @@
 
 namespace ferry::detail::message {
 
-// Appends the bytes that make up a value, which are the same in all its forms. Padding, raw
-// pointers and the sharing of objects are left out.
-class value_writer final : public part_visitor {
- public:
-  static std::string bytes_of(any_value x, host_copy_cursor source) {
-    std::string bytes;
-    worklist work(worklist::one_thread);
-    value_writer(bytes, work, source).part({}, x.object, *x.type);
-    work.finish();
-    return bytes;
+// The base of the visitors that read a value in any form. It waits for each handle's back end, and
+// reads device memory through host copies. A visitor copies itself for each object that it opens.
+class value_visitor : public part_visitor {
+ protected:
+  value_visitor(worklist& work, host_copy_cursor source) : work_(&work), source_(source) {}
+  ~value_visitor() = default;
+
+  const host_copy_cursor* cursor() const final { return &source_; }
+
+  void handle(const handle_info& info, const void* root, const type_descriptor& type) final {
+    info.wait(info.backend);
+    source_.copies->add_root(*info.owner);
+    is_box_ = info.holds_one_object;
+    type.open(root, *this);
   }
 
- private:
-  value_writer(std::string& bytes, worklist& work, host_copy_cursor source)
-      : bytes_(&bytes), work_(&work), source_(source) {}
+  // Calls `part` for each element, now or when the worklist comes to it.
+  template <class Self>
+  static void visit_each(const Self& self, const untyped_elements& all, index_t count) {
+    self.work_->each(count, self.depth_, [self, all](chunk some) {
+      Self inner = self;
+      inner.depth_ = some.depth;
+      for (index_t i = some.first; i < some.last; ++i) inner.part({}, all[i], *all.type);
+    });
+  }
 
-  void append(const void* first, std::size_t size) const {
-    if (size > 0) bytes_->append(static_cast<const char*>(first), size);
+  worklist* work_;
+  host_copy_cursor source_;
+  int depth_ = 0;
+  bool is_box_ = false;  // the open object is a handle, and its one element is the value
+};
+
+// Gives the bytes that make up a value, which are the same in all its forms and so can be compared.
+// Padding, raw pointers and the sharing of objects are left out.
+class value_bytes final : public value_visitor {
+ public:
+  static std::string of(any_value x, host_copy_cursor source) {
+    std::string bytes;
+    worklist work(worklist::one_thread);
+    value_bytes(bytes, work, source).part({}, x.object, *x.type);
+    work.finish();
+    return bytes;
   }
 
   void part(step /*taken*/, const void* object, const type_descriptor& type) override {
     const type_schema& schema = *type.schema;
     if (schema.is_empty || schema.kind == type_schema::raw_pointer) return;
     if (type.open != nullptr) {
-      value_writer inner = *this;
+      value_bytes inner = *this;
       inner.is_box_ = false;
       return type.open(object, inner);
     }
@@ -45,14 +69,6 @@ class value_writer final : public part_visitor {
   }
 
   void choice(std::size_t index) override { append(&index, sizeof(index)); }
-  const host_copy_cursor* cursor() const override { return &source_; }
-
-  void handle(const handle_info& info, const void* root, const type_descriptor& type) override {
-    info.wait(info.backend);
-    source_.copies->add_root(*info.owner);
-    is_box_ = info.holds_one_object;
-    type.open(root, *this);
-  }
 
   void elements(const void* holder, const element_range& range) override {
     const untyped_elements all(holder, range, source_, *work_);
@@ -65,31 +81,31 @@ class value_writer final : public part_visitor {
     if (all.table == nullptr && (all.type->facts & fact::recursive) != 0 &&
         !work_->is_first_visit({range.data, range.bytes()}))
       return;
-    work_->each(range.count, depth_, [outer = *this, all](chunk some) {
-      value_writer inner = outer;
-      inner.depth_ = some.depth;
-      for (index_t i = some.first; i < some.last; ++i) inner.part({}, all[i], *all.type);
-    });
+    visit_each(*this, all, range.count);
+  }
+
+ private:
+  value_bytes(std::string& bytes, worklist& work, host_copy_cursor source)
+      : value_visitor(work, source), bytes_(&bytes) {}
+
+  void append(const void* first, std::size_t size) const {
+    if (size > 0) bytes_->append(static_cast<const char*>(first), size);
   }
 
   std::string* bytes_;
-  worklist* work_;
-  host_copy_cursor source_;
-  int depth_ = 0;
-  bool is_box_ = false;
 };
 
-// One object in the form in which it is read, opened.
+// The direct parts or elements of one object of a wire form.
 class wire_object final : part_visitor {
  public:
   explicit wire_object(any_value x) : whole_(x) {
     if (x.type->open != nullptr) x.type->open(x.object, *this);
   }
 
-  // The object of a bit-field is null.
+  // A bit-field has a null address here.
   std::vector<any_value> parts;
   std::size_t choice_made = no_part;
-  // Of a range. A map has its keys first.
+  // A range has a shape and a count. For a map, `element` gives keys unless `is_value` is set.
   std::vector<index_t> shape;
   index_t count = 0;
 
@@ -116,17 +132,16 @@ class wire_object final : part_visitor {
   any_value ranges_[2] = {};
 };
 
-// Finds the entries of a map that was read. Those of one key come in their order, once each.
+// Finds entries by key in a map's wire form. Entries with equal keys come in order, once each.
 class key_finder {
  public:
   explicit key_finder(const wire_object& map) {
-    for (index_t i = map.count; i-- > 0;)
-      places_[value_writer::bytes_of(map.element(i), {})].push_back(i);
+    for (index_t i = map.count; i-- > 0;) places_[value_bytes::of(map.element(i), {})].push_back(i);
   }
 
-  // -1 if there is none.
+  // Returns the index of the next entry with that key, or -1 if none is left.
   index_t take(any_value key, host_copy_cursor source = {}) {
-    const auto found = places_.find(value_writer::bytes_of(key, source));
+    const auto found = places_.find(value_bytes::of(key, source));
     if (found == places_.end() || found->second.empty()) return -1;
     const index_t place = found->second.back();
     found->second.pop_back();

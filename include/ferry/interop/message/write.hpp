@@ -1,4 +1,5 @@
-// Turns any form of a value into a message. It holds counts and no addresses.
+// Turns any form of a value into a message, which holds counts and no addresses. Parts are written
+// depth first, except for the elements that the worklist defers. The reader defers the same ones.
 //
 // Parts come depth first, except for the elements that the worklist puts off. The reader's worklist
 // puts off the same ones.
@@ -8,24 +9,23 @@
 #include <ferry/containers/box.hpp>
 #include <ferry/interop/message/description.hpp>
 #include <ferry/interop/message/envelope.hpp>
-#include <ferry/interop/message/pointer_places.hpp>
+#include <ferry/interop/message/writer_base.hpp>
 #include <ferry/memory/adapt/whole_objects.hpp>
-#include <ferry/memory/inspect/regions.hpp>
 #include <ferry/memory/to_host/to_host.hpp>
 #include <utility>
 
 namespace ferry::detail::message {
 
-// One pass over a value. With no target it only measures.
+// The state of one pass over a value. The first pass has an empty target, and only measures.
 struct write_pass {
   std::span<std::byte> target;
   std::size_t cursor;
   host_copies& copies;
-  // Null without raw pointers. Measuring notes the ranges and classes that they may lead to.
+  // Null if the type has no raw pointers. The measuring pass notes their possible referents here.
   pointer_places* places;
   worklist work{worklist::one_thread};
   type_identities types{};
-  std::uint64_t objects = 0;
+  index_t objects = 0;  // how many shared objects have been written
 
   void put_at(std::size_t offset, const void* from, std::size_t count) const {
     if (target.empty()) return;
@@ -45,9 +45,9 @@ struct write_pass {
   }
 };
 
-class writer final : public part_visitor {
+class writer final : public writer_base {
  public:
-  explicit writer(write_pass& pass) : pass_(&pass), work_(&pass.work), source_{&pass.copies} {}
+  explicit writer(write_pass& pass) : writer_base(pass.work, {&pass.copies}), pass_(&pass) {}
 
   void part(step /*taken*/, const void* object, const type_descriptor& type) override {
     if (type.schema->any_bytes || type.open == nullptr) return pass_->put(object, type.size);
@@ -66,11 +66,10 @@ class writer final : public part_visitor {
   void choice(std::size_t index) override {
     if (type_->schema->kind == type_schema::optional)
       return pass_->put_as<std::uint8_t>(index != no_part);
-    if (index == no_part) throw error("a std::variant has lost its value to an exception");
-    pass_->put_as<std::uint32_t>(index);
+    pass_->put_as<std::uint32_t>(checked_alternative(index));
   }
 
-  // The number and size of its anchor, and its place there.
+  // Writes the referent's number (from 1, or 0 for null), its size, and the offset into it.
   void raw_pointer(const void* pointer) override {
     std::uint64_t words[3] = {};
     if (first_word(pointer) != 0 && !pass_->target.empty()) {
@@ -81,19 +80,7 @@ class writer final : public part_visitor {
     pass_->put(words, sizeof(words));
   }
 
-  void unlisted_class(std::string_view base, const char* real) override {
-    throw_unlisted_class("", base, real);
-  }
-  const host_copy_cursor* cursor() const override { return &source_; }
-
-  void handle(const handle_info& info, const void* root, const type_descriptor& type) override {
-    info.wait(info.backend);
-    pass_->copies.add_root(*info.owner);
-    is_box_ = info.holds_one_object;
-    type.open(root, *this);
-  }
-
-  // A class with ferry_adapt is the bytes of its view form, and then its containers.
+  // A class with ferry_adapt is written as the bytes of its view form, and then its containers.
   bool member(const void* object, const type_descriptor& type) override {
     worklist now(*work_, worklist::one_thread);
     writer inner = *this;
@@ -109,15 +96,10 @@ class writer final : public part_visitor {
     if (!is_box_ && !range.are_values && !put_head(range)) return;
     const untyped_elements all(holder, range, source_, *work_);
     if (is_box_) return part({}, all[0], *all.type);
-    // Outside a class, the receiver may lay out elements that are not plain in another way.
     if (range.count > 0 && pass_->notes_places())
-      pass_->places->add_range(in_class_ || !all.type->refers ? range.data : nullptr, range);
+      pass_->places->add_range(can_be_referent(range) ? range.data : nullptr, range);
     if (!all.type->schema->any_bytes) {
-      work_->each(range.count, depth_, [outer = *this, all](chunk some) {
-        writer inner = outer;
-        inner.depth_ = some.depth;
-        for (index_t i = some.first; i < some.last; ++i) inner.part({}, all[i], *all.type);
-      });
+      visit_each(*this, all, range.count);
     } else if (all.table == nullptr) {
       pass_->put(all.first, range.bytes());
     } else {
@@ -126,37 +108,26 @@ class writer final : public part_visitor {
   }
 
  private:
-  // Shared objects are numbered from 1, and each follows the first mention of its number. False for
-  // a later one.
+  // Writes a range's shape, a unique pointer's flag, or a shared object's number (from 1, or 0 for
+  // null). Returns false for a shared object that was written before, whose value is left out.
   bool put_head(const element_range& range) {
     if (range.rank > 0) {
       pass_->put(range.shape, static_cast<std::size_t>(range.rank) * sizeof(index_t));
     } else if (!range.shared) {
       pass_->put_as<std::uint8_t>(range.count);
-    } else if (range.count == 0) {
-      pass_->put_as<std::uint64_t>(0);
     } else {
-      const identity object{range.data, 0, pass_->types.of(*range.element)};
-      expect_one_type(*work_, range.data, object.partner);
-      const void* const known = work_->claim(object, nullptr);
-      pass_->put(known != nullptr
-                     ? known
-                     : work_->claim(object, &work_->make<std::uint64_t>(++pass_->objects)),
-                 sizeof(std::uint64_t));
-      return known == nullptr;
+      const index_t next = pass_->objects + 1;
+      const index_t number =
+          range.count > 0 ? shared_number(range.data, pass_->types.of(*range.element), next) : 0;
+      pass_->put_as<std::uint64_t>(number);
+      if (number != next) return number == 0;
+      pass_->objects = next;
     }
     return true;
   }
 
   write_pass* pass_;
-  worklist* work_;
-  host_copy_cursor source_;
-  int depth_ = 0;
-  // Of the object that is open.
-  const type_descriptor* type_ = nullptr;
-  std::size_t start_ = 0;
-  bool is_box_ = false;
-  bool in_class_ = false;
+  std::size_t start_ = 0;  // where the open object starts in the message
 };
 
 inline packet encode_as(const std::string& type, any_value x) {
@@ -175,7 +146,7 @@ inline packet encode_as(const std::string& type, any_value x) {
   return result;
 }
 
-// It may be a small part of its block, which the writer would download whole.
+// Such an array is copied to the host first, as the writer would download its whole block.
 template <class T>
 concept is_flat_array_on_gpu = is_flat_array<T> && is_gpu<typename rule_of<T>::backend>;
 
@@ -185,15 +156,14 @@ packet encode(const T& x) {
     return {};
   } else if constexpr (is_foreign<T> && has_any<T, fact::standing_in>) {
     return encode(rule_of<T>::borrow(x));
-  } else if constexpr (has_any<T, fact::standing_in> || is_flat_array_on_gpu<T>) {
+  } else if constexpr (has_any<T, fact::standing_in> || is_flat_array_on_gpu<T> ||
+                       (is_instance<T, box> && has_any<T, fact::custom>)) {
     return encode(detail::temporary_on_host(x).get());
   } else if constexpr (!has_any<T, fact::custom>) {
     expect_whole_objects_in(x);
     return encode_as(description<T>(), {__builtin_addressof(x), &schema_of<T>()});
-  } else if constexpr (is_instance<T, box>) {
-    return encode(detail::temporary_on_host(x).get());
   } else {
-    // The forms of such a class may differ in anything, so the reader's is made first.
+    // The forms of a class with ferry_adapt may differ in anything, so the view form is sent.
     const box<T, cpu_backend> packed(cpu_backend{}, x);
     return encode_as(description<T>(), {address_of(packed), &schema_of<host_view_t<T>>()});
   }
