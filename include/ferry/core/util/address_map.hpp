@@ -1,5 +1,5 @@
-// Values in the order of their addresses. All such maps share one instantiation of std::map, for
-// the reason that growable.hpp gives.
+// A map whose keys are addresses. All such maps share one instantiation of std::map, since each
+// further one would add to the build time of every file that includes Ferry.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace ferry::detail {
 
-// Owns values of a type that only `destroy` knows.
+// The untyped base of address_map. It owns its values, and deletes them with `destroy`.
 class untyped_map {
  public:
   explicit untyped_map(void (*destroy)(void*)) : destroy_(destroy) {}
@@ -47,22 +47,22 @@ class untyped_map {
   void (*destroy_)(void*);
 };
 
-// A value stays where it is until it is erased.
+// A value keeps its address until it is erased.
 template <class T>
 class address_map : untyped_map {
  public:
   address_map() : untyped_map(destroy) {}
 
-  // The key must be new.
+  // The key must not be in the map yet.
   template <class... Argument>
   T& add(std::uintptr_t key, Argument&&... arguments) {
     return *static_cast<T*>(untyped_map::add(key, new T{std::forward<Argument>(arguments)...}));
   }
 
-  // The key must be there.
+  // The key to erase must be in the map.
   using untyped_map::erase;
 
-  // These two give null if there is none.
+  // Both searches return null if there is no such value.
   T* find(std::uintptr_t key) const { return static_cast<T*>(last_between(key, key)); }
   T* at_or_before(std::uintptr_t key) const { return static_cast<T*>(last_between(0, key)); }
 

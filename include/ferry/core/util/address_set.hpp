@@ -1,23 +1,35 @@
-// Tells whether some bytes lie in any of many intervals of memory.
+// The binary search among sorted intervals of memory, and a set of addresses that is built on it.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <ferry/core/host/growable.hpp>
 #include <ferry/core/types/index.hpp>
 #include <utility>
 
 namespace ferry::detail {
 
-// All intervals are added before the first question.
+// The last entry whose `Start` is at or before `address`, or null. The list is sorted by `Start`.
+template <auto Start, class T>
+const T* last_at_or_before(const growable<T>& list, std::uintptr_t address) {
+  std::size_t low = 0;
+  for (std::size_t high = list.size(); low < high;) {
+    const std::size_t middle = (low + high) / 2;
+    const auto start = std::bit_cast<std::uintptr_t>(list[middle].*Start);
+    start <= address ? low = middle + 1 : high = middle;
+  }
+  return low > 0 ? &list[low - 1] : nullptr;
+}
+
+// A union of intervals of memory. All must be added before the first call of `meets`.
 class address_set {
  public:
   void add(const void* first, std::size_t bytes) {
     if (bytes == 0) return;
     const interval added{to_uintptr(first), to_uintptr(first) + bytes};
     if (!intervals_.empty() && intervals_.back().end == added.first) {
-      intervals_.back().end = added.end;  // as packed rows do
+      intervals_.back().end = added.end;  // packed rows follow each other, and so make one interval
     } else {
       intervals_.push_back(added);
     }
@@ -25,17 +37,13 @@ class address_set {
     if (added.end > hull_.end) hull_.end = added.end;
   }
 
+  // Whether any of those bytes is in the set.
   bool meets(const void* address, std::size_t bytes) {
     const interval asked{to_uintptr(address), to_uintptr(address) + bytes};
     if (bytes == 0 || asked.end <= hull_.first || hull_.end <= asked.first) return false;
     if (!std::exchange(merged_, true)) merge();
-    const auto compare = [](const void* key, const void* each) {
-      const auto& a = *static_cast<const interval*>(key);
-      const auto& b = *static_cast<const interval*>(each);
-      return a.end <= b.first ? -1 : b.end <= a.first ? 1 : 0;
-    };
-    return std::bsearch(&asked, intervals_.begin(), intervals_.size(), sizeof(interval), compare) !=
-           nullptr;
+    const interval* const last = last_at_or_before<&interval::first>(intervals_, asked.end - 1);
+    return last != nullptr && asked.first < last->end;
   }
 
   std::size_t size() const { return intervals_.size(); }
@@ -46,7 +54,7 @@ class address_set {
     std::uintptr_t end;
   };
 
-  // Into disjoint intervals, in order.
+  // Sorts the intervals, and joins those that overlap or touch.
   void merge() {
     sort_by_address<&interval::first>(intervals_);
     interval* last = intervals_.begin();
@@ -58,7 +66,7 @@ class address_set {
   }
 
   growable<interval> intervals_;
-  interval hull_{UINTPTR_MAX, 0};
+  interval hull_{UINTPTR_MAX, 0};  // the smallest interval that holds all the others
   bool merged_ = false;
 };
 

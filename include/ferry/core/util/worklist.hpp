@@ -15,19 +15,21 @@
 
 namespace ferry::detail {
 
-// Some elements of one range.
+// The elements [first, last) of one range.
 struct chunk {
   index_t first;
   index_t last;
-  int depth;     // in ranges, since the stack was empty
-  bool resumed;  // it was put off
+  int depth;     // how many ranges enclose it on the present stack
+  bool resumed;  // the chunk was put off, and now runs as a task
 };
 
-// An address, and whatever tells the object there from its own first member.
+// The key of an object in the table. `kind` and `partner` tell apart objects at one address, such
+// as a struct and its first member.
 struct identity {
   const void* address;
   std::size_t kind;
   const void* partner = nullptr;
+  bool operator==(const identity&) const = default;
 };
 
 class worklist {
@@ -36,13 +38,13 @@ class worklist {
   using task_function = void (*)(const void* state, chunk part);
 
   explicit worklist(threads_type threads);
-  // It has tasks of its own, and the memory and the table of `outer`.
+  // An inner worklist has its own tasks, and shares the memory and the table of `outer`.
   worklist(worklist& outer, threads_type threads) : store_(outer.store_), threads_(threads) {}
   worklist(const worklist&) = delete;
   worklist& operator=(const worklist&) = delete;
   ~worklist();
 
-  // Calls f(stretch) for all of `count` elements, now or later. Their range lies at `depth`.
+  // Calls f(chunk) for all of `count` elements, now or later. Their range lies at `depth`.
   template <class F>
   void each(index_t count, int depth, const F& f) {
     static_assert(std::is_trivially_destructible_v<F>);
@@ -57,13 +59,21 @@ class worklist {
   static index_t task_length(index_t count) {
     return count < 2048 ? 32 : count > 1 << 20 ? 16384 : count / 64;
   }
-  // `state` must last.
+  // Puts off call(state, part), for which `state` must stay alive; or f(), which is stored.
   void delay(task_function call, const void* state, chunk part);
-  // Runs after all other tasks, and before those that were given here earlier.
-  void finally(task_function call, const void* state);
-  // Runs what was put off, and what that puts off.
+  template <class F>
+  void delay(F f) {
+    delay(invoke<F>, &make<F>(std::move(f)), {});
+  }
+  // Runs f() after all other tasks. The last one that is given here runs first.
+  template <class F>
+  void finally(F f) {
+    finally(invoke<F>, &make<F>(std::move(f)));
+  }
+  // Runs the tasks that were put off, and the tasks that those put off in turn.
   void finish();
 
+  // Both return memory that lasts as long as the outermost worklist. `save` copies bytes into it.
   void* allocate(std::size_t bytes, std::size_t alignment);
   void* save(const void* from, std::size_t bytes, std::size_t alignment);
 
@@ -73,17 +83,19 @@ class worklist {
     return static_cast<T*>(allocate(static_cast<std::size_t>(count) * sizeof(T), alignof(T)));
   }
 
-  // It is destroyed with the outermost worklist.
+  // Makes a T that is destroyed with the outermost worklist.
   template <class T, class... Argument>
   T& make(Argument&&... argument) {
-    destruction* const entry = allocate<destruction>(1);
+    constexpr bool is_trivial = std::is_trivially_destructible_v<T>;
+    [[maybe_unused]] destruction* const entry = is_trivial ? nullptr : allocate<destruction>(1);
     T* const made = ::new (allocate<T>(1)) T{std::forward<Argument>(argument)...};
-    adopt(::new (entry) destruction{[](void* x) { static_cast<T*>(x)->~T(); }, made, nullptr});
+    if constexpr (!is_trivial)
+      adopt(::new (entry) destruction{[](void* x) { static_cast<T*>(x)->~T(); }, made, nullptr});
     return *made;
   }
 
-  // The first value that was given for the key. If there is none, `value` becomes that, unless
-  // null.
+  // Returns the value that the table has for `key`. If it has none, a non-null `value` is stored
+  // and returned.
   void* claim(const identity& key, const void* value);
   bool is_first_visit(const identity& key) {
     return claim(key, nullptr) == nullptr && claim(key, key.address) != nullptr;
@@ -102,6 +114,11 @@ class worklist {
     destruction* next;
   };
 
+  template <class F>
+  static void invoke(const void* f, chunk /*part*/) {
+    (*static_cast<F*>(const_cast<void*>(f)))();
+  }
+  void finally(task_function call, const void* state);
   void schedule(task_function call, const void* state, index_t count, int depth);
   void adopt(destruction* entry) noexcept;
 

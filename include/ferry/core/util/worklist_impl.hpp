@@ -16,27 +16,17 @@ struct worklist::store {
     const void* value;  // null for a free place
   };
 
-  // Most calls never start a thread, and take no lock.
-  struct guard {
-    store& self;
-    explicit guard(store& locked) : self(locked) {
-      if (self.is_shared) self.mutex.lock();
-    }
-    ~guard() {
-      if (self.is_shared) self.mutex.unlock();
-    }
-  };
+  // Locks only once threads have started, which most traversals never do.
+  std::unique_lock<std::mutex> lock() {
+    return is_shared ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
+  }
 
-  // The table's size is a power of two, and it is never half full.
+  // Finds the key's entry, or a free one. The size is a power of two, and at most half is in use.
   entry& place_of(const identity& key) const {
-    const auto word = reinterpret_cast<std::uintptr_t>(key.address) + key.kind;
+    const auto word = to_uintptr(key.address) + key.kind;
     for (std::size_t at = word * 0x9e3779b97f4a7c15U >> 24;; ++at) {
       entry& found = table[at & (table.size() - 1)];
-      if (found.value == nullptr ||
-          (found.key.address == key.address && found.key.kind == key.kind &&
-           found.key.partner == key.partner)) {
-        return found;
-      }
+      if (found.value == nullptr || found.key == key) return found;
     }
   }
 
@@ -74,12 +64,12 @@ FERRY_DETAIL_COMPILED worklist::worklist(threads_type threads)
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void worklist::delay(task_function call, const void* state,
                                                              chunk part) {
-  const store::guard lock(*store_);
+  const auto lock = store_->lock();
   later_.push_back({call, state, part});
 }
 
 FERRY_DETAIL_COMPILED void worklist::finally(task_function call, const void* state) {
-  const store::guard lock(*store_);
+  const auto lock = store_->lock();
   last_.push_back({call, state, {}});
 }
 
@@ -103,13 +93,12 @@ FERRY_DETAIL_COMPILED void worklist::finally(task_function call, const void* sta
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void* worklist::allocate(std::size_t bytes,
                                                                  std::size_t alignment) {
-  const store::guard lock(*store_);
+  const auto lock = store_->lock();
   std::uintptr_t start = (store_->free + alignment - 1) & ~(alignment - 1);
   if (start + bytes >= store_->end) {
     const std::size_t usual = store_->chunks.empty() ? 1 << 10 : 1 << 16;
     const std::size_t size = bytes < usual ? usual : bytes;
-    start = reinterpret_cast<std::uintptr_t>(
-        store_->chunks.push_back(host_buffer(size, alignment)).data());
+    start = to_uintptr(store_->chunks.push_back(host_buffer(size, alignment)).data());
     store_->end = start + size;
   }
   store_->free = start + bytes;
@@ -122,13 +111,13 @@ FERRY_DETAIL_COMPILED void* worklist::save(const void* from, std::size_t bytes,
 }
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void worklist::adopt(destruction* entry) noexcept {
-  const store::guard lock(*store_);
+  const auto lock = store_->lock();
   entry->next = std::exchange(store_->newest, entry);
 }
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void* worklist::claim(const identity& key,
                                                               const void* value) {
-  const store::guard lock(*store_);
+  const auto lock = store_->lock();
   if (2 * store_->entries >= store_->table.size()) {
     growable<store::entry> other;
     other.extend(store_->entries == 0 ? 16 : 2 * store_->table.size());

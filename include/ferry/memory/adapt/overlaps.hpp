@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/core/host/growable.hpp>
+#include <ferry/core/util/address_set.hpp>
 #include <ferry/memory/inspect/regions.hpp>
 
 namespace ferry::detail {
 
-// The back end to which a value is copied. It refers to the caller's.
+// A reference to the back end to which a value is copied, with its type erased.
 struct destination {
   template <class Backend>
   destination(const Backend& where, bool shares_arrays)
@@ -17,7 +17,7 @@ struct destination {
           return *static_cast<const Backend*>(a) == *static_cast<const Backend*>(b);
         }) {}
 
-  // Whether an array on that back end stays where it is.
+  // Whether an array on `other`, a back end with the type_key `type`, is shared and not copied.
   bool shares(const void* type, const void* other) const {
     return type == type_ && equal_(backend, other);
   }
@@ -29,38 +29,33 @@ struct destination {
   bool (*equal_)(const void*, const void*);
 };
 
-// All the bytes of some ranges that overlap. They travel once, and each range keeps its place in
-// them.
+// The union of some ranges that overlap. It is copied once, and each range keeps its offset in it.
 struct overlap {
   const std::byte* first;
   std::size_t bytes;
   std::size_t alignment;
-  std::shared_ptr<block> stays_in;  // if they are an array's that is shared
+  std::shared_ptr<block> stays_in;  // set if the bytes belong to an array that is not copied
 };
 
 class overlap_table {
  public:
-  // Throws, and names two fields, where the sharing cannot be kept. Borrowed ranges that touch
-  // at a raw pointer count as overlapping, and with `joins_owners` so do containers.
+  // Finds the overlaps in x. Throws, naming two fields, if their sharing cannot be kept. Borrowed
+  // ranges that touch at a raw pointer count too, and with `joins_owners` so do containers.
   void fill(any_value x, const destination& target, host_copies& copies, bool joins_owners);
 
   bool empty() const { return found_[0].empty() && found_[1].empty(); }
 
-  // Null if that range overlaps none. Those of plain elements are `flat`.
+  // The overlap that holds those bytes, or null. `flat` says that the elements are plain.
   const overlap* around(const void* address, std::size_t bytes, bool flat) const {
-    const growable<overlap>& all = found_[flat ? 1 : 0];
-    for (std::size_t low = 0, high = all.size(); low < high;) {
-      const overlap& middle = all[(low + high) / 2];
-      const std::size_t offset = to_uintptr(address) - to_uintptr(middle.first);
-      if (offset < middle.bytes) return bytes <= middle.bytes - offset ? &middle : nullptr;
-      to_uintptr(address) < to_uintptr(middle.first) ? high = (low + high) / 2
-                                                     : low = (low + high) / 2 + 1;
-    }
-    return nullptr;
+    const overlap* const last =
+        last_at_or_before<&overlap::first>(found_[flat ? 1 : 0], to_uintptr(address));
+    if (last == nullptr) return nullptr;
+    const std::size_t offset = to_uintptr(address) - to_uintptr(last->first);
+    return offset < last->bytes && bytes <= last->bytes - offset ? last : nullptr;
   }
 
  private:
-  growable<overlap> found_[2];  // in the order of their addresses
+  growable<overlap> found_[2];  // nested and flat ones, each sorted by address
 };
 
 }  // namespace ferry::detail

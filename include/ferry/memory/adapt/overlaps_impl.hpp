@@ -1,9 +1,7 @@
-// The search for overlaps. Two owners never overlap, so it first finds the ranges that own nothing,
-// and then only what meets them.
+// The search for overlaps. Two owners never overlap, so it first collects the ranges that own
+// nothing, and then examines only the regions that meet those.
 #pragma once
 
-#include <cstdlib>
-#include <ferry/core/util/address_set.hpp>
 #include <ferry/memory/adapt/overlaps.hpp>
 
 namespace ferry::detail {
@@ -30,36 +28,16 @@ class overlap_search {
       return (r.element->facts & (fact::aliasing | fact::has_raw_pointer)) != 0;
     });
     if (!may_meet_owners && !any_copied) return;
+    growable<piece> pieces[2];
     for_each_piece(may_meet_owners, [&](const region& r, std::size_t number) {
       const auto* const first = static_cast<const std::byte*>(r.data);
-      pieces_.push_back({first, first + r.bytes(), r.element, stays(r) ? *r.handle->owner : nullptr,
-                         number, r.is_range, r.read_only, r.held == holding::owned});
+      const block* const stays_in = owners_.push_back(stays(r) ? *r.handle->owner : nullptr).get();
+      pieces[r.element->refers ? 0 : 1].push_back({first, first + r.bytes(), r.element, stays_in,
+                                                   number, r.is_range, r.read_only,
+                                                   r.held == holding::owned});
     });
-    growable<const piece*> sorted;
-    for (const piece& each : pieces_) sorted.push_back(&each);
-    if (sorted.size() < 2) return;
-    std::qsort(sorted.begin(), sorted.size(), sizeof(void*), [](const void* a, const void* b) {
-      const piece& left = **static_cast<const piece* const*>(a);
-      const piece& right = **static_cast<const piece* const*>(b);
-      if (left.type->refers != right.type->refers) return left.type->refers ? -1 : 1;
-      return to_uintptr(left.first) < to_uintptr(right.first) ? -1
-             : left.first != right.first                      ? 1
-                                                              : 0;
-    });
-    for (const piece* const* first = sorted.begin(); first != sorted.end();) {
-      const bool refers = (*first)->type->refers;
-      const std::byte* end = (*first)->end;
-      const piece* furthest = *first;
-      const piece* const* last = first + 1;
-      for (; last != sorted.end() && (*last)->type->refers == refers &&
-             (to_uintptr((*last)->first) < to_uintptr(end) || are_joined(*furthest, **last));
-           ++last) {
-        if ((*last)->first == end) (*last)->owned = false;
-        if (to_uintptr((*last)->end) > to_uintptr(end)) end = (furthest = *last)->end;
-      }
-      if (last - first > 1) add_group({first, last}, end, may_meet_owners, refers ? nested : flat);
-      first = last;
-    }
+    add_groups(pieces[0], may_meet_owners, nested);
+    add_groups(pieces[1], may_meet_owners, flat);
   }
 
  private:
@@ -67,14 +45,30 @@ class overlap_search {
     const std::byte* first;
     const std::byte* end;
     const type_descriptor* type;
-    std::shared_ptr<block> stays_in;
+    const block* stays_in;  // null if the piece is copied
     std::size_t number;
     bool is_range;
     bool read_only;
-    mutable bool owned;  // and not joined to a neighbour
+    bool owned;  // owned by a container, and not joined to a neighbour
   };
 
-  // A raw pointer between two neighbours may be the end of one or the start of the other.
+  // Adds one overlap for each run of pieces that overlap or are joined.
+  void add_groups(growable<piece>& pieces, bool with_owners, growable<overlap>& all) {
+    if (pieces.size() < 2) return;
+    sort_by_address<&piece::first>(pieces);
+    for (piece *first = pieces.begin(), *last = first; first != pieces.end(); first = last) {
+      const piece* furthest = last++;
+      for (; last != pieces.end() &&
+             (to_uintptr(last->first) < to_uintptr(furthest->end) || are_joined(*furthest, *last));
+           ++last) {
+        if (last->first == furthest->end) last->owned = false;
+        if (to_uintptr(last->end) > to_uintptr(furthest->end)) furthest = last;
+      }
+      if (last - first > 1) add_group({first, last}, furthest->end, with_owners, all);
+    }
+  }
+
+  // Neighbours stay together if a raw pointer may be the end of one or the start of the other.
   bool are_joined(const piece& a, const piece& b) {
     return a.end == b.first && a.is_range && b.is_range && a.stays_in == nullptr &&
            b.stays_in == nullptr && (!a.type->refers || a.type == b.type) &&
@@ -90,8 +84,8 @@ class overlap_search {
     for_each_region(value_, copies_, [&](const region& r) { return f(r) && !stays(r); });
   }
 
-  // Calls f(region, its number) for each that meets borrowed memory. An object that is not plain
-  // counts only if it is of a type that is borrowed there, and not a part of such an element.
+  // Calls f(region, its number) for each region that meets borrowed memory. Plain and nested
+  // regions are matched only with borrowed ranges of their own kind.
   template <class F>
   void for_each_piece(bool with_owners, const F& f) {
     std::size_t number = 0;
@@ -102,12 +96,12 @@ class overlap_search {
     });
   }
 
-  void add_group(std::span<const piece* const> group, const std::byte* end, bool with_owners,
+  void add_group(std::span<const piece> group, const std::byte* end, bool with_owners,
                  growable<overlap>& all) {
-    overlap whole{group[0]->first, static_cast<std::size_t>(end - group[0]->first), 1, nullptr};
-    const piece* lead = nullptr;  // a range that borrows
-    for (const piece* each : group) {
-      if (lead == nullptr && !each->owned) lead = each;
+    overlap whole{group[0].first, static_cast<std::size_t>(end - group[0].first), 1, nullptr};
+    const piece* lead = nullptr;  // the first range that borrows
+    for (const piece& each : group) {
+      if (lead == nullptr && !each.owned) lead = &each;
     }
     if (lead == nullptr) return;
     const bool refers = lead->type->refers;
@@ -115,25 +109,25 @@ class overlap_search {
     const piece* staying = nullptr;
     const piece* obstacle = nullptr;
     bool writable = false;
-    for (const piece* each : group) {
-      // An object around the elements, or a field within one.
-      if (refers && !each->is_range && each->type != lead->type) continue;
-      writable |= !each->read_only;
+    for (const piece& each : group) {
+      // An object that holds the elements, or a field within one of them, is no obstacle.
+      if (refers && !each.is_range && each.type != lead->type) continue;
+      writable |= !each.read_only;
       const auto offset =
-          static_cast<std::size_t>(each->first - lead->first + (lead->first - whole.first));
+          static_cast<std::size_t>(each.first - lead->first + (lead->first - whole.first));
       const bool fits =
-          !refers || (each->type->size == lead->type->size && offset % lead->type->size == 0);
-      if (!each->is_range || !fits) obstacle = each;
-      if (each->stays_in != nullptr &&
-          (staying == nullptr || each->stays_in->holds(whole.first, whole.bytes)))
-        staying = each;
-      copied += each->stays_in == nullptr ? 1 : 0;
-      if (each->type->alignment > whole.alignment) whole.alignment = each->type->alignment;
+          !refers || (each.type->size == lead->type->size && offset % lead->type->size == 0);
+      if (!each.is_range || !fits) obstacle = &each;
+      if (each.stays_in != nullptr &&
+          (staying == nullptr || each.stays_in->holds(whole.first, whole.bytes)))
+        staying = &each;
+      copied += each.stays_in == nullptr ? 1 : 0;
+      if (each.type->alignment > whole.alignment) whole.alignment = each.type->alignment;
     }
     if (obstacle == nullptr && staying != nullptr && copied > 0) {
-      whole.stays_in = staying->stays_in;
+      whole.stays_in = owners_[staying->number];
       if (!whole.stays_in->holds(whole.first, whole.bytes))
-        obstacle = group[group[0] == lead ? 1 : 0];
+        obstacle = &group[&group[0] == lead ? 1 : 0];
     }
     if (obstacle != nullptr && writable) refuse(*lead, *obstacle, with_owners);
     if (obstacle == nullptr && copied > 0) all.push_back(std::move(whole));
@@ -154,9 +148,9 @@ class overlap_search {
   any_value value_;
   const destination& target_;
   host_copies& copies_;
-  address_set borrowed_[2];  // nested, and flat
+  address_set borrowed_[2];  // the memory of nested and of flat ranges that own nothing
   address_set raw_pointers_;
-  growable<piece> pieces_;
+  growable<std::shared_ptr<block>> owners_;  // of each piece's `stays_in`, by its number
 };
 
 FERRY_DETAIL_COMPILED void overlap_table::fill(any_value x, const destination& target,

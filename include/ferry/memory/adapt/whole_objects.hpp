@@ -1,5 +1,5 @@
-// A pointer's object travels as a whole of its own, in the type that the pointer or a FERRY_DERIVED
-// gives it. This refuses a value in which that would lose something.
+// Refuses smart pointers that cannot travel. A pointer's object is copied by itself, as the type
+// that the pointer or a FERRY_DERIVED names, which would lose an alias or an unlisted subclass.
 #pragma once
 
 #include <ferry/memory/inspect/regions.hpp>
@@ -7,8 +7,8 @@
 
 namespace ferry::detail {
 
-// Throws `error`, with the fields' names, for an object whose real type is not listed, and for a
-// shared_ptr into something else in x. Adapted data has been through this, and is not entered.
+// Throws `error`, naming the fields, for an object whose dynamic type is not listed, and for a
+// shared_ptr into something else in x. Adapted data was checked when it was made, and is skipped.
 void expect_whole_objects(any_value x);
 
 template <class T>

@@ -1,8 +1,7 @@
-// Finds the shared_ptrs that may point into something else, and then looks for what holds them.
+// Collects the shared_ptrs that may point into another object, and then looks for such objects.
 #pragma once
 
-#include <algorithm>
-#include <ferry/core/host/growable.hpp>
+#include <ferry/core/util/address_set.hpp>
 #include <ferry/memory/adapt/whole_objects.hpp>
 #include <memory>
 
@@ -22,9 +21,8 @@ class part_search {
     sort_by_address<&part::data>(parts_);
     walk([&](const region& r) {
       if (r.held != holding::owned || r.is_field || r.list != nullptr) return true;
-      const part* next = std::partition_point(parts_.begin(), parts_.end(), [&](const part& each) {
-        return to_uintptr(each.data) < to_uintptr(r.data);
-      });
+      const part* const before = last_at_or_before<&part::data>(parts_, to_uintptr(r.data) - 1);
+      const part* next = before != nullptr ? before + 1 : parts_.begin();
       for (; next != parts_.end() && to_uintptr(next->data) - to_uintptr(r.data) < r.bytes();
            ++next)
         if (!is_object_of(*next, r) && !(next->read_only && r.read_only)) refuse(*next, r);
@@ -54,8 +52,8 @@ class part_search {
            (first == to_uintptr(object) ? first_word(words + sizeof(void*)) : first);
   }
 
-  // An object that make_shared has put beside its counts lies in no other, but its first field has
-  // the same address.
+  // Whether a shared_ptr may point into another object. One that points just after its counts, as
+  // from make_shared, cannot, unless a pointer of another type has that address: a first field.
   bool may_be_part(const region& r) {
     static const std::uintptr_t beside = [] {
       const auto made = std::make_shared<char>();
@@ -65,7 +63,8 @@ class part_search {
     return r.control_block != nullptr && first_types_.claim({r.data, 0}, r.element) != r.element;
   }
 
-  // A pointer to a base has no family. A cycle may lead back to the value itself.
+  // Whether r is the pointer's own object, which through a cycle may be the root value. A pointer
+  // to a base reports no control block, and its type differs from its object's.
   static bool is_object_of(const part& pointer, const region& r) {
     if (pointer.data != r.data || (!r.shared && r.path->outer != nullptr)) return false;
     if (!r.shared && r.is_range) return false;
@@ -89,7 +88,7 @@ class part_search {
   any_value value_;
   host_copies unused_;
   growable<part> parts_;
-  worklist first_types_{worklist::one_thread};  // for its table
+  worklist first_types_{worklist::one_thread};  // only its table is used
 };
 
 FERRY_DETAIL_COMPILED void expect_whole_objects(any_value x) { part_search(x).run(); }

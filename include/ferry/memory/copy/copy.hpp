@@ -40,7 +40,7 @@ constexpr bool can_write() {
   return allowed<violation_if<!is_destination<Reference>(), unwritable_destination, Reference>>();
 }
 
-// Beside a selection, the other side may have fields that cannot travel.
+// If the source is a selection, the destination may have other fields that cannot travel.
 template <class Reference, class From>
 constexpr bool can_copy() {
   using value = std::remove_cvref_t<Reference>;
@@ -57,7 +57,6 @@ void update(To& to, const From& from, bool keeps_objects = true) {
   expect_whole_objects_in(to);
   expect_whole_objects_in(from);
   constexpr bool has_spans = has_any<To, fact::borrowing> && has_any<To, fact::owning>;
-  const auto prepare = [&](copy_plan& plan) { updater<has_spans>(plan).part({}, to, from); };
   copy_settings settings{keeps_objects, has_any<To, fact::aliasing>};
   if constexpr (has_spans) settings.with_spans = contents(to);
   if constexpr (carries_raw_pointers<To, From>) {
@@ -65,9 +64,7 @@ void update(To& to, const From& from, bool keeps_objects = true) {
     settings.finish_relocations = &relocation_table::finish;
     settings.source = contents(from);
   }
-  copy_plan::run(
-      settings, [](copy_plan& plan, const void* f) { (*static_cast<decltype(&prepare)>(f))(plan); },
-      &prepare);
+  copy_plan::run(settings, [&](copy_plan& plan) { updater<has_spans>(plan).part({}, to, from); });
 }
 
 }  // namespace detail

@@ -21,11 +21,11 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::fail(const path_node* pa
       saved || settings.saves_sources ? work.save(from, bytes, 1) : from);
   if (const std::size_t offset = to_uintptr(settings.in_conflict) - to_uintptr(to);
       offset < bytes) {
-    if (first_claim_ != nullptr && *first_claim_ != source[offset]) {
-      fail(path, {"shares memory with ", first_claimant_,
+    if (first_value_ != nullptr && *first_value_ != source[offset]) {
+      fail(path, {"shares memory with ", first_writer_,
                   ", and the source has different values for the two"});
     }
-    if (first_claim_ == nullptr) first_claim_ = source + offset, first_claimant_ = text_of(path);
+    if (first_value_ == nullptr) first_value_ = source + offset, first_writer_ = text_of(path);
   }
   change* const last = changes_.empty() ? nullptr : &changes_.back();
   if (last != nullptr && last->to + last->bytes == to && last->from + last->bytes == source &&
@@ -44,10 +44,10 @@ FERRY_DETAIL_COMPILED const block* copy_plan::block_around(const void* address, 
   return last_target_;
 }
 
-FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::expect_no_span_in(any_value doomed,
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::expect_no_span_in(any_value replaced,
                                                                           bool deep,
                                                                           const path_node* path) {
-  for_each_region(doomed, targets, [&](const region& owned) {
+  for_each_region(replaced, targets, [&](const region& owned) {
     if (owned.list != nullptr || !spans_.meets(owned.data, owned.bytes()))
       return deep || !owned.is_range;
     if (!settings.keeps_objects) throw blocking_span{};
@@ -63,7 +63,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::expect_no_span_in(any_va
   });
 }
 
-// A byte that two changes may give different values, or null. It leaves them in order.
+// Sorts the changes, and returns a byte to which two of them may give different values, or null.
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED const void* copy_plan::find_conflict() {
   for (std::size_t i = 1; i < changes_.size(); ++i) {
     if (to_uintptr(changes_[i - 1].to) <= to_uintptr(changes_[i].to)) continue;
@@ -87,7 +87,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED const void* copy_plan::find_conflict() {
 }
 
 FERRY_DETAIL_COMPILED bool copy_plan::overwrites_a_source() const {
-  // Mostly one side is packed, and so is a few intervals.
+  // The sources are usually packed into a few intervals. If not, the set is made of the targets.
   for (const bool of_sources : {true, false}) {
     address_set side;
     const change* next = changes_.begin();
@@ -105,7 +105,7 @@ FERRY_DETAIL_COMPILED bool copy_plan::overwrites_a_source() const {
   return false;
 }
 
-// Short changes are gathered, so that neighbours travel together.
+// Uploads the changes to back ends. Short ones are staged, so that neighbours travel together.
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::write_to_devices() const {
   constexpr std::size_t long_change = std::size_t{1} << 16;
   std::size_t total = 0;
@@ -151,7 +151,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void copy_plan::write_to_devices() const
   }
 }
 
-// A device can still fail, so its changes go first.
+// Makes the changes. Those on a device go first, because they can still fail.
 FERRY_DETAIL_COMPILED void copy_plan::commit() {
   if (settings.may_alias) write_to_devices();
   for (const action& next : transfers_) next.call(next.state);

@@ -1,7 +1,7 @@
-// The part of a copy's plan that decides whether a smart pointer keeps its object.
+// The updater's case for smart pointers, which decides whether a pointer keeps its object.
 //
-// Each shared source has one copy, which the builder's table names, and each shared target has one
-// source. A pointer that would break either rule gets the source's copy in place of its object.
+// Each shared source has one copy, which the worklist's table records, and each shared target has
+// one source. A pointer that would break either rule is pointed at the source's copy instead.
 #pragma once
 
 #include <ferry/memory/copy/copy_plan.hpp>
@@ -10,18 +10,10 @@
 
 namespace ferry::detail {
 
-// A host value that can give way to a new one.
-template <class T>
-concept can_be_replaced = !has_any<T, fact::unbuildable | fact::has_handle | fact::viewing> &&
-                          std::is_move_assignable_v<T>;
-
-// A new one would lack something.
-template <class T>
-concept has_own_state = has_any<T, fact::private_state | fact::custom>;
-
-// The test of whether a const object has its source's value already.
+// The state of one test of whether a const object already equals its source.
 struct comparison {
-  worklist writes;  // through its pointers to writable objects, if it stays
+  explicit comparison(worklist& outer) : writes(outer, worklist::one_thread) {}
+  worklist writes;  // writes through its non-const pointers, which run if it is equal
   bool differs = false;
 };
 
@@ -37,7 +29,7 @@ class pointer_update {
       if (!pass_.in_image_ && !wants_new_object(to)) return keep_if_equal(to, from);
     }
     if (wants_new_object(to)) return pass_.replace(to, from, {});
-    if (const char* const difference = other_kind(to, from))
+    if (const char* const difference = kind_mismatch(to, from))
       return pass_.replace(to, from, {difference});
     auto* const target = pass_.target_.begin(to);
     const auto* const source = pass_.builder_.source.begin(from);
@@ -57,9 +49,10 @@ class pointer_update {
     return key;
   }
 
+  // An object with state that does not travel is kept, since a new one would lack that state.
   template <class To>
   bool wants_new_object([[maybe_unused]] const To& to) const {
-    if constexpr (can_be_replaced<To> && !has_own_state<To>) {
+    if constexpr (can_be_replaced<To> && !has_any<To, fact::private_state | fact::custom>) {
       return !pass_.in_image_ && !pass_.is_frozen(&to) &&
              (!plan_.settings.keeps_objects || plan_.has_other_sharing(to.get()));
     } else {
@@ -67,9 +60,9 @@ class pointer_update {
     }
   }
 
-  // Null if both are null, or point to objects of one class.
+  // Returns the reason why the two cannot be paired, or null if both are null or of one class.
   template <class To, class From>
-  const char* other_kind(const To& to, const From& from) {
+  const char* kind_mismatch(const To& to, const From& from) {
     const auto* const target = pass_.target_.begin(to);
     const auto* const source = pass_.builder_.source.begin(from);
     if ((target == nullptr) != (source == nullptr)) return "is null on one side only";
@@ -82,7 +75,7 @@ class pointer_update {
     return nullptr;
   }
 
-  // True if this pointer is the one through which the target is written.
+  // Pairs a shared target with its source. Returns true if this pointer is to write the target.
   template <class To, class From, class Target>
   bool pair_shared(To& to, const From& from, Target* target, const void* source) {
     if (const void* const partner = pass_.steps_->claim(as_target(target), nullptr)) {
@@ -106,53 +99,27 @@ class pointer_update {
     return true;
   }
 
-  // Calls f(pointer_update, to, from) from a task that `start` is given.
-  template <class To, class From, class Start, class F>
-  void put_off(To& to, const From& from, const Start& start, F /*f*/) {
-    struct pending {
-      Updater outer;
-      To& to;
-      std::conditional_t<is_view<From>, From, const From&> from;
-    };
-    pending& later = pass_.steps_->template make<pending>(pass_, to, from);
-    later.outer.path_ = &far_inside;
-    start(
-        [](const void* state, chunk) {
-          auto& [outer, target, source] = *static_cast<pending*>(const_cast<void*>(state));
-          F::run(outer, target, source);
-        },
-        &later);
+  // A copy of the pass for a task that runs later, when the nodes of the path are gone.
+  Updater delayed_pass() const {
+    Updater later = pass_;
+    later.path_ = &far_inside;
+    return later;
   }
 
-  struct keep_or_replace {
-    template <class To, class From>
-    static void run(Updater& pass, To& to, const From& from) {
-      if (!pointer_update(pass).can_stay(to, from)) pass.replace(to, from, {});
-    }
-  };
-
-  struct write_through {
-    template <class To, class From>
-    static void run(Updater& pass, To& to, const From& from) {
-      pass.steps_ = &std::exchange(pass.compared_, nullptr)->writes;
-      pass.update_now(to, from, true);
-    }
-  };
-
-  // A const object is never written. It stays if it has its value already, or gets it through a
-  // writable pointer, so those go first.
+  // A const object is never written. It is kept if it equals its source, or if a writable pointer
+  // gives it that value, so the decision waits until all writable pointers are paired.
   template <class To, class From>
   void keep_if_equal(To& to, const From& from) {
-    const auto start = [this](worklist::task_function call, const void* state) {
-      pass_.steps_->finally(call, state);
-    };
-    put_off(to, from, start, keep_or_replace{});
+    pass_.steps_->finally(
+        [pass = delayed_pass(), &to, held = delayed_source<From>{from}]() mutable {
+          if (!pointer_update(pass).can_stay(to, held.value)) pass.replace(to, held.value, {});
+        });
   }
 
   template <class To, class From>
   bool can_stay(To& to, const From& from) {
     using object = std::remove_const_t<element_of<To>>;
-    if (other_kind(to, from) != nullptr) return false;
+    if (kind_mismatch(to, from) != nullptr) return false;
     if (to == nullptr) return true;
     const auto* const source = pass_.builder_.source.begin(from);
     if constexpr (rule_of<To>::shared) {
@@ -167,24 +134,26 @@ class pointer_update {
     return true;
   }
 
-  // For a pointer in a const object. A kernel can write through one in a FERRY_CLASS.
+  // Handles a pointer inside a const object. A kernel can write through one in a FERRY_CLASS, so
+  // from an adapted source its object is written and not compared.
   template <class To, class From>
   void compare_within(To& to, const From& from) {
-    if (const char* const difference = other_kind(to, from))
+    if (const char* const difference = kind_mismatch(to, from))
       copy_plan::fail(pass_.path_, {difference});
     if (count_of(to) == 0) return;
     if constexpr (std::is_same_v<To, From> && !std::is_const_v<element_of<To>>) {
-      const auto start = [this](worklist::task_function call, const void* state) {
-        pass_.compared_->writes.delay(call, state, {});
+      auto write = [pass = delayed_pass(), &to, held = delayed_source<From>{from}]() mutable {
+        pass.steps_ = &std::exchange(pass.compared_, nullptr)->writes;
+        pass.update_now(to, held.value, true);
       };
-      if (pass_.reads_adapted_) return put_off(to, from, start, write_through{});
+      if (pass_.reads_adapted_) return pass_.compared_->writes.delay(write);
     }
     if (!is_equal(to, from, !has_any<To, fact::recursive>))
       copy_plan::fail(pass_.path_, {"differs from the source"});
   }
 
-  // The answer for a pair of objects is remembered. Unless it is asked for `now`, the pair joins
-  // the comparison in progress, which bounds the stack and ends a cycle.
+  // Compares two objects, and remembers the answer. Unless it is needed `now`, the pair joins the
+  // comparison in progress and counts as equal so far, which bounds the stack and ends cycles.
   template <class To, class From>
   bool is_equal(To& to, const From& from, bool now) {
     struct decision {
@@ -206,11 +175,8 @@ class pointer_update {
       ::new (known) decision{pass_.compared_, false};
       return pass_.update_each(target, source, 1, false), true;
     }
-    struct own_comparison : comparison {
-      explicit own_comparison(worklist& outer) : comparison{{outer, worklist::one_thread}} {}
-    };
     Updater inner = pass_;
-    inner.compared_ = &steps.make<own_comparison>(steps);
+    inner.compared_ = &steps.make<comparison>(steps);
     ::new (known) decision{inner.compared_, true};
     try {
       inner.update_now(*target, *source, false);

@@ -1,4 +1,4 @@
-// What assign_stand_in may ask of the pass that plans a copy. See rules/kinds/stand_ins.hpp.
+// The operations through which assign_stand_in plans a copy. See rules/kinds/stand_ins.hpp.
 #pragma once
 
 #include <ferry/memory/copy/copy_plan.hpp>
@@ -28,22 +28,18 @@ class stand_in_update {
 
   [[noreturn]] void fail(text_pieces why) const { copy_plan::fail(pass_.path_, why); }
 
-  // The destination is the caller's own, and no image of one on a back end.
+  // Whether the destination is the caller's own object, not a host copy, and is really written.
   bool is_direct() const { return !pass_.target_.on_device && pass_.compared_ == nullptr; }
 
-  // `to` is new, and nothing else refers to it.
+  // Copies at once, outside the plan. `to` must be new, and nothing else may refer to it.
   template <class To, class From>
   void copy_now(To& to, const From& from) const {
-    const auto prepare = [&](copy_plan& plan) {
+    copy_plan::run({false, true}, [&](copy_plan& plan) {
       Updater inner(plan);
       inner.builder_.source = pass_.builder_.source;
       inner.path_ = pass_.path_;
       zip(inner, to, from);
-    };
-    copy_plan::run(
-        {false, true},
-        [](copy_plan& plan, const void* f) { (*static_cast<decltype(&prepare)>(f))(plan); },
-        &prepare);
+    });
   }
 
   template <class Host, class From>
@@ -53,7 +49,7 @@ class stand_in_update {
     return made;
   }
 
-  // These three plan writes to a range, which may be a temporary.
+  // `part`, `from_host` and `elements` plan writes through `to`, which may be a temporary range.
   template <class Range, class From>
   void part(Range to, const From& from) const {
     Updater inner = pass_;
@@ -67,7 +63,7 @@ class stand_in_update {
     zip(inner, to, pass_.plan_->work.template make<Host>(std::move(from)));
   }
 
-  // `to` has been found through target().
+  // Here `to` must have been read through target().
   template <class Range, class From>
   void elements(Range to, const From& from) {
     pass_.in_image_ = true;
@@ -81,7 +77,7 @@ class stand_in_update {
     pass_.plan_->transfer_last(std::move(f));
   }
 
-  bool owns_source = false;  // it is a copy that nothing else will change
+  bool owns_source = false;  // the source is a private copy that nothing else will change
 
  private:
   Updater pass_;

@@ -1,9 +1,9 @@
-// The pass that plans how an existing value of any form takes on another's contents.
+// The zip pass (rules/traversals/zip.hpp) behind `copy`. It changes nothing itself, but lists in a
+// copy_plan what will give an existing value of any form the contents of another.
 #pragma once
 
 #include <cstring>
-#include <ferry/memory/adapt/adapt.hpp>
-#include <ferry/memory/copy/copy_plan.hpp>
+#include <ferry/memory/copy/custom_update.hpp>
 #include <ferry/memory/copy/pointer_update.hpp>
 #include <ferry/memory/copy/stand_in_update.hpp>
 #include <type_traits>
@@ -27,50 +27,19 @@ constexpr bool is_read_only() {
   }
 }
 
-template <class T>
-concept is_flat_anywhere = is_flat_array<T> || is_flat_on_host<T>;
 template <class To, class From>
 concept are_flat_forms =
-    is_flat_anywhere<To> && is_flat_anywhere<From> && is_flat_pair<range_t<To>, range_t<From>>;
+    (is_flat_array<To> || is_flat_on_host<To>) && (is_flat_array<From> || is_flat_on_host<From>) &&
+    is_flat_pair<range_t<To>, range_t<From>>;
 
-// An action: `to` gives way to `fresh`, which first takes over `kept` of its elements.
-template <class T>
-struct replacement {
-  T& to;
-  T fresh;
-  index_t kept = 0;
-  void (*move)(const void* to, const void* from) = nullptr;
-  const void** targets = nullptr;
-  const void** sources = nullptr;
-
-  void operator()() {
-    for (index_t i = 0; i < kept; ++i) move(targets[i], sources[i]);
-    if constexpr (requires { to.flip(); }) {  // a vector<bool>, which is never written in place
-      if (to.size() == fresh.size()) return void(to = fresh);
-    }
-    detail::destroy_iteratively(to);
-    to = std::move(fresh);
-  }
-  ~replacement() { detail::destroy_iteratively(fresh); }
-};
-
-// May set a flag for as long as it lasts.
-struct flag_scope {
-  bool& flag;
-  bool before = flag;
-  flag_scope(bool& given, bool sets) : flag(given) { flag |= sets; }
-  flag_scope(const flag_scope&) = delete;
-  flag_scope& operator=(const flag_scope&) = delete;
-  ~flag_scope() { flag = before; }
-};
-
-// Each task has a copy. `Spans` says whether the whole destination has any.
+// Each task has its own copy of the updater. `Spans` says whether the whole destination has spans.
 template <bool Spans>
 class updater {
  public:
   explicit updater(copy_plan& plan)
       : plan_(&plan), steps_(&plan.steps), builder_{&plan}, target_{{&plan.targets}} {}
 
+  static constexpr bool has_spans = Spans;
   static constexpr bool reads_memory = true;
   template <class To>
   static constexpr bool skips = is_read_only<To>();
@@ -110,7 +79,8 @@ class updater {
     builder_.part({}, wanted, from);
     if (wanted == Field::get(object)) return;
     if (compared_ != nullptr) copy_plan::fail(path_, {});
-    // An image gets the bytes that change in the host's copy of it, when all its bits are set.
+    // A bit-field has no address, so it is set in the host copy, and the changed bytes are sent.
+    // They are read at the commit, when the neighbouring bit-fields are set too.
     uninitialized_storage<Object> before;
     auto* const bytes = reinterpret_cast<std::byte*>(__builtin_addressof(object));
     std::memcpy(before.data(), bytes, sizeof(Object));
@@ -141,7 +111,7 @@ class updater {
                                      std::is_same_v<To, From>, &elements_of<To, true>);
   }
 
-  // An action may have to assign to it later.
+  // Returns a field to update. An owning counted field's wrapper must last until the actions run.
   template <class Field, class To>
   decltype(auto) target(To& to) const {
     if constexpr (is_counted<Field> && is_owner<typename Field::type>) {
@@ -162,7 +132,7 @@ class updater {
 
   template <class To, class From>
   void range(To& to, const From& from) {
-    [[maybe_unused]] const flag_scope scope(in_image_, is_view<To>);
+    const bool was_in_image = std::exchange(in_image_, in_image_ || is_view<To>);
     if constexpr (is_sequence<To>) {
       if (plan_->relocations != nullptr && shape_of(to) == shape_of(from))
         note_range_referent(plan_->relocations, to, from);
@@ -188,13 +158,12 @@ class updater {
       write_elements(to, converted, false);
     } else {
       const auto sources = builder_.source.elements(from, *steps_);
-      // A span or a kernel may have made a cycle.
-      if constexpr (!is_owner<To> && has_any<To, fact::recursive> && requires { to.empty(); }) {
-        if (to.empty() || !steps_->is_first_visit({address_of(to), bytes_of(to), &sources[0]}))
-          return;
-      }
-      update_each(target_.elements(to, *steps_), sources, count_of(to));
+      bool is_new = true;  // a span or a kernel may have made a cycle
+      if constexpr (!is_owner<To> && has_any<To, fact::recursive> && requires { to.empty(); })
+        is_new = !to.empty() && steps_->is_first_visit({address_of(to), bytes_of(to), &sources[0]});
+      if (is_new) update_each(target_.elements(to, *steps_), sources, count_of(to));
     }
+    in_image_ = was_in_image;
   }
 
   template <class To, class From>
@@ -202,11 +171,11 @@ class updater {
     if constexpr (is_foreign<From>) {
       part({}, to, rule_of<From>::borrow(from));
     } else if constexpr (is_foreign<To>) {
-      update_foreign(to, from);
+      custom_update<updater>(*this).update_foreign(to, from);
     } else if constexpr (is_remote<To> || is_remote<From>) {
       if (!transfers_directly(to, from)) updater(*this).enter(to, from);
     } else {
-      update_custom(to, from);
+      custom_update<updater>(*this).update_custom(to, from);
     }
   }
 
@@ -216,6 +185,7 @@ class updater {
   }
 
  private:
+  friend class custom_update<updater>;
   friend class pointer_update<updater>;
   friend class stand_in_update<updater>;
 
@@ -223,7 +193,7 @@ class updater {
     return compared_ != nullptr || to_uintptr(object) - to_uintptr(frozen_.data()) < frozen_.size();
   }
 
-  // Gives the bytes that will be written.
+  // Plans a write, and returns the saved bytes. A frozen target is only compared with the source.
   void* write_object(void* to, const void* from, std::size_t bytes) {
     if (is_frozen(to)) {
       if (std::memcmp(to, from, bytes) != 0) copy_plan::fail(path_, {"differs from the source"});
@@ -244,7 +214,7 @@ class updater {
     plan_->write(address_of(to), target, from, bytes_of(to), saved, path_);
   }
 
-  // The targets have just been resolved.
+  // `to` must be what `target_` resolved last, since that tells in which host copy it lies.
   template <class Targets, class Sources>
   void update_each(Targets to, Sources from, index_t count, bool numbered = true) {
     if (count > 4096) plan_->expect_writes(count);
@@ -258,7 +228,7 @@ class updater {
     });
   }
 
-  // Flat data goes straight to or from a back end.
+  // Plans one transfer straight to or from a back end if the data is flat. Otherwise returns false.
   template <class To, class From>
   bool transfers_directly([[maybe_unused]] To& to, [[maybe_unused]] const From& from) {
     if constexpr (are_flat_forms<To, From>) {
@@ -290,7 +260,7 @@ class updater {
     }
   }
 
-  // So does a plain field that was selected from a class, whose block may be large.
+  // The same for a plain field that was selected from a class, whose whole block may be large.
   template <class To, class From>
   bool transfers_object([[maybe_unused]] To& to, [[maybe_unused]] const From& from) {
     if (plan_->relocations != nullptr || compared_ != nullptr || target_.on_device ||
@@ -335,17 +305,17 @@ class updater {
     }
   }
 
-  // Moving it may copy its containers, away from the raw pointers into them.
+  // Moving a T may copy its containers, which would leave raw pointers into them dangling.
   template <class T>
-  bool would_strand_pointers() const {
+  bool would_dangle_pointers() const {
     return !std::is_nothrow_move_assignable_v<T> && plan_->relocations != nullptr;
   }
 
-  // Null if a span has led here before.
+  // Plans to replace `to`, or throws with `why`. Returns null if a span has led to `to` before.
   template <class To, class... Fresh>
   replacement<To>* start_replacing(To& to, [[maybe_unused]] bool deep, text_pieces why,
                                    Fresh&&... fresh) {
-    if (in_image_ || is_frozen(&to) || (!is_range<To> && would_strand_pointers<To>()))
+    if (in_image_ || is_frozen(&to) || (!is_range<To> && would_dangle_pointers<To>()))
       copy_plan::fail(path_, why);
     if constexpr (Spans) {
       if (!steps_->is_first_visit({&to, 1, &type_key<To>})) return nullptr;
@@ -372,7 +342,7 @@ class updater {
     target = std::move(*static_cast<Element*>(const_cast<void*>(from)));
   }
 
-  // The elements that stay keep their storage, and all that does not travel.
+  // The elements that remain keep their storage and any state that does not travel.
   template <class To, class From>
   [[gnu::noinline]] void resize(To& to, const From& from) {
     using element = element_of<To>;
@@ -380,16 +350,13 @@ class updater {
       copy_plan::fail(path_, {"has the shape ", shape_text(shape_of(to)), ", but the source has ",
                               shape_text(shape_of(from))});
     }
-    if constexpr (!can_be_replaced<To>) {
-      return;
-    } else if constexpr (is_plain<element> || !std::is_move_assignable_v<element> ||
-                         rule_of<To>::rank > 1) {
-      replace(to, from, {"has another shape than the source"});
-    } else if (would_strand_pointers<element>()) {
-      if constexpr (!std::is_nothrow_move_assignable_v<element>)
-        replace(to, from, {"has another shape than the source"});
-    } else if (auto* const action = start_replacing(
-                   to, false, {"has another shape than the source"}, empty_like<To>(to))) {
+    const char* const why = "has another shape than the source";
+    if constexpr (!can_be_replaced<To> || is_plain<element> ||
+                  !std::is_move_assignable_v<element> || rule_of<To>::rank > 1) {
+      replace(to, from, {why});
+    } else if (would_dangle_pointers<element>()) {
+      if constexpr (!std::is_nothrow_move_assignable_v<element>) replace(to, from, {why});
+    } else if (auto* const action = start_replacing(to, false, {why}, empty_like<To>(to))) {
       const index_t kept = count_of(to) < count_of(from) ? count_of(to) : count_of(from);
       builder_.range(action->fresh, from, kept);
       action->kept = kept;
@@ -420,24 +387,22 @@ class updater {
     }
   }
 
-  // The values of the keys that stay keep their storage, and all that does not travel.
+  // The values of the keys that remain keep their storage and any state that does not travel.
   template <class To, class From>
   void rekey(To& to, const From& from) {
     using element = element_of<To>;
+    const char* const why = "has other keys than the source";
     if constexpr (!can_be_replaced<To> || is_plain<element> || !rule_of<To>::unique ||
                   !std::is_move_assignable_v<element>) {
-      replace(to, from, {"has other keys than the source"});
-    } else if (would_strand_pointers<element>()) {
-      if constexpr (!std::is_nothrow_move_assignable_v<element>)
-        replace(to, from, {"has other keys than the source"});
-    } else if (auto* const action = start_replacing(to, true, {"has other keys than the source"},
-                                                    empty_like<To>(to))) {
-      builder_.fill_keys(action->fresh, from);
+      replace(to, from, {why});
+    } else if (would_dangle_pointers<element>()) {
+      if constexpr (!std::is_nothrow_move_assignable_v<element>) replace(to, from, {why});
+    } else if (auto* const action = start_replacing(to, true, {why}, empty_like<To>(to))) {
+      const auto sources = builder_.fill_keys(action->fresh, from);
       action->move = move_element<element>;
       action->targets = plan_->work.allocate<const void*>(count_of(to));
       action->sources = plan_->work.allocate<const void*>(count_of(to));
       const auto fresh = target_.entries(action->fresh, *steps_);
-      const auto sources = builder_.source.entries(from, *steps_);
       if (!align_entries(fresh, target_, sources, builder_.source))
         throw shape_mismatch("a map has changed a key");
       for (index_t i = 0; i < fresh.count; ++i) {
@@ -456,7 +421,7 @@ class updater {
     }
   }
 
-  // All is planned when it returns, so either side may be a temporary.
+  // Plans everything before it returns, so either side may be a temporary.
   template <class To, class From>
   void update_now(To& to, const From& from, bool is_temporary) const {
     worklist now(*steps_, worklist::one_thread);
@@ -467,107 +432,18 @@ class updater {
     now.finish();
   }
 
-  // In place if the shapes allow. Changes that were planned before a mismatch do no harm: they go
-  // to storage that is then replaced.
-  template <class To, class From>
-  void update_foreign(To& to, const From& from) {
-    auto storage = rule_of<To>::borrow(to);
-    if constexpr (!can_be_replaced<To>) {
-      update_now(storage, from, true);
-    } else if constexpr (has_any<decltype(storage), fact::read_only>) {
-      replace(to, from, {});
-    } else {
-      struct if_needed {
-        replacement<To> change;
-        bool needed = false;
-        void operator()() {
-          if (needed) change();
-        }
-      };
-      if_needed& action = plan_->add_action<if_needed>(replacement<To>{to, blank<To>()});
-      try {
-        update_now(storage, from, true);
-      } catch (const copy_mismatch&) {
-        if (compared_ != nullptr) throw;
-        if constexpr (Spans) plan_->expect_no_span_in(contents(to), true, path_);
-        action.needed = true;
-        builder_.part({}, action.change.fresh, from);
-      }
-    }
-  }
-
-  template <class To, class From>
-  void update_custom(To& to, const From& from) {
-    const class_shell target(to);
-    const class_shell source(from);
-    if (target.order.size() != source.order.size())
-      copy_plan::fail(path_, {"has other containers than the source"});
-    if constexpr (std::is_same_v<host_view_t<const To>, host_view_t<const From>>) {
-      if (target.lends_a_temporary ||
-          std::memcmp(target.state, source.state, sizeof(target.state)) != 0) {
-        if (!renew_custom(to, from, target, source)) return;
-      }
-    }
-    for (std::size_t i = 0; i < target.order.size(); ++i) {
-      with_container(to, target.order[i], [&]<class A>(const A& a) {
-        with_container(from, source.order[i], [&]<class B>(const B& b) {
-          if constexpr (are_alike<A, B>()) {
-            if (is_owner<A> && !lies_in(to, &a))
-              copy_plan::fail(path_,
-                              {"has a ferry_adapt that passes on a container which is no member"});
-            updater inner = *this;
-            inner.saves_sources_ |= is_owner<B> && !lies_in(from, &b);
-            if constexpr (is_owner<B>) inner.builder_.source.on_device = false;
-            inner.update_now(const_cast<A&>(a), b, !lies_in(to, &a));
-          }
-        });
-      });
-    }
-  }
-
-  // Only the class can set its other members, by making a new object. True if that has the old
-  // one's containers, which are still to be written.
-  template <class To, class From>
-  bool renew_custom(To& to, const From& from, const class_shell<To>& target,
-                    const class_shell<From>& source) {
-    const auto with_old_containers = [&]<class Container>(tag<Container>, const auto&,
-                                                          std::size_t number) {
-      Container old{};
-      for (std::size_t i = 0; i < source.order.size(); ++i) {
-        if (source.order[i] != number) continue;
-        with_container(to, target.order[i], [&]<class A>(const A& a) {
-          if constexpr (std::is_same_v<A, Container>) old = a;
-        });
-      }
-      return old;
-    };
-    using adapted = adapted_form<backend_or_cpu<To>>;
-    if constexpr (can_be_replaced<To>) {
-      start_replacing(to, true, {"differs from the source"}, builder_.make_custom<To>(from));
-      return false;
-    } else if constexpr (std::is_same_v<To, host_view_t<From>>) {
-      const To fresh = map_containers(from, with_old_containers);
-      write_object(&to, &fresh, sizeof(To));
-    } else if constexpr (std::is_same_v<To, form_t<adapted, From>> &&
-                         std::is_move_assignable_v<To>) {
-      plan_->add_action<replacement<To>>(to, map_containers<adapted>(from, with_old_containers));
-    }
-    return true;
-  }
-
   copy_plan* plan_;
   worklist* steps_;
   builder builder_;
   reader target_;
-  const host_copy* image_ = nullptr;   // in which the present target lies
+  const host_copy* image_ = nullptr;   // the host copy in which the present target lies
   std::span<const std::byte> frozen_;  // a temporary, whose own bytes cannot change
-  comparison* compared_ = nullptr;     // the target is const, and so is only compared
+  comparison* compared_ = nullptr;     // set if the target is const, and so is only compared
   const path_node* path_ = nullptr;
   int depth_ = 0;
   bool saves_sources_ = false;
   bool reads_adapted_ = false;
-  bool in_image_ =
-      false;  // of a FERRY_CLASS, whose containers only look as if they could be resized
+  bool in_image_ = false;  // the target lies in an image or behind a view, so it cannot be resized
 };
 
 }  // namespace ferry::detail

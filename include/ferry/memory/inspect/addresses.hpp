@@ -1,12 +1,12 @@
-// Goes through the addresses that lie in an object's own bytes.
+// Visits the addresses that lie in an object's own bytes.
 //
 // A Visitor has
-//   range(x, header)        for a container, and the standard one in it
-//   link(pointer)
+//   range(x, header)        for a container; `header` is the standard container inside it
+//   raw_pointer(pointer)
 //   counted<Field>(object), skipped<Field>(object)
-//   first_word_of(object)   if it has virtual functions
+//   first_word_of(object)   for an object with virtual functions
 //   in_sum                  a counter of the optionals and variants around the present part
-// One that lists a type's addresses has sum(x) and proxy() in place of the last.
+// A visitor that lists a type's addresses has sum(x) and proxy() in place of `in_sum`.
 #pragma once
 
 #include <bit>
@@ -69,8 +69,8 @@ void for_each_address([[maybe_unused]] Visitor& visitor, [[maybe_unused]] const 
   }
 }
 
-// Points a copy of an image at the host's copies of its elements, so that a count such as
-// `offsets[rows]` can read them.
+// Points a copy of an object image at the host copies of its elements, so that the host can
+// evaluate a count such as `offsets[rows]`.
 struct address_resolver {
   host_copy_cursor cursor;
   int in_sum = 0;
@@ -108,11 +108,11 @@ struct address_resolver {
             ". Set it to the number of elements, or the pointer to null"}));
 }
 
-// Is given a field's counts, and makes what the field stands for.
+// Receives the counts of a `sized` or `jagged` field, and makes the range that it stands for.
 template <class Field, class T>
 struct count_reader {
   const T& object;
-  const T& readable;  // the same, with pointers that the host can follow
+  const T& readable;  // `object`, with pointers that the host can follow
   typename Field::type& all;
 
   static std::size_t checked(index_t count, index_t row = -1) {
@@ -146,7 +146,8 @@ struct count_reader {
   }
 };
 
-// A null pointer has no elements, whatever its count.
+// Returns the range that a counted field stands for. A null pointer has no elements, whatever its
+// count.
 template <class Field, class T>
 typename Field::type read_counted(const T& x, [[maybe_unused]] const host_copy_cursor* cursor) {
   using result = typename Field::type;

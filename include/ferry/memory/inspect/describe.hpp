@@ -1,4 +1,4 @@
-// describe: any form of a value as a tree.
+// describe: prints any form of a value as a tree.
 #pragma once
 
 #include <cstdio>

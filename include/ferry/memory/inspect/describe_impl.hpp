@@ -1,4 +1,4 @@
-// Words a value's descriptor as a tree.
+// Writes the text that `describe` prints, from a value's schema.
 #pragma once
 
 #include <ferry/memory/inspect/describe.hpp>
@@ -49,7 +49,7 @@ class describer final : public part_visitor {
     return join({", ", bytes, bytes == 1 ? " byte" : " bytes"});
   }
 
-  // Without the arguments that only Ferry and the standard library care about.
+  // A type's name, without the template arguments that only Ferry or the standard library needs.
   FERRY_DETAIL_RARE static std::string name_of(const type_schema& schema) {
     if (schema.kind == type_schema::handle && schema.shown.empty()) return name_of(schema.parts[0]);
     if (schema.kind < type_schema::fields) return join({schema.name});
@@ -69,7 +69,7 @@ class describer final : public part_visitor {
     text.append(2 * depth_, ' ').append(join(pieces));
   }
 
-  // Elements differ in shape, so only their fields' types are listed.
+  // Lists only the types of the elements' fields, since each element may have another shape.
   FERRY_DETAIL_RARE void add_element(const type_descriptor& type, const enclosing* outer) {
     const type_schema& schema = *type.schema;
     for (const enclosing* each = outer; each != nullptr; each = each->outer) {
@@ -92,7 +92,7 @@ class describer final : public part_visitor {
     std::string place;
     std::size_t bytes = 0;
     std::size_t packed_bytes = 0;
-    // A map has two ranges, and the second speaks for it.
+    // A map has two ranges, keys and values, and the last one gives the text.
     for_each_outer_range({object, &type}, [&](const region& r) {
       shape = r.rank > 0 ? join({", shape ", r.shape[0]}) : join({r.count == 0 ? ", null" : ""});
       for (int d = 1; d < r.rank; ++d) shape = join({shape, " x ", r.shape[d]});
@@ -112,7 +112,7 @@ class describer final : public part_visitor {
     text += join({shape, bytes_text(packed_bytes > 0 ? packed_bytes : bytes), place});
   }
 
-  // Without the gaps that align its parts.
+  // The bytes that x would take on a back end, without the gaps that align its parts.
   FERRY_DETAIL_RARE static std::size_t size_when_packed(any_value x) {
     std::size_t bytes = 0;
     host_copies unused;

@@ -1,5 +1,5 @@
-// What a range holds and what a raw pointer points to, which tell the end of one range from the
-// start of the next.
+// The types of a range's elements and of a raw pointer's target. relocation_table compares them to
+// decide whether a pointer is the end of one range or the start of the next.
 #pragma once
 
 #include <cstddef>
@@ -11,12 +11,13 @@ namespace ferry::detail {
 
 struct element_kind {
   const void* type = nullptr;      // a key that only this type has
-  const void* in_array = nullptr;  // that of the elements of its last array field
+  const void* in_array = nullptr;  // the key of the elements of its last array field
   bool is_plain = false;
   bool has_parts = true;
-  bool is_single = true;  // one object, to whose end no pointer of its own type leads
+  bool is_single = true;  // a lone object, so no pointer to its type means its end
 };
 
+// A search (rules/base/search.hpp) that lists the element types of the fixed arrays in a type.
 struct array_field_check {
   static constexpr bool needs_no_path = true;
   template <class T>

@@ -1,11 +1,10 @@
 // All that Ferry assumes about the bytes of the standard library's containers.
 //
-// An image of a container has those bytes, with an address on the back end. Spans and smart
-// pointers have constructors that take one. A vector is three pointers. A long string is a pointer,
-// a size and a capacity in some order, which a real one shows. Anything else is refused.
+// A container in an object image has its usual bytes, with an address on the back end. Spans and
+// smart pointers are constructed from that address. A vector is three pointers. A long string is a
+// pointer, a size and a capacity, whose order is read from a real string. Anything else is refused.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <ferry/core/host/host_memory.hpp>
@@ -26,19 +25,13 @@ template <class T>
                     "Use libstdc++ or libc++ without _GLIBCXX_DEBUG, or FERRY_STRUCT"}));
 }
 
-template <class T>
-bool read_words(const T& real, three_words& words) {
-  if constexpr (sizeof(T) == sizeof(words))
-    std::memcpy(words, static_cast<const void*>(&real), sizeof(words));
-  return sizeof(T) == sizeof(words);
-}
-
 inline bool vectors_are_three_pointers() {
   std::vector<char> real(2);
   real.pop_back();
-  three_words words{};
-  return read_words(real, words) && words[0] == to_uintptr(real.data()) &&
-         words[1] == words[0] + 1 && words[2] == words[0] + real.capacity();
+  const three_words expected{to_uintptr(real.data()), to_uintptr(real.data()) + 1,
+                             to_uintptr(real.data()) + real.capacity()};
+  return sizeof(real) == sizeof(expected) &&
+         std::memcmp(static_cast<const void*>(&real), expected, sizeof(expected)) == 0;
 }
 
 template <class String>
@@ -49,7 +42,8 @@ class string_layout {
     return only;
   }
 
-  // It differs from the real string's by an even number, as libc++ keeps a flag in the lowest bit.
+  // The capacity to store for a string of that size. It differs from the sample string's by an even
+  // number, because libc++ keeps a flag in the lowest bit.
   std::size_t capacity_for(std::size_t size) const {
     return size <= capacity_ ? capacity_ : size + (size - capacity_) % 2;
   }
@@ -89,7 +83,7 @@ class string_layout {
   std::size_t size_at_ = 3;
 };
 
-// The zeros that must follow the elements.
+// How many zero bytes must follow the elements: a string's terminator and spare capacity.
 template <class T>
 std::size_t tail_of([[maybe_unused]] const T& x) {
   if constexpr (is_instance<T, std::basic_string>) {
@@ -109,7 +103,8 @@ void write_container(void* place, void* data, std::size_t count,
     // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
     constexpr std::size_t size = sizeof(typename T::value_type);
     const std::uintptr_t end = to_uintptr(data) + count * size;
-    // One by one: copied together, they would be loaded before their stores have finished.
+    // The words are stored singly. One wide copy would stall on loading words that were just
+    // stored.
     const auto put_word = [place](std::size_t i, std::uintptr_t word) {
       std::memcpy(static_cast<std::byte*>(place) + i * sizeof(word), &word, sizeof(word));
     };
@@ -131,59 +126,7 @@ void write_container(void* place, void* data, std::size_t count,
   }
 }
 
-// Where a container's image, or a view, has its address and the counts that multiply to its size.
-struct container_words {
-  std::uint32_t address = 0;
-  std::uint32_t counts = 0;
-  std::uint32_t rank = 0;
-  std::uint64_t fixed_count = 1;
-  bool has_ends = false;  // in place of counts: two addresses, after the first
-  bool has_terminator = false;
-};
-
-template <class T>
-container_words words_of() {
-  constexpr std::uint32_t rank = rule_of<T>::rank;
-  if constexpr (is_view<T>) {
-    constexpr std::uint32_t strides = rank > 2 ? 8 * (rank - 2) : 0;
-    return {strides, strides + 8, rank};
-  } else if constexpr (is_instance<T, std::vector>) {
-    return {.has_ends = true};
-  } else if constexpr (rank == 0) {
-    return {};
-  } else if constexpr (sizeof(T) == sizeof(void*)) {
-    return {.fixed_count = T::extent};
-  } else {
-    alignas(T) std::uintptr_t words[sizeof(T) / 8] = {};
-    void* const data = std::bit_cast<void*>(std::uintptr_t{1} << 20);  // never read
-    write_container<T>(words, data, 1, 0);
-    container_words found{.rank = 1, .has_terminator = is_instance<T, std::basic_string>};
-    for (std::uint32_t i = sizeof(T) / 8; i-- > 0;) {
-      const std::uintptr_t word = first_word(words + i);
-      if (word == to_uintptr(data)) found.address = 8 * i;
-      if (word == 1) found.counts = 8 * i;
-    }
-    return found;
-  }
-}
-
-// The byte that is 1 if an optional has a value, or is a variant's index.
-template <class T>
-std::uint32_t choice_offset() {
-  const host_buffer probe(sizeof(T), alignof(T));
-  std::memset(probe.data(), 0, sizeof(T));
-  for (std::uint32_t offset = sizeof(T); offset-- > 0;) {
-    probe.data()[offset] = std::byte{1};
-    compiler_barrier();
-    if (rule_of<T>::index(*reinterpret_cast<const T*>(probe.data())) ==
-        (rule_of<T>::may_be_empty ? 0 : 1))
-      return offset;
-    probe.data()[offset] = std::byte{0};
-  }
-  refuse_library<T>();
-}
-
-// What a smart pointer's get() gives, which nvcc has no device code for.
+// A smart pointer's get(), for which nvcc has no device code.
 template <class Pointer>
 FERRY_FN auto* stored_address(const Pointer& pointer) {
   FERRY_DETAIL_ON_HOST(return pointer.get();)

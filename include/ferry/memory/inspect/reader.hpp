@@ -1,7 +1,7 @@
-// Lets host code read the elements of any range, also of a view into a back end's memory.
+// Lets host code read the elements of any range, even of a view into a back end's memory.
 //
-// Every back end's views have one layout, so an image is read as if it were the CPU's. A traversal
-// is then compiled once for all back ends.
+// Every back end's views have one layout, so a host copy of a block is read as if its views were
+// the CPU's. A traversal is then compiled once for all back ends.
 #pragma once
 
 #include <algorithm>
@@ -55,7 +55,7 @@ std::size_t bytes_of(const T& x) {
   return static_cast<std::size_t>(count_of(x)) * sizeof(element_of<range_t<T>>);
 }
 
-// Elements that lie apart, by a table of their addresses.
+// Indexes elements that are not contiguous, through a table of their addresses.
 template <class T>
 struct listed {
   const void** table;
@@ -71,8 +71,8 @@ struct map_entries {
 };
 
 struct reader : host_copy_cursor {
-  // The view that a handle owns, or a view into a back end. What is reached from it must be read
-  // through this reader, or a copy of it.
+  // Returns the host view of a handle, or of a view into a back end. Whatever that view leads to
+  // must be read through this reader, or a copy of it.
   template <class T>
   host_view_t<range_t<T>> enter(const T& x) {
     on_device = !rule_of<range_t<T>>::access::host_memory;
@@ -82,7 +82,7 @@ struct reader : host_copy_cursor {
     return std::bit_cast<host_view_t<range_t<T>>>(as_range(x));
   }
 
-  // The same after a wait. A box stands for the object inside it.
+  // Waits for a handle's back end, and then enters it. For a box it returns the object inside.
   template <class T>
   decltype(auto) open(const T& x) {
     if constexpr (is_handle<T>) synchronize(rule_of<T>::backend_of(x));
@@ -93,7 +93,8 @@ struct reader : host_copy_cursor {
     }
   }
 
-  // An iterator. On a device, a container that is no view is part of an image.
+  // Returns an iterator that the host can follow. If the cursor is on a device, even a standard
+  // container points there, since it is part of an object image.
   template <class T>
   auto begin(const T& x) {
     if constexpr (rule_of<T>::contiguous) {
@@ -103,7 +104,7 @@ struct reader : host_copy_cursor {
     }
   }
 
-  // A pointer or a `listed`.
+  // Returns the elements for indexing: a pointer, or a `listed` if they are not contiguous.
   template <class T>
   auto elements(const T& x, [[maybe_unused]] worklist& work) {
     if constexpr (rule_of<T>::contiguous) {
@@ -119,7 +120,7 @@ struct reader : host_copy_cursor {
     }
   }
 
-  // In the order of the keys.
+  // Lists a map's entries in the order of their keys.
   template <class T>
   map_entries<T> entries(const T& x, worklist& work) {
     using rule = rule_of<T>;
@@ -150,7 +151,7 @@ bool same_key(const A& a, reader a_reader, const B& b, reader b_reader) {
 
 // The positions of the entries, sorted by the keys' own operators. Equal keys keep their order.
 template <class Identity, class Map>
-std::vector<index_t> ranks_of(const map_entries<Map>& all, reader source) {
+std::vector<index_t> sorted_positions(const map_entries<Map>& all, reader source) {
   const auto key = [&](index_t i) -> decltype(auto) {
     if constexpr (is_plain<typename rule_of<Map>::key>) {
       return all.keys[i];
@@ -160,21 +161,21 @@ std::vector<index_t> ranks_of(const map_entries<Map>& all, reader source) {
                                     static_cast<std::size_t>(length));
     }
   };
-  std::vector<index_t> ranks(static_cast<std::size_t>(all.count));
-  for (std::size_t i = 0; i < ranks.size(); ++i) ranks[i] = static_cast<index_t>(i);
-  std::sort(ranks.begin(), ranks.end(), [&](index_t i, index_t k) {
+  std::vector<index_t> positions(static_cast<std::size_t>(all.count));
+  for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = static_cast<index_t>(i);
+  std::sort(positions.begin(), positions.end(), [&](index_t i, index_t k) {
     return i < k ? !Identity::before(key(k), key(i)) : Identity::before(key(i), key(k));
   });
-  return ranks;
+  return positions;
 }
 
-// Two maps whose comparators differ may share no stretch of their order, and searching for each key
-// would take quadratic time.
+// Reorders the entries of `a` to match those of `b`, by sorting both. With different comparators
+// their orders may be unrelated, and a search for each key would take quadratic time.
 template <class Identity, class A, class B>
 void sort_alike(const map_entries<A>& a, reader a_reader, const map_entries<B>& b,
                 reader b_reader) {
-  const std::vector<index_t> from = ranks_of<Identity>(a, a_reader);
-  const std::vector<index_t> to = ranks_of<Identity>(b, b_reader);
+  const std::vector<index_t> from = sorted_positions<Identity>(a, a_reader);
+  const std::vector<index_t> to = sorted_positions<Identity>(b, b_reader);
   for (int side = 0; side < 2; ++side) {
     const void** const table = side == 0 ? a.keys.table : a.values.table;
     const std::vector<const void*> old(table, table + a.count);
@@ -183,8 +184,8 @@ void sort_alike(const map_entries<A>& a, reader a_reader, const map_entries<B>& 
   }
 }
 
-// Puts the entries of `a` in the order of those of `b`, which differs where a hash or a comparator
-// has decided it. False if they have different keys.
+// Puts the entries of `a` in the order of those of `b`, which a hash or a comparator may have made
+// different. Returns false if the two maps have different keys.
 template <class A, class B>
 bool align_entries(const map_entries<A>& a, reader a_reader, const map_entries<B>& b,
                    reader b_reader) {

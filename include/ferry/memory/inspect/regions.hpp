@@ -1,9 +1,10 @@
-// Goes through all the memory that a value reaches, by its descriptor.
+// Visits all the memory that a value reaches, guided by its descriptor.
 #pragma once
 
 #include <ferry/core/util/type_descriptor.hpp>
 #include <ferry/core/util/worklist.hpp>
 #include <ferry/memory/blocks/host_copies.hpp>
+#include <ferry/rules/base/facts.hpp>
 
 namespace ferry::detail {
 
@@ -15,6 +16,15 @@ struct any_value {
 template <class T>
 any_value contents(const T& x) {
   return {__builtin_addressof(x), &contents_of<T>()};
+}
+
+// contents(x) if T has one of those facts. Otherwise no value, and no descriptor is compiled.
+template <unsigned Facts, class T>
+any_value contents_if([[maybe_unused]] const T& x) {
+  if constexpr (std::is_class_v<T> || std::is_array_v<T>) {
+    if constexpr (has_any<T, Facts>) return contents(x);
+  }
+  return {};
 }
 
 // The elements of a range, where the host can read them.
@@ -31,7 +41,8 @@ struct untyped_elements {
       for (index_t i = 0; range.is_passing && i < range.count; ++i)
         table[i] = work.save(table[i], type->size, type->alignment);
     } else {
-      // The containers of an image are on the device too, which their types do not show.
+      // Only a view sets the flag: the type of a container in an image does not say where it
+      // points.
       if (range.held == holding::viewed) source.on_device = range.on_device;
       first = static_cast<const std::byte*>(source.resolve(range.data, range.bytes()));
     }
@@ -42,17 +53,18 @@ struct untyped_elements {
   }
 };
 
-// The elements of a range; or one object that is held by value, or lies apart from its neighbours.
+// One step of a walk: the elements of a range, or a single object. The object is a part that is
+// held by value, or an element of a range that is not contiguous.
 struct region : element_range {
   bool is_range;
-  const handle_info* handle;  // if it is the range that a handle owns
+  const handle_info* handle;  // set for the range that a handle owns
   const path_node* path;
-  bool is_raw_pointer = false;   // a raw pointer, with `data` and no elements
-  bool is_field = false;         // it lies in the bytes of the region before it
-  const void* holder = nullptr;  // of a range
+  bool is_raw_pointer = false;   // `data` is a raw pointer's value, with no elements
+  bool is_field = false;         // the object lies in the bytes of its parent region
+  const void* holder = nullptr;  // the container, for a range
 };
 
-// A value that holds nothing but those elements. It refers to `range`.
+// Wraps a range as a value that can be walked. The result refers to `range`.
 inline any_value one_range(const element_range& range) {
   static constexpr type_descriptor holder{
       .size = 1, .refers = true, .open = [](const void* self, part_visitor& visitor) {
@@ -61,8 +73,8 @@ inline any_value one_range(const element_range& range) {
   return {&range, &holder};
 }
 
-// Calls found(state, region) for the value itself, and for what lies in each region for which that
-// returns true. Shared elements are entered once as writable, and once as read-only.
+// Calls found(state, region) for the value itself, and descends into each region for which that
+// returns true. Shared elements are entered at most once as writable and once as read-only.
 void walk_regions(any_value root, host_copies& copies, bool (*found)(const void*, const region&),
                   const void* state);
 
@@ -74,7 +86,7 @@ void for_each_region(any_value root, host_copies& copies, const F& f) {
       &f);
 }
 
-// Only the ranges that lie in no other, so nothing is downloaded.
+// Calls f only for the ranges that lie in no other range, so nothing is downloaded.
 template <class F>
 void for_each_outer_range(any_value root, const F& f) {
   host_copies unused;

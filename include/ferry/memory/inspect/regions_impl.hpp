@@ -2,7 +2,6 @@
 #pragma once
 
 #include <bit>
-#include <ferry/core/util/worklist.hpp>
 #include <ferry/memory/inspect/regions.hpp>
 #include <ferry/rules/kinds/classes.hpp>
 
@@ -20,8 +19,8 @@ struct region_walk final : part_visitor {
   const path_node* path = nullptr;
   const handle_info* owner = nullptr;
   int depth = 0;
-  std::span<const std::byte> around;  // the object that is open
-  bool is_const = false;              // and whether a read-only range holds it
+  std::span<const std::byte> around;  // the bytes of the object that is being opened
+  bool is_const = false;              // whether a read-only range holds that object
 
   void part(step next, const void* object, const type_descriptor& type) override {
     const path_node here{path, next};
@@ -66,8 +65,9 @@ struct region_walk final : part_visitor {
     return false;
   }
 
-  // It needs no place in the table. A pointer to a base has no family either, and one in an image
-  // has a null word in place of its counts.
+  // Whether a shared_ptr is its object's only owner, and so needs no entry in the table. A null
+  // `control_block` does not prove that for a pointer to a base, which never reports one, nor for a
+  // pointer in an image, which has a null word in place of its counts.
   static bool is_only_owner(const void* holder, const element_range& range) {
     return range.held == holding::owned && range.control_block == nullptr &&
            (range.element->facts & (fact::class_inside | fact::recursive)) == 0 &&
@@ -78,8 +78,8 @@ struct region_walk final : part_visitor {
     element_range range = given;
     range.read_only |= is_const && range.held == holding::owned && range.rank > 0;
     const bool apart = range.list != nullptr;
-    // A shared object is told of once. A kernel or a span may also have made a cycle of other
-    // ranges.
+    // A shared object is reported once. So is a borrowed range of a recursive type, since a kernel
+    // or a span may have made a cycle.
     const bool may_recur =
         (range.shared && !is_only_owner(holder, range)) ||
         (range.held != holding::owned && !apart && (range.element->facts & fact::recursive) != 0);

@@ -1,5 +1,5 @@
-// Translates raw pointers by range. A traversal notes where each range and each FERRY_CLASS goes,
-// and which pointers it has met. When it is done, each pointer gets its place in the copy.
+// Translates raw pointers from a source to its copy. A traversal records each pointer that it
+// meets, and where each range and each FERRY_CLASS goes. `finish` then sets the copy's pointers.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@
 
 namespace ferry::detail {
 
-// A pointer may be the end of one range or the start of another, and their copies lie apart.
+// Thrown if a pointer may be the end of one range or the start of another, whose copies lie apart.
 class ambiguous_pointer : public error {
  public:
   using error::error;
@@ -22,6 +22,7 @@ class ambiguous_pointer : public error {
 
 class relocation_table {
  public:
+  // A range or an object that raw pointers may point into, and the place of its copy.
   struct referent {
     std::uintptr_t from;
     std::size_t bytes;
@@ -30,52 +31,55 @@ class relocation_table {
     const element_kind* kind;  // null if it is not known
   };
 
+  // Each of these error texts follows the name of a pointer.
   static constexpr const char* stays_behind =
       " points to memory that does not travel with it as it is. Send what it points into in "
       "the same call, list it as sized(pointer, count) or skip(pointer), or set it to null";
-
   static constexpr const char* cannot_repeat =
       " is a raw pointer, which full cannot give to each copy. Adapt a vector of such objects";
-
-  static constexpr const char* lies_between =
+  static constexpr const char* would_move =
+      " points into an object that would be moved after it is filled. Use ferry::copy into "
+      "an object of the same shape";
+  static constexpr const char* is_ambiguous =
       " points where one array ends and another starts, so it could belong to either. Keep an "
       "index or a std::span in its place";
 
-  // Both sides have one layout. Otherwise only a pointer from a message can use it.
+  // Without `same_layout`, offsets in the source mean nothing in the copy, so only a pointer that
+  // was read from a message or a file can use the referent.
   [[gnu::noinline]] FERRY_DETAIL_RARE void add_referent(const void* from, std::size_t bytes,
                                                         const void* to, bool is_range,
                                                         bool same_layout = true,
                                                         const element_kind* kind = nullptr) {
     const std::lock_guard lock(mutex_);
-    if (from != nullptr)
-      referents_[same_layout ? 0 : 1].push_back(
-          {to_uintptr(from), bytes, to_uintptr(to), is_range, kind});
+    growable<referent>& all = same_layout ? referents_ : other_layout_;
+    if (from != nullptr) all.push_back({to_uintptr(from), bytes, to_uintptr(to), is_range, kind});
   }
 
-  // `place` lasts, and the host can write it.
+  // Records a pointer to be written at `place`, which must be host memory that lasts until
+  // `finish`.
   void add_pointer(void* place, stored_raw_pointer value, const void* pointee) {
     const std::lock_guard lock(mutex_);
     pointers_.push_back({place, value, pointee});
   }
 
-  // Those bytes of the copy will be moved.
+  // Marks bytes of the copy that will still be moved, so that a pointer into them is refused.
   [[gnu::noinline]] FERRY_DETAIL_RARE void forbid(const void* first, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     moving_.add(first, bytes);
   }
 
-  // The anchor in which an address lies, else the one that it ends. No more may then be added.
+  // The referent that holds an address, else one that ends there, else null. Add none after this.
   const referent* around(std::uintptr_t address) {
     if (!std::exchange(is_sorted_, true)) sort();
-    for (const growable<referent>* all : {&moved_out_, &referents_[0]}) {
-      const referent* const found = last_from(*all, address);
+    for (const growable<referent>* all : {&moved_out_, &referents_}) {
+      const referent* const found = last_at_or_before<&referent::from>(*all, address);
       if (found != nullptr && address - found->from <= found->bytes) return found;
     }
     return nullptr;
   }
 
-  // The anchor that a pointer to that `pointee_of` belongs to, where anchors go to numbers and not
-  // to addresses, as in a message or a file. It throws as `finish` does.
+  // Finds a pointer's referent for a message or a file, where `to` is a number and not an address.
+  // `pointee` comes from `pointee_of`. It throws as `finish` does.
   const referent& numbered_referent(std::uintptr_t address, const void* pointee, any_value source,
                                     host_copies& copies) {
     const referent* const found = meant_referent(address, pointee, source, copies, false);
@@ -83,7 +87,8 @@ class relocation_table {
     return *found;
   }
 
-  // `source` is searched for the name of a pointer that has no place, and it throws.
+  // Writes all the pointers. If one has no referent it throws, with that pointer's name in
+  // `source`.
   void finish(any_value source, host_copies& copies, const char* cause = stays_behind) {
     for (const pointer& next : pointers_) {
       const std::uintptr_t address = to_uintptr(next.value.referent) + next.value.offset;
@@ -93,12 +98,8 @@ class relocation_table {
               : meant_referent(address, next.pointee, source, copies, true);
       if (found == nullptr) refuse(source, copies, address, cause);
       const std::uintptr_t translated = found->to + (address - found->from);
-      if (moving_.meets(std::bit_cast<const void*>(translated), 1)) {
-        refuse(
-            source, copies, address,
-            " points into an object that would be moved after it is filled. Use ferry::copy into "
-            "an object of the same shape");
-      }
+      if (moving_.meets(std::bit_cast<const void*>(translated), 1))
+        refuse(source, copies, address, would_move);
       std::memcpy(next.place, &translated, sizeof(translated));
     }
   }
@@ -111,7 +112,7 @@ class relocation_table {
       return (r.element->facts & fact::has_raw_pointer) != 0;
     });
     const std::string text = join({name.empty() ? "a raw pointer" : name.c_str(), cause});
-    if (std::string_view(cause) == lies_between) throw ambiguous_pointer(text);
+    if (std::string_view(cause) == is_ambiguous) throw ambiguous_pointer(text);
     throw error(text);
   }
 
@@ -122,12 +123,12 @@ class relocation_table {
     const void* pointee;
   };
 
-  // The anchor that ends at the address, if `found`, from `around`, starts there. Else null.
+  // If `found` starts at the address, returns the referent that ends there. Otherwise null.
   const referent* ending_before(const referent& found, std::uintptr_t address) const {
-    if (address != found.from || to_uintptr(&found) - to_uintptr(referents_[0].begin()) >=
-                                     referents_[0].size() * sizeof(referent))
-      return nullptr;
-    const referent* const before = last_from(referents_[0], address - 1);
+    const std::size_t position =
+        (to_uintptr(&found) - to_uintptr(referents_.begin())) / sizeof(found);
+    if (address != found.from || position >= referents_.size()) return nullptr;
+    const referent* const before = last_at_or_before<&referent::from>(referents_, address - 1);
     return before != nullptr && before->from + before->bytes == address ? before : nullptr;
   }
 
@@ -144,7 +145,8 @@ class relocation_table {
     return kind == nullptr || kind->has_parts || pointee == nullptr || pointee == kind->type;
   }
 
-  // Just past a range, only a pointer to what the range holds is its end. Null if there is none.
+  // Decides from its type which referent a pointer means, or returns null. A pointer just past a
+  // range belongs to it only if it can point to that range's elements.
   const referent* meant_referent(std::uintptr_t address, const void* pointee, any_value source,
                                  host_copies& copies, bool goes_to_addresses) {
     const referent* const found = around(address);
@@ -157,47 +159,31 @@ class relocation_table {
     const referent* const before = ending_before(*found, address);
     if (before == nullptr || !may_end(*before, pointee)) return found;
     if (goes_to_addresses && before->to + before->bytes == found->to) return found;
-    if (may_start(*found, pointee)) refuse(source, copies, address, lies_between);
+    if (may_start(*found, pointee)) refuse(source, copies, address, is_ambiguous);
     return before;
   }
 
-  // A pointer that was read from a message or a file says which range it belongs to.
-  const referent* stated_referent(const stored_raw_pointer& raw_pointer) {
-    const referent* const found = around(to_uintptr(raw_pointer.referent));
-    if (const referent* const read = stored_referent(raw_pointer)) return read;
-    const bool holds_it =
-        found != nullptr && raw_pointer.offset <= raw_pointer.referent_bytes &&
-        to_uintptr(raw_pointer.referent) - found->from + raw_pointer.referent_bytes <= found->bytes;
-    return holds_it ? found : nullptr;
-  }
-
-  static const referent* last_from(const growable<referent>& all, std::uintptr_t address) {
-    std::size_t low = 0;
-    for (std::size_t high = all.size(); low < high;) {
-      const std::size_t middle = (low + high) / 2;
-      all[middle].from <= address ? low = middle + 1 : high = middle;
-    }
-    return low > 0 ? &all[low - 1] : nullptr;
-  }
-
-  const referent* stored_referent(const stored_raw_pointer& raw_pointer) const {
-    if (raw_pointer.offset > raw_pointer.referent_bytes) return nullptr;
+  // Finds the referent of a pointer from a message or a file, which states its own range.
+  const referent* stated_referent(const stored_raw_pointer& stated) {
+    const std::uintptr_t start = to_uintptr(stated.referent);
+    const referent* const found = around(start);
+    if (stated.offset > stated.referent_bytes) return nullptr;
     const referent* match = nullptr;
-    for (const referent* next = last_from(referents_[1], to_uintptr(raw_pointer.referent));
-         next != nullptr && next->from == to_uintptr(raw_pointer.referent);
-         next = next != referents_[1].begin() ? next - 1 : nullptr) {
-      if (next->bytes == raw_pointer.referent_bytes) match = next;
+    for (const referent* next = last_at_or_before<&referent::from>(other_layout_, start);
+         next != nullptr && next->from == start;
+         next = next != other_layout_.begin() ? next - 1 : nullptr) {
+      if (next->bytes == stated.referent_bytes) match = next;
     }
-    return match;
+    if (match != nullptr || found == nullptr) return match;
+    return start - found->from + stated.referent_bytes <= found->bytes ? found : nullptr;
   }
 
-  // What lies within an earlier anchor is dropped, so the last that starts before an address
-  // reaches the furthest. A range counts before an object in it, which may yet move into that
-  // range.
+  // Sorts the referents and drops those inside another, so that a search needs only the last start
+  // before an address. A range sorts before an object in it, which may yet move into that range.
   void sort() {
-    for (growable<referent>& all : referents_) {
-      if (all.size() < 2) continue;
-      std::qsort(all.begin(), all.size(), sizeof(referent), [](const void* a, const void* b) {
+    for (growable<referent>* all : {&referents_, &other_layout_}) {
+      if (all->size() < 2) continue;
+      std::qsort(all->begin(), all->size(), sizeof(referent), [](const void* a, const void* b) {
         const referent& left = *static_cast<const referent*>(a);
         const referent& right = *static_cast<const referent*>(b);
         if (left.from != right.from) return left.from < right.from ? -1 : 1;
@@ -206,28 +192,27 @@ class relocation_table {
       });
     }
     std::size_t kept = 0;
-    for (const referent next : referents_[0]) {
-      const referent* const last = kept > 0 ? &referents_[0][kept - 1] : nullptr;
+    for (const referent next : referents_) {
+      const referent* const last = kept > 0 ? &referents_[kept - 1] : nullptr;
       if (last == nullptr || next.from + next.bytes > last->from + last->bytes) {
-        referents_[0][kept++] = next;
+        referents_[kept++] = next;
       } else if (next.is_range && next.bytes > 0 && next.to - next.from != last->to - last->from) {
         moved_out_.push_back(next);
       }
     }
-    referents_[0].shorten(kept);
+    referents_.shorten(kept);
   }
 
   std::mutex mutex_;
-  growable<referent> referents_[2];
-  growable<referent> moved_out_;  // of the object around them, as a short string's letters are
+  growable<referent> referents_;
+  growable<referent> other_layout_;  // ranges whose copies have another layout
+  growable<referent> moved_out_;     // inner ranges copied elsewhere, like a short string's letters
   growable<pointer> pointers_;
   address_set moving_;
   bool is_sorted_ = false;
 };
 
-inline stored_raw_pointer stored_pointer_from(const stored_raw_pointer& raw_pointer) {
-  return raw_pointer;
-}
+inline stored_raw_pointer stored_pointer_from(const stored_raw_pointer& stored) { return stored; }
 inline stored_raw_pointer stored_pointer_from(const volatile void* pointer) {
   return {const_cast<const void*>(pointer), 0, 0};
 }

@@ -1,4 +1,4 @@
-// The part of a descriptor that needs no object: names, and the types inside.
+// Makes a type_schema, the part of a descriptor that needs no object: names, and the types inside.
 #pragma once
 
 #include <array>
@@ -9,8 +9,8 @@
 
 namespace ferry::detail {
 
-// It is not constexpr, as a lambda would be: an optimising g++ would then make the part's schema
-// while it makes the whole's, and a type may hold itself.
+// This must not be constexpr, as a lambda would be. An optimising g++ would then make a part's
+// schema while it makes the whole's, which fails for a type that holds itself.
 template <class T>
 const type_descriptor& schema_at_run_time() {
   return schema_of<T>();
@@ -68,6 +68,7 @@ constexpr type_schema::kind_type kind_of_leaf() {
   return std::is_signed_v<T> ? type_schema::signed_number : type_schema::unsigned_number;
 }
 
+// Gives a sum the part with that index, filled with zeros.
 template <class T>
 void choose_part(void* object, std::size_t index) {
   with_part<T>(index, [&](auto i) {

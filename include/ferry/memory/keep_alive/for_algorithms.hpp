@@ -1,5 +1,5 @@
 // An algorithm that assigns nested elements makes the output's rows point into the inputs' blocks.
-// The output's block keeps those, and lets go of the ones that no row uses any more.
+// This makes the output keep those blocks alive. row_sources.hpp has the mechanism.
 #pragma once
 
 #include <ferry/memory/inspect/members.hpp>
@@ -8,26 +8,18 @@
 
 namespace ferry::detail {
 
-// Lasts until the algorithm's work is queued.
+// An algorithm holds one of these until its work is queued. No source is dropped in that time.
 class algorithm_keep_alive {
  public:
-  // Either side may be any value with arrays or views in it.
+  // The output and the inputs may be any values with arrays or views in them.
   algorithm_keep_alive(any_value out, std::initializer_list<any_value> inputs);
   algorithm_keep_alive(const algorithm_keep_alive&) = delete;
   algorithm_keep_alive& operator=(const algorithm_keep_alive&) = delete;
   ~algorithm_keep_alive();
 
  private:
-  growable<std::shared_ptr<block>> borrowers_;
+  growable<std::shared_ptr<block>> dependents_;
 };
-
-template <class T>
-any_value contents_if_lending([[maybe_unused]] const T& x) {
-  if constexpr (std::is_class_v<T>) {
-    if constexpr (has_any<T, fact::has_handle | fact::viewing>) return contents(x);
-  }
-  return {};
-}
 
 struct no_keep_alive {};
 
@@ -37,7 +29,8 @@ template <class Row, class Out, class... In>
   if constexpr (is_plain<Row>) {
     return no_keep_alive{};
   } else {
-    return algorithm_keep_alive(contents(out), {contents_if_lending(in)...});
+    return algorithm_keep_alive(contents(out),
+                                {contents_if<fact::has_handle | fact::viewing>(in)...});
   }
 }
 

@@ -1,9 +1,8 @@
 // A kernel may assign a row of one argument to another, which then points into the first one's
-// block. So an argument that a kernel can write keeps those that its rows could have come from.
+// block. So each writable argument keeps alive those whose row types fit. See row_sources.hpp.
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <ferry/core/host/growable.hpp>
 #include <ferry/memory/blocks/image_handle.hpp>
 #include <ferry/memory/inspect/regions.hpp>
@@ -11,13 +10,13 @@
 
 namespace ferry::detail {
 
-// Sets of element types, as bits. Two types may have one bit, which only keeps more.
+// Sets of element types, as bits. If two types share a bit, more is kept alive, which is safe.
 struct row_types {
-  // For any container of a class, which can only be swapped with another such.
+  // The bit for all containers in a FERRY_CLASS, which can only be swapped with each other.
   static constexpr std::uint64_t swapped = 2;
 
-  std::uint64_t takes = 0;  // those of the ranges that a kernel can point elsewhere
-  std::uint64_t gives = 0;  // those of all ranges
+  std::uint64_t takes = 0;  // the types of the ranges that a kernel can point elsewhere
+  std::uint64_t gives = 0;  // the types of all ranges
 
   constexpr row_types operator|(row_types other) const {
     return {takes | other.takes, gives | other.gives};
@@ -60,7 +59,7 @@ constexpr row_types row_types_in() {
   }
 }
 
-// A kernel cannot point a handle's own range elsewhere.
+// The row types in a handle. Its outermost range takes none: a kernel cannot point that elsewhere.
 template <class Handle>
 constexpr row_types row_types_of() {
   using inside = typename rule_of<Handle>::contents;
@@ -75,7 +74,8 @@ constexpr row_types row_types_of() {
   }
 }
 
-struct borrower_check {
+// A search (rules/base/search.hpp) that lists the handles in which a kernel could assign rows.
+struct row_assignment_check {
   static constexpr bool needs_no_path = true;
   template <class T>
   static constexpr bool enters = has_any<T, fact::has_handle>;
@@ -90,7 +90,7 @@ struct borrower_check {
   }
 };
 
-// Is told of each handle of a launch, and lasts until its work is queued.
+// A launch adds each of its handles to one of these, and holds it until the work is queued.
 class launch_keep_alive {
  public:
   launch_keep_alive() = default;
@@ -114,24 +114,24 @@ class launch_keep_alive {
     }
   }
 
-  // After the launch. It waits if it has to look which lenders are still in use.
+  // Call this after the launch. It waits for the kernel if it must look for unused sources.
   void finish();
 
  private:
   struct entry {
     std::shared_ptr<block> owner;
     row_types types;
-    const type_descriptor* root_type;  // null if the root is not kept
+    const type_descriptor* root_type;  // null if `root` holds no copy of the handle's view
     bool is_whole;                     // all of the block is reached from the root
     bool needs_walk;
     std::uint64_t root[8];
   };
 
   void add(const std::shared_ptr<block>& owner, row_types types, any_value root, bool is_whole);
-  void lend();
+  void add_sources();
 
   growable<entry> entries_;
-  bool has_lent_ = false;
+  bool has_added_sources_ = false;
 };
 
 struct no_launch_keep_alive {
@@ -141,7 +141,8 @@ struct no_launch_keep_alive {
 
 template <class... T>
 using keep_alive_for_launch =
-    std::conditional_t<((!std::is_const_v<T> && violations_in<borrower_check, T>::size > 0) || ...),
+    std::conditional_t<((!std::is_const_v<T> && violations_in<row_assignment_check, T>::size > 0) ||
+                        ...),
                        launch_keep_alive, no_launch_keep_alive>;
 
 }  // namespace ferry::detail

@@ -1,10 +1,9 @@
-// Lends each block of a launch to those whose rows could point into it.
+// Records each block of a launch as a row source of those whose rows could point into it.
 #pragma once
 
 #include <cstring>
 #include <ferry/memory/keep_alive/for_launches.hpp>
-#include <ferry/memory/keep_alive/lending.hpp>
-#include <ferry/memory/keep_alive/real_storage.hpp>
+#include <ferry/memory/keep_alive/row_sources.hpp>
 
 namespace ferry::detail {
 
@@ -22,36 +21,36 @@ FERRY_DETAIL_COMPILED void launch_keep_alive::add(const std::shared_ptr<block>& 
   added.types = types;
 }
 
-FERRY_DETAIL_COMPILED void launch_keep_alive::lend() {
-  if (std::exchange(has_lent_, true)) return;
+FERRY_DETAIL_COMPILED void launch_keep_alive::add_sources() {
+  if (std::exchange(has_added_sources_, true)) return;
   const std::lock_guard lock(block_directory::instance().mutex);
-  for (const entry& borrower : entries_) {
-    if (borrower.types.takes != 0) --borrower.owner->dependencies->loans;
+  for (const entry& dependent : entries_) {
+    if (dependent.types.takes != 0) --dependent.owner->dependencies->loans;
   }
-  for (entry& borrower : entries_) {
-    if (borrower.types.takes == 0) continue;
-    for (const entry& lender : entries_) {
-      if (&lender != &borrower && (borrower.types.takes & lender.types.gives) != 0)
-        add_lender(*borrower.owner, lender.owner);
+  for (entry& dependent : entries_) {
+    if (dependent.types.takes == 0) continue;
+    for (const entry& source : entries_) {
+      if (&source != &dependent && (dependent.types.takes & source.types.gives) != 0)
+        add_row_source(*dependent.owner, source.owner);
     }
-    borrower.needs_walk = borrower.root_type != nullptr && is_worth_a_walk(*borrower.owner);
+    dependent.needs_walk = dependent.root_type != nullptr && is_worth_a_walk(*dependent.owner);
   }
 }
 
 FERRY_DETAIL_COMPILED void launch_keep_alive::finish() {
-  lend();
+  add_sources();
   for (const entry& each : entries_) {
     if (each.types.takes == 0) continue;
     if (each.owner->real != nullptr) each.owner->real->expect_selections();
     if (each.needs_walk)
-      drop_unused_lenders(each.owner, {each.root, each.root_type}, each.is_whole);
+      drop_unused_sources(each.owner, {each.root, each.root_type}, each.is_whole);
   }
 }
 
 // A kernel that has failed may still have assigned rows.
 FERRY_DETAIL_COMPILED launch_keep_alive::~launch_keep_alive() {
   try {
-    lend();
+    add_sources();
   } catch (...) {  // NOLINT(bugprone-empty-catch)
   }
 }

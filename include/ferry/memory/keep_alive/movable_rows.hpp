@@ -1,4 +1,4 @@
-// The algorithms move an element as bytes, which would leave a raw pointer into it behind.
+// Refuses an element with a raw pointer into itself: algorithms move elements as bytes.
 #pragma once
 
 #include <ferry/memory/inspect/element_kind.hpp>
@@ -8,9 +8,8 @@
 namespace ferry::detail {
 
 // Throws `error` if an element, or anything that it holds, points into that element. The elements
-// lie `depth` ranges deep in the value. Just past an element lies the next, so a pointer there
-// counts only if the element `has_array`, whose end it may be. It waits, and reads the value on the
-// host.
+// lie `depth` ranges deep. A pointer just past an element counts only if the element `has_array`,
+// whose end it may be. The check waits for the back end, and reads the value on the host.
 void expect_no_pointer_to_self(const char* algorithm, any_value rows, int depth, bool has_array);
 
 template <class T>

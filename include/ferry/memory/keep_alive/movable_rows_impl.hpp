@@ -5,7 +5,7 @@
 
 namespace ferry::detail {
 
-// An element's number is in the path. Where the walk has lost that, any element counts.
+// A pointer's path says which element holds it. If the path was cut short, any element counts.
 FERRY_DETAIL_COMPILED void expect_no_pointer_to_self(const char* algorithm, any_value rows,
                                                      int depth, bool has_array) {
   const auto depth_of = [](const path_node* path) {

@@ -1,5 +1,5 @@
-// What a real object on the CPU owns outside its block: how that is freed, field by field, and
-// which arrays select has made of it.
+// A FERRY_CLASS that is adapted to the CPU is a real object, whose containers own heap memory
+// outside its block. This frees that memory, and tracks the arrays that ferry::select made of it.
 #pragma once
 
 #include <atomic>
@@ -9,19 +9,19 @@
 #include <ferry/memory/inspect/regions.hpp>
 #include <memory>
 #include <mutex>
-#include <new>
 #include <string_view>
 #include <type_traits>
 
 namespace ferry::detail {
 
-// For for_each_address. It puts off the elements of recursive types, which bounds the stack.
+// A visitor for for_each_address that frees an object's containers without calling the object's
+// destructor. It puts off the elements of recursive types, which bounds the stack.
 class storage_releaser {
  public:
   struct piece {
     void* data;
     std::size_t count;
-    std::size_t capacity;  // 0 if the elements' own memory stays
+    std::size_t capacity;  // 0 if the memory at `data` is not to be freed
     void (*release)(storage_releaser&, const piece&);
   };
 
@@ -30,8 +30,9 @@ class storage_releaser {
     return {const_cast<T*>(object), 1, capacity, release<std::allocator<T>>};
   }
 
-  // A kernel can swap a container with an image's, if the object has borrowed from other blocks.
-  explicit storage_releaser(bool has_borrowed) : has_borrowed_(has_borrowed) {}
+  // If the object has row sources, a kernel may have swapped a container with one in an image. That
+  // container's elements then lie in a block, and must not be freed here.
+  explicit storage_releaser(bool has_row_sources) : has_row_sources_(has_row_sources) {}
 
   void run(const piece& first) {
     first.release(*this, first);
@@ -77,7 +78,7 @@ class storage_releaser {
 
  private:
   bool is_in_block(const void* data) const {
-    return has_borrowed_ && block::around(data, 0, {}) != nullptr;
+    return has_row_sources_ && block::around(data, 0, {}) != nullptr;
   }
 
   template <class Element>
@@ -98,28 +99,28 @@ class storage_releaser {
     if (all.capacity > 0) Allocator().deallocate(first, all.capacity);
   }
 
-  bool has_borrowed_;
+  bool has_row_sources_;
   growable<piece> pending_;
 };
 
 class real_storage {
  public:
-  // The owner for handles to `memory`, which holds the object and whose `real` this is.
+  // Returns the owner for handles to `memory`, the block that holds the object and this storage.
   std::shared_ptr<block> adopt(std::shared_ptr<block> memory, any_value object,
                                storage_releaser::piece contents);
   void release(const block& memory) noexcept;
 
-  // The object of a shared_ptr. It is freed with the rest, or at once if this throws.
+  // Takes over a shared_ptr's object, which is freed with the rest, or at once if this throws.
   void add_shared(const storage_releaser::piece& object);
 
-  // The owner for an array over the elements of `field`, which `elements` borrows. The array throws
-  // once the object, whose owner is `whole`, no longer has that storage.
+  // Returns the owner for an array over the elements of `field`, which the block `elements`
+  // borrows. `whole` owns the object. The array throws once the object no longer has that storage.
   std::shared_ptr<block> select(std::shared_ptr<block> whole, std::shared_ptr<block> elements,
                                 std::span<const std::byte> field, std::string_view name);
 
   any_value object() const { return object_; }
 
-  // After a launch. Throws `kernel_fault` if it has taken the storage of such an array.
+  // Throws `kernel_fault` if the last launch has taken away the storage of a selected array.
   void expect_selections();
 
  private:
@@ -127,7 +128,7 @@ class real_storage {
 
   any_value object_{};
   storage_releaser::piece contents_{};
-  address_map<std::shared_ptr<block>> lenders_;  // once it has no handle
+  address_map<std::shared_ptr<block>> row_sources_;  // kept here once the last handle is gone
   std::mutex mutex_;
   growable<storage_releaser::piece> shared_;
   std::atomic<bool> was_selected_{false};

@@ -1,4 +1,4 @@
-// The owner of a real object, and the watch that it keeps on selected storage.
+// Owns a real object's storage, and checks that selected arrays still refer to it.
 #pragma once
 
 #include <cstring>
@@ -15,7 +15,7 @@ struct real_storage::selection final : storage_watch {
   std::string field_before;
   std::string_view name;
 
-  // A swap gives the storage to another field.
+  // Whether the object still has the elements. A swap may have given them to another field.
   bool is_current() const {
     bool found = std::memcmp(field.data(), field_before.data(), field.size()) == 0;
     if (found) return true;
@@ -25,19 +25,19 @@ struct real_storage::selection final : storage_watch {
     return found;
   }
 
-  std::string complaint() const {
+  std::string error_text() const {
     return join({"a kernel has resized ", name,
                  ", and an array from ferry::select still refers to its old elements. Select it "
                  "again after such a launch"});
   }
 
   void expect_current() const override {
-    if (!is_current()) throw error(complaint());
+    if (!is_current()) throw error(error_text());
   }
 };
 
-// Two real objects may come to keep each other, so the last handle lets go of those. Other lenders
-// stay, as `release` must know their storage from the object's own.
+// Two real objects may come to keep each other, so the last handle releases the sources that are
+// real objects. Other sources stay, as `release` must tell their memory from the object's own.
 FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> real_storage::adopt(
     std::shared_ptr<block> memory, any_value object, storage_releaser::piece contents) {
   object_ = object;
@@ -53,13 +53,13 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> real_storage::ado
               all.for_each([](std::shared_ptr<block>& each) {
                 if (each->real != nullptr) each = nullptr;
               });
-              unused->real->lenders_.swap(all);
+              unused->real->row_sources_.swap(all);
             }
             memory.reset();
           }};
 }
 
-// With no memory for the releaser's list, the rest leaks.
+// If there is no memory for the releaser's list, the remaining storage leaks.
 FERRY_DETAIL_COMPILED void real_storage::release(const block& memory) noexcept {
   if (contents_.release == nullptr) return;
   try {
@@ -105,7 +105,7 @@ FERRY_DETAIL_COMPILED void real_storage::expect_selections() {
     const std::shared_ptr<selection> alive = each.lock();
     if (alive == nullptr || alive->is_current()) continue;
     each.reset();
-    throw kernel_fault(alive->complaint());
+    throw kernel_fault(alive->error_text());
   }
 }
 

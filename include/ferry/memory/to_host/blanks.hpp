@@ -1,8 +1,8 @@
-// Blank objects to fill in, and the way back to them.
+// Makes blank objects to fill in, and makes them blank again before they are destroyed.
 //
-// A host value that Ferry builds for its own use must end without a class's destructor seeing the
-// source's fields, such as a file to close. So each object's default state is set aside before it
-// is filled, and put back before it is destroyed.
+// When Ferry builds a host value for its own use, a class's destructor must not see the source's
+// fields, such as a file to close. So each object's default state is saved before it is filled, and
+// put back before it is destroyed.
 #pragma once
 
 #include <array>
@@ -18,7 +18,7 @@
 
 namespace ferry::detail {
 
-// Something to fill in. A plain type may have no constructor to call.
+// Returns a T to be filled in. A plain type with no default constructor is made of zeros.
 template <class T>
 T blank() {
   if constexpr (std::is_default_constructible_v<T>) {
@@ -58,16 +58,16 @@ void for_each_holder([[maybe_unused]] const T& x, [[maybe_unused]] const F& f) {
   }
 }
 
-class kept_blanks {
+class saved_blanks {
  public:
-  // Takes what a blank x holds, and leaves its containers empty. It must then not move.
+  // Saves the state of a blank x, and leaves its containers empty. After that, x must not move.
   template <class T>
   void keep(T& x) {
     keep(__builtin_addressof(x), sizeof(T), renew_holders<T>, destroy_holders<T>);
   }
 
-  // Puts it all back. The last come first, so no object is destroyed before it is blank again.
-  ~kept_blanks() {
+  // Restores the objects in reverse order, so that none is destroyed before it is blank again.
+  ~saved_blanks() {
     for (; !objects_.empty(); objects_.pop_back()) {
       const kept& last = objects_.back();
       last.destroy(last.object);
@@ -99,7 +99,7 @@ class kept_blanks {
     objects_.push_back({object, size, destroy});
   }
 
-  // The old ones live on in the saved bytes.
+  // Constructs empty holders over the old ones, which live on in the saved bytes.
   template <class T>
   static void renew_holders(void* object) {
     for_each_holder(*static_cast<const T*>(object), []<class Holder>(const Holder& holder) {

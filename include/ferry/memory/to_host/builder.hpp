@@ -1,38 +1,28 @@
-// The pass that fills a new host value from any other form of it.
+// The zip pass (rules/traversals/zip.hpp) that fills a new host value from any other form of it.
 #pragma once
 
-#include <array>
-#include <bit>
 #include <cstring>
 #include <ferry/core/host/host_memory.hpp>
 #include <ferry/memory/inspect/members.hpp>
 #include <ferry/memory/inspect/relocation_table.hpp>
-#include <ferry/memory/to_host/blanks.hpp>
-#include <ferry/memory/to_host/destroy_iteratively.hpp>
+#include <ferry/memory/to_host/custom_builder.hpp>
 #include <ferry/memory/transfer/strided_copies.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
-
-// Its destructor does not recurse.
-template <class T>
-struct destroyed_iteratively {
-  T value;
-  ~destroyed_iteratively() { detail::destroy_iteratively(value); }
-};
 
 struct build_context {
   [[gnu::noinline]] build_context() = default;
   [[gnu::noinline]] ~build_context() = default;
 
   bool succeeded = false;
-  bool is_pairing = false;  // a copy has not yet been through all of its destination
-  relocation_table* relocations = nullptr;  // if there are raw pointers
+  bool is_pairing = false;  // a copy is still pairing its destination with its source
+  relocation_table* relocations = nullptr;  // null unless there are raw pointers
   host_copies sources;
   worklist work{worklist::all_threads};
 };
 
-// After a failure, half-built objects may own each other.
+// The copy of a shared_ptr's object. A failure empties it, as half-built ones may own each other.
 struct shared_object {
   std::shared_ptr<void> pointer;
   void (*destroy_iteratively)(void*);
@@ -52,7 +42,8 @@ template <class To, class From>
 inline constexpr bool carries_raw_pointers =
     has_any<To, fact::has_raw_pointer> && has_any<From, fact::has_raw_pointer>;
 
-// Tells where raw pointers into `from` are to point. Neither side is a copy that the host has read.
+// Records that raw pointers into `from` are to point into `to`. Both ranges must hold their
+// original addresses, not those of a host copy.
 template <class To, class From>
 void note_range_referent(relocation_table* relocations, [[maybe_unused]] const To& to,
                          [[maybe_unused]] const From& from) {
@@ -65,19 +56,6 @@ void note_range_referent(relocation_table* relocations, [[maybe_unused]] const T
         relocations->add_referent(address_of(from), bytes_of(to), address_of(to), true, alike,
                                   &elements_of<target, is_pointer_like<To>>);
     }
-  }
-}
-
-// The same for a pointer's object. The source is where the host has read it.
-template <class To, class From>
-void note_object_referent([[maybe_unused]] relocation_table* relocations,
-                          [[maybe_unused]] const To& to,
-                          [[maybe_unused]] const host_copy_cursor& source,
-                          [[maybe_unused]] const From& from) {
-  if constexpr (!has_any<To, fact::viewing>) {
-    relocations->add_referent(
-        source.original(__builtin_addressof(from)), sizeof(To), __builtin_addressof(to), true,
-        same_bytes<To, From> || std::is_same_v<To, From>, &elements_of<To, true>);
   }
 }
 
@@ -102,7 +80,7 @@ void assign_flat(To& to, const From& from, const void* source) {
   to = rule_of<To>::assemble(shape_of(from), std::move(elements));
 }
 
-// The CPU's memory is read where it is, which still counts as a transfer.
+// Counts a read of a CPU array as a transfer, although its memory is read in place.
 template <class Handle>
 void count_read([[maybe_unused]] const Handle& x) {
   using rule = rule_of<Handle>;
@@ -117,7 +95,7 @@ template <class To, class From>
 concept reads_directly =
     is_flat_array<From> && is_flat_pair<To, range_t<From>> && !std::is_same_v<element_of<To>, bool>;
 
-// Such as a field that was selected from a class, whose block may be large.
+// A handle to one plain object, such as a selected field. Only those bytes need be transferred.
 template <class To, class From>
 concept is_plain_object = is_image_handle<From> && same_bytes<To, typename rule_of<From>::contents>;
 
@@ -143,16 +121,19 @@ template <class To, class Array>
   }
 }
 
-template <class Whole>
-struct member_builder;
+// The source of a task that is put off. A view may be a temporary, so it is copied.
+template <class From>
+struct delayed_source {
+  std::conditional_t<is_view<From>, From, const From&> value;
+};
 
-// Each task has a copy. What it is given to fill must not move until `work` has finished.
+// Each task has its own copy of the builder. A target must not move until `work` has finished.
 struct builder {
   build_context* context;
   worklist* work = &context->work;
   reader source{{&context->sources}};
   int depth = 0;
-  kept_blanks* blanks = nullptr;  // for a value of Ferry's own, where objects stay in place
+  saved_blanks* blanks = nullptr;  // set for a restored_copy, whose objects stay in place
 
   static constexpr bool reads_memory = true;
   template <class To>
@@ -163,12 +144,16 @@ struct builder {
   template <class To, class From>
   void part(step /*taken*/, To& to, const From& from) {
     if constexpr (waits_for_pairing<To, From>()) {
-      if (context->is_pairing && work == &context->work) return put_off(to, from);
+      if (context->is_pairing && work == &context->work) {
+        return work->delay([outer = *this, &to, held = delayed_source<From>{from}]() mutable {
+          outer.part({}, to, held.value);
+        });
+      }
     }
     zip(*this, const_cast<std::remove_const_t<To>&>(to), from);
   }
 
-  // All of it is there when this returns, so either side may be a temporary.
+  // Fills `to` completely before it returns, so either side may be a temporary.
   template <class To, class From>
   void fill_now(To& to, const From& from) const {
     worklist now(*work, depth == 0 ? worklist::all_threads : worklist::one_thread);
@@ -208,7 +193,7 @@ struct builder {
                                        &elements_of<To, true>);
   }
 
-  // Its count may not have been filled in yet.
+  // Returns a field to fill. A counted field's count may not be filled in yet, so it is not read.
   template <class Field, class To>
   decltype(auto) target(To& to) const {
     if constexpr (is_counted<Field>) {
@@ -242,7 +227,7 @@ struct builder {
     if constexpr (is_foreign<From>) {
       part({}, to, rule_of<From>::borrow(from));
     } else if constexpr (is_foreign<To>) {
-      fill_foreign(to, from);
+      fill_foreign(*this, to, from);
     } else if constexpr (reads_directly<To, From>) {
       read_directly(to, from);
       note_range_referent(context->relocations, to, as_range(from));
@@ -269,7 +254,7 @@ struct builder {
     });
   }
 
-  // The first `skipped` elements of a sequence stay blank.
+  // Fills a range. The first `skipped` elements of a sequence stay blank.
   template <class To, class From>
   void range(To& to, const From& from, [[maybe_unused]] index_t skipped = 0) {
     if constexpr (is_map<To>) {
@@ -291,19 +276,19 @@ struct builder {
       builder inner = *this;
       return inner.make_custom<To>(inner.source.open(from));
     } else {
-      member_builder<std::remove_const_t<To>> mapper{*this};
+      member_builder<std::remove_const_t<To>, builder> mapper{*this};
       return transform<From>(mapper, from);
     }
   }
 
-  // Pointers to a base and to the final class have one object.
+  // The table's key for a shared source. Pointers to its base and to its final class get one key.
   template <class Object>
   static identity identity_of(const void* original) {
     return {original, 0,
             &type_key<std::conditional_t<std::is_polymorphic_v<Object>, void, Object>>};
   }
 
-  // Makes `pointer` the copy of that source, unless it has one already. Gives the copy.
+  // Records `pointer` as the copy of `original`, unless there is one already. Returns the copy.
   template <class Object>
   const shared_object& share(const void* original, const std::shared_ptr<Object>& pointer,
                              void (*destroy_iteratively)(void*)) {
@@ -322,7 +307,7 @@ struct builder {
     });
   }
 
-  // Leaves the values blank, and gives the source's entries.
+  // Inserts the source's keys with blank values, and returns the source's entries.
   template <class To, class From>
   map_entries<From> fill_keys(To& to, const From& from) {
     using rule = rule_of<To>;
@@ -345,8 +330,9 @@ struct builder {
   }
 
  private:
-  // While a copy pairs its two sides, it may yet find an object to keep for a shared source. It may
-  // also fail, and would then destroy a class that holds the source's handles.
+  // Whether a part must wait until a copy has paired its two sides. The pairing may yet find an
+  // object to keep for a shared source. It may also fail, and a class that was already filled would
+  // then be destroyed with the source's handles in it.
   template <class To, class From>
   static constexpr bool waits_for_pairing() {
     if constexpr (is_pointer_like<To> && is_pointer_like<From>) {
@@ -356,23 +342,9 @@ struct builder {
     }
   }
 
-  template <class To, class From>
-  void put_off(To& to, const From& from) {
-    struct pending {
-      builder outer;
-      To& to;
-      std::conditional_t<is_view<From>, From, const From&> from;
-    };
-    work->delay(
-        [](const void* state, chunk) {
-          const auto& self = *static_cast<const pending*>(state);
-          builder(self.outer).part({}, self.to, self.from);
-        },
-        ::new (work->allocate<pending>(1)) pending{*this, to, from}, {});
-  }
-
-  // Calls construct with the arguments for a new Part: a custom class is made whole, as it may have
-  // no default constructor, and anything else blank, as it may have no move constructor.
+  // Calls `construct` with the arguments for a new Part. A class with ferry_adapt is made whole, as
+  // it may have no default constructor. Anything else starts blank, as it may not be movable, and
+  // `complete` fills it.
   template <class Part, class From, class Construct>
   decltype(auto) start([[maybe_unused]] const From& from, const Construct& construct) const {
     if constexpr (is_custom<Part>) {
@@ -387,29 +359,6 @@ struct builder {
   template <class Part, class From>
   void complete([[maybe_unused]] Part& to, [[maybe_unused]] const From& from) {
     if constexpr (!is_custom<Part>) part({}, to, from);
-  }
-
-  template <class To, class From>
-  void fill_foreign(To& to, const From& from) {
-    using parts = host_t<typename rule_of<To>::storage>;
-    if constexpr (has_any<To, fact::recursive>) {
-      struct pending {
-        To& to;
-        destroyed_iteratively<parts> made{blank<parts>()};
-      };
-      pending& later = work->make<pending>(to);
-      work->finally(
-          [](const void* state, chunk) {
-            auto& self = *static_cast<pending*>(const_cast<void*>(state));
-            self.to = rule_of<To>::build(std::move(self.made.value));
-          },
-          &later);
-      builder{context, work, source, depth}.part({}, later.made.value, from);
-    } else {
-      auto made = blank<parts>();
-      fill_now(made, from);
-      to = rule_of<To>::build(std::move(made));
-    }
   }
 
   template <class To, class From>
@@ -458,8 +407,13 @@ struct builder {
     } else {
       make_object<object>(to, original, *original);
     }
-    if (context->relocations != nullptr)
-      note_object_referent(context->relocations, *to, source, *original);
+    if constexpr (!has_any<object, fact::viewing>) {
+      using read = std::remove_const_t<element_of<From>>;
+      if (context->relocations == nullptr) return;
+      context->relocations->add_referent(
+          source.original(original), sizeof(object), __builtin_addressof(*to), true,
+          same_bytes<object, read> || std::is_same_v<object, read>, &elements_of<object, true>);
+    }
   }
 
   template <class Object, class To, class From>
@@ -497,57 +451,20 @@ struct builder {
   }
 };
 
-// The mapper for the ferry_adapt friend that makes a Whole. A view does not tell which kind of
-// container it came from, but the class's template arguments do.
-template <class Whole>
-struct member_builder {
-  struct form : form_defaults {
-    template <class T>
-    static constexpr bool takes = !is_custom<T>;
-
-    template <class T, class... Part>
-    static auto choose(type_list<Part...>) {
-      if constexpr (is_plain<T> || (std::is_same_v<host_t<T>, Part> || ...)) {
-        return type_list<host_t<T>>{};
-      } else {
-        return (std::conditional_t<std::is_same_v<host_view_t<host_t<T>>, host_view_t<Part>>,
-                                   type_list<Part>, type_list<>>{} +
-                ... + type_list<host_t<T>>{});
-      }
-    }
-
-    template <class T>
-    using result = type_at<0, decltype(choose<T>(typename rule_of<Whole>::parts{}))>;
-  };
-
-  const builder& outer;
-
-  template <class T>
-  mapped_t<T, member_builder> replace(const T& x) const {
-    destroyed_iteratively<mapped_t<T, member_builder>> made{blank<mapped_t<T, member_builder>>()};
-    builder inner = outer;
-    if constexpr (has_any<T, fact::owning> && !has_any<T, fact::has_object_image>)
-      inner.source.on_device = false;  // the friend's temporary
-    inner.fill_now(made.value, x);
-    return std::move(made.value);
-  }
-};
-
 template <class To, class From>
 void start_relocations([[maybe_unused]] build_context& context) {
   if constexpr (carries_raw_pointers<To, From>)
     context.relocations = &context.work.make<relocation_table>();
 }
 
-// Fills a blank value, which `will_move` if it is to be returned.
+// Runs the tasks that were put off, and then sets the raw pointers. A raw pointer must not point
+// into `will_move`, the result if that is still to be moved.
 template <class To, class From>
-void build_into(To& to, const From& from, [[maybe_unused]] bool will_move) {
-  build_context context;
-  start_relocations<To, From>(context);
-  builder{&context}.part({}, to, from);
+void finish_build(build_context& context, [[maybe_unused]] const From& from,
+                  [[maybe_unused]] const To* will_move = nullptr) {
   context.work.finish();
   if constexpr (carries_raw_pointers<To, From>) {
-    if (will_move) context.relocations->forbid(__builtin_addressof(to), sizeof(To));
+    if (will_move != nullptr) context.relocations->forbid(will_move, sizeof(To));
     context.relocations->finish(contents(from), context.sources);
   }
   context.succeeded = true;

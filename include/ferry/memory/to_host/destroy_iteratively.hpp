@@ -3,13 +3,14 @@
 #pragma once
 
 #include <ferry/core/host/growable.hpp>
+#include <ferry/memory/to_host/blanks.hpp>
 #include <ferry/rules/traversals/descriptor.hpp>
 
 namespace ferry::detail {
 
 class iterative_destroyer final : part_visitor {
  public:
-  // With no memory for the list, the rest is left to the destructors.
+  // If there is no memory for the list, the rest is left to the ordinary destructors.
   static void run(const void* object, const type_descriptor& type) noexcept try {
     iterative_destroyer self;
     self.part({}, object, type);
@@ -55,5 +56,12 @@ template <class T>
 void destroy_iteratively([[maybe_unused]] T& x) noexcept {
   if constexpr (has_any<T, fact::recursive>) iterative_destroyer::run(&x, contents_of<T>());
 }
+
+// Holds a value, blank at first, whose destruction does not recurse.
+template <class T>
+struct destroyed_iteratively {
+  T value = blank<T>();
+  ~destroyed_iteratively() { detail::destroy_iteratively(value); }
+};
 
 }  // namespace ferry::detail

@@ -26,13 +26,16 @@ struct build_check {
   }
 };
 
-// With one result, at this level, it is built where the caller wants it. A class with a destructor
-// would be copied and not moved, which would leave its raw pointers behind.
+// This has a single return of a named result, so the value is built in the caller's place. A class
+// with a destructor would otherwise be copied, and its raw pointers would point into the original.
 template <class Host, class T>
 Host build_from_blank(const T& x) {
   Host result = blank<Host>();
   try {
-    build_into(result, x, true);
+    build_context context;
+    start_relocations<Host, T>(context);
+    builder{&context}.part({}, result, x);
+    finish_build<Host>(context, x, __builtin_addressof(result));
   } catch (...) {
     detail::destroy_iteratively(result);
     throw;
@@ -50,9 +53,7 @@ Host build_on_host(const T& x) {
     build_context context;
     start_relocations<Host, T>(context);
     Host result = builder{&context}.make_custom<Host>(x);
-    if constexpr (carries_raw_pointers<Host, T>)
-      context.relocations->finish(contents(x), context.sources);
-    context.succeeded = true;
+    finish_build<Host>(context, x);
     return result;
   } else {
     return build_from_blank<Host>(x);
@@ -72,28 +73,23 @@ constexpr bool can_build() {
   }
 }
 
-// A Host for Ferry's own use. Its classes are blank again when they are destroyed.
+// A host value for Ferry's own use, whose classes are made blank again before they are destroyed.
 template <class Host>
 class restored_copy {
  public:
   template <class T>
   explicit restored_copy(const T& x) {
     start_relocations<Host, T>(context_);
-    builder pass{&context_};
-    pass.blanks = &blanks_;
-    pass.part({}, made_.value, x);
-    context_.work.finish();
-    if constexpr (carries_raw_pointers<Host, T>)
-      context_.relocations->finish(contents(x), context_.sources);
-    context_.succeeded = true;
+    builder{.context = &context_, .blanks = &blanks_}.part({}, made_.value, x);
+    finish_build<Host>(context_, x);
   }
 
   const Host& get() const { return made_.value; }
 
  private:
-  destroyed_iteratively<Host> made_{blank<Host>()};
+  destroyed_iteratively<Host> made_{};
   build_context context_;
-  kept_blanks blanks_;  // it ends first, while all the objects are there
+  saved_blanks blanks_;  // last, so that it is destroyed while all the objects exist
 };
 
 template <class Host>
@@ -102,7 +98,7 @@ struct ordinary_copy {
   const Host& get() const { return value; }
 };
 
-// Its get() is to_host(x), of which no part may be kept.
+// Returns a holder whose get() equals to_host(x). No part of that value may outlive the holder.
 template <class T>
 auto temporary_on_host(const T& x) {
   using host = host_t<T>;

@@ -1,4 +1,4 @@
-// Names the array that is on another device than the rest.
+// The error for arrays on two devices, which names the array that is in the wrong place.
 #pragma once
 
 #include <ferry/core/types/errors.hpp>
@@ -11,7 +11,7 @@
 
 namespace ferry::detail {
 
-// Values are numbered from `number`, where 0 stands for a kernel.
+// `number` is the argument number of the first value, where 0 stands for the kernel itself.
 template <class Backend>
 [[noreturn]] FERRY_DETAIL_RARE void throw_misplaced(const Backend& backend, int number,
                                                     std::initializer_list<any_value> values) {
@@ -33,19 +33,13 @@ template <class Backend>
   throw invalid_launch(join({"an array is on another device", remedy}));
 }
 
-template <class T>
-any_value contents_if_on_backend([[maybe_unused]] const T& x) {
-  if constexpr (has_any<T, fact::has_handle>) return contents(x);
-  return {};
-}
-
-// A type of back end with no members has one value, so this is not even compiled for it.
+// Throws if the finder has met two devices. A back end with no members has only one device.
 template <class Backend, class... T>
 void expect_one_device([[maybe_unused]] const backend_finder<Backend>& finder,
                        [[maybe_unused]] int first_number, [[maybe_unused]] const T&... x) {
   if constexpr (!std::is_empty_v<Backend>) {
-    if (finder.disagree)
-      throw_misplaced(*finder.found, first_number, {contents_if_on_backend(x)...});
+    if (finder.are_mixed)
+      throw_misplaced(*finder.found, first_number, {contents_if<fact::has_handle>(x)...});
   }
 }
 

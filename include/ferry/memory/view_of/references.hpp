@@ -1,5 +1,5 @@
-// What a kernel sees of a value that holds a FERRY_CLASS. A write to the class must last, so a
-// struct's field refers to it, and by itself it is behind a pointer.
+// The view form of a value that holds a FERRY_CLASS. A kernel's writes to the class must last, so
+// the view has a reference to it if it is a struct's field, and a pointer if it stands alone.
 #pragma once
 
 #include <ferry/memory/view_of/viewer.hpp>
@@ -60,7 +60,7 @@ struct referring_viewer {
   }
 };
 
-// Such a mirror is for a kernel's parameter or a lambda's capture alone.
+// A mirror that holds references can only be a kernel's parameter or a lambda's capture.
 template <class Schema, class Access, bool Pinned, class Hint>
 struct rule<mirror<Schema, referring_form<Access, Pinned>, Hint>>
     : struct_rule<mirror<Schema, referring_form<Access, Pinned>, Hint>> {
@@ -73,7 +73,8 @@ template <class Backend, class T, bool Pinned = false>
 using viewer_for = std::conditional_t<has_class_field<T>, referring_viewer<Backend, Pinned>,
                                       viewer<Backend, Pinned>>;
 
-// Copies no elements. A plain class is copied like any plain value, unless it is wanted `InPlace`.
+// Returns the view form of x, and copies no elements. A plain class is copied like any plain value,
+// unless `InPlace` asks for a pointer to it.
 template <class T, bool InPlace = false, class Backend>
 auto look_at(backend_finder<Backend>& finder, const std::remove_const_t<T>& x) {
   if constexpr (needs_image<T> || InPlace) {
@@ -88,7 +89,7 @@ template <class Backend, class T, bool InPlace = false>
 using seen_t = decltype(look_at<T, InPlace>(std::declval<backend_finder<Backend>&>(),
                                             std::declval<const T&>()));
 
-// Lets the finder meet the back ends of x's arrays.
+// Reports the back ends of x's arrays to the finder.
 template <class Backend, class T>
 void meet_arrays(backend_finder<Backend>& finder, const T& x) {
   (void)look_at<std::conditional_t<has_any<T, fact::class_handle>, const T, T>>(finder, x);

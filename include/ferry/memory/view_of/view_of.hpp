@@ -9,8 +9,8 @@
 namespace ferry {
 namespace detail {
 
-// Lets the checked back end recognise these views if a lambda captures them.
-struct view_noter final : part_visitor {
+// Records a value's views, so that the checked back end recognises them in a lambda's captures.
+struct view_recorder final : part_visitor {
   void part(step /*taken*/, const void* object, const type_descriptor& type) override {
     if (type.refers) type.open(object, *this);
   }
@@ -58,7 +58,7 @@ template <class T>
     detail::backend_finder<backend> finder;
     result seen = detail::look_at<value>(finder, x);
     if constexpr (!is_gpu<backend>)
-      detail::view_noter().part({}, &seen, detail::contents_of<result>());
+      detail::view_recorder().part({}, &seen, detail::contents_of<result>());
     return seen;
   }
 }

@@ -9,32 +9,32 @@
 
 namespace ferry::detail {
 
-// The back end of the arrays met so far.
+// Collects the back end of the arrays met so far, and notes whether they are on several devices.
 template <class Backend>
 struct backend_finder {
   std::optional<Backend> found;
-  bool disagree = false;
+  bool are_mixed = false;
 
-  // An array with no memory may be anywhere, and so counts only until another says otherwise.
-  bool is_guess = false;
+  // Set while `found` comes from an array with no memory, which any other array overrules.
+  bool is_tentative = false;
 
-  launch_keep_alive* kept_alive = nullptr;  // if a kernel could assign rows
+  launch_keep_alive* kept_alive = nullptr;  // set if a kernel could assign rows
 
   void meet(const Backend& backend, bool has_memory = true) {
     if (!found) {
       found = backend;
-      is_guess = !has_memory;
+      is_tentative = !has_memory;
     } else if (has_memory) {
       if (!(*found == backend) && !driver<Backend>{*found}.shares_memory_with(backend)) {
-        if (is_guess) found = backend;
-        disagree = disagree || !is_guess;
+        if (is_tentative) found = backend;
+        are_mixed = are_mixed || !is_tentative;
       }
-      is_guess = false;
+      is_tentative = false;
     }
   }
 };
 
-// Copies no elements and allocates nothing.
+// Making a view copies no elements and allocates nothing.
 template <class Backend, bool Pinned = false>
 struct viewer {
   using form = view_form<access_of<Backend>, Pinned>;
@@ -68,7 +68,7 @@ struct viewer {
   }
 };
 
-// Writing to a temporary's own containers would be lost, so it is read-only.
+// The type as which an argument is viewed. A temporary is const if writes to it would be lost.
 template <class Reference>
 using argument_t = std::conditional_t<
     !std::is_reference_v<Reference> &&
