@@ -114,11 +114,11 @@ struct call_context {
       verify_layout<mapped_t<T, viewer<Backend>>>(backend);
     }
     if constexpr (is_instance<std::remove_const_t<T>, basic_list>) {
-      return look_at<T>(unused, x).storage.slice(0, x.size());
+      return make_view<T>(unused, x).storage.slice(0, x.size());
     } else if constexpr (HasImages) {
-      return with_rows_as_bytes(look_at<T>(unused, x));
+      return with_rows_as_bytes(make_view<T>(unused, x));
     } else {
-      return look_at<T>(unused, x);
+      return make_view<T>(unused, x);
     }
   }
 
@@ -155,7 +155,7 @@ struct call_context {
       (void)allowed<violation_if<is_mirror<seen>, loses_call_operator, F>>();
       if constexpr (access_of<Backend>::checks) {
         const seen viewed = look<F>(f);
-        return checked_function<seen>{viewed, driver<Backend>::objection_to(viewed)};
+        return checked_function<seen>{viewed, driver<Backend>::reason_to_refuse(viewed)};
       } else if constexpr (runs_on_host<Backend>) {
         return host_function<seen>{look<F>(f)};
       } else {
@@ -181,7 +181,7 @@ auto context_of(const T&... x) {
   if constexpr (can_bind<backend, false, as_data<T>...>() && allowed<in_place>() &&
                 is_gpu<backend>) {
     const auto meet = [&]<class U>(const U& value) {
-      if constexpr (std::is_same_v<U, as_data<U>>) meet_arrays(finder, value);
+      if constexpr (std::is_same_v<U, as_data<U>>) find_backends(finder, value);
     };
     (meet(x), ...);
     expect_one_device(finder, 1, x...);

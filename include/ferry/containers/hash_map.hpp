@@ -178,7 +178,7 @@ struct rule<basic_hash_map<Storage, Numbers, Value>> : stand_in_rule<Storage, Nu
   using key_type = typename Storage::value_type::key_type;
   using shown = type_list<key_type, Value>;
   static constexpr std::string_view shown_name = "ferry::hash_map";
-  static constexpr unsigned facts() { return fact::standing_in | fact::overflowing; }
+  static constexpr unsigned facts() { return fact::has_stand_in_part | fact::overflowing; }
 
   static std::string size_in_words(const basic_hash_map<Storage, Numbers, Value>& x) {
     return join({", ", bytes_of(x.storage), " bytes"});

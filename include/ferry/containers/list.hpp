@@ -154,7 +154,7 @@ template <class Storage, class Counter>
 struct rule<basic_list<Storage, Counter>> : stand_in_rule<Storage, Counter> {
   using shown = type_list<typename Storage::value_type>;
   static constexpr std::string_view shown_name = "ferry::list";
-  static constexpr unsigned facts() { return fact::standing_in | fact::overflowing; }
+  static constexpr unsigned facts() { return fact::has_stand_in_part | fact::overflowing; }
 
   static std::string size_in_words(const basic_list<Storage, Counter>& x) {
     return join({", capacity ", x.capacity()});

@@ -95,9 +95,9 @@ void save(const std::filesystem::path& path, const T& x, save_settings settings 
   using namespace detail;
   if constexpr (!checkpoint::can_store<T>()) {
     return;
-  } else if constexpr (is_foreign<T> && has_any<T, fact::standing_in>) {
+  } else if constexpr (is_foreign<T> && has_any<T, fact::has_stand_in_part>) {
     hdf5::save(path, rule_of<T>::borrow(x), settings);
-  } else if constexpr (has_any<T, fact::standing_in>) {
+  } else if constexpr (has_any<T, fact::has_stand_in_part>) {
     hdf5::save(path, detail::temporary_on_host(x).get(), settings);
   } else {
     expect_whole_objects_in(x);
@@ -134,7 +134,7 @@ void load_into(T&& x, const std::filesystem::path& path, [[maybe_unused]] Option
     return;
   } else if constexpr (!can_write<T>()) {
     return;
-  } else if constexpr (is_foreign<value> && has_any<value, fact::standing_in>) {
+  } else if constexpr (is_foreign<value> && has_any<value, fact::has_stand_in_part>) {
     hdf5::load_into(rule_of<value>::borrow(x), path, option...);
   } else {
     checkpoint::with_contents<value, (sizeof...(Option) > 0)>(

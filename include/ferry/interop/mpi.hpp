@@ -22,7 +22,7 @@ inline std::string from_rank(int rank) { return "the message from rank " + std::
 template <class T>
 void decode_into(T&& to, const packet& message, int rank) {
   using value = std::remove_reference_t<T>;
-  if constexpr (is_foreign<value> && has_any<value, fact::standing_in>) {
+  if constexpr (is_foreign<value> && has_any<value, fact::has_stand_in_part>) {
     if constexpr (can_write<T>()) decode_into(rule_of<value>::borrow(to), message, rank);
   } else if constexpr (can_carry<value>() && can_write<T>()) {
     with_contents<std::remove_const_t<value>>(message.contents(), from_rank(rank),

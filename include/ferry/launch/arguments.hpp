@@ -68,7 +68,7 @@ class binder : public binder_defaults {
       keeps_own_type<value> &&
       (needs_image<value> || (!is_gpu<Backend> && !std::is_const_v<value>));
   static constexpr bool is_object = in_place || is_instance<Plain, box> || is_image_handle<Plain>;
-  using view_type = seen_t<Backend, value, in_place>;
+  using view_type = made_view_t<Backend, value, in_place>;
 
  public:
   // The kernel must not copy an object image, as the class's copy constructor would allocate.
@@ -77,7 +77,7 @@ class binder : public binder_defaults {
                : is_object && (!std::is_const_v<value> || has_any<value, fact::has_object_image>);
 
   binder(const Plain& x, backend_finder<Backend>& finder)
-      : source_(x), view_(look_at<value, in_place>(finder, x)) {
+      : source_(x), view_(make_view<value, in_place>(finder, x)) {
     (void)can_be_copied_for_kernel<view_type>();
   }
 

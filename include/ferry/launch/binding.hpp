@@ -84,7 +84,7 @@ Backend backend_among(const Backend* named, const Holder&... holders) {
   backend_finder<Backend> finder;
   if (named != nullptr) finder.found = *named;
   const auto meet = [&finder]<class T>([[maybe_unused]] const T& x) {
-    if constexpr (has_any<T, fact::has_handle>) meet_arrays(finder, x);
+    if constexpr (has_any<T, fact::has_handle>) find_backends(finder, x);
   };
   (meet(holders), ...);
   expect_one_device(finder, 0, holders...);

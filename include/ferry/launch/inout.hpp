@@ -37,7 +37,7 @@ inline bool overlaps(std::span<const std::byte> range, const void* object, std::
 class reach_visitor : public part_visitor {
  public:
   template <class T>
-  void look_at([[maybe_unused]] const T& x) {
+  void make_view([[maybe_unused]] const T& x) {
     if constexpr (keeps_own_type<T>) reaches(std::as_bytes(std::span(__builtin_addressof(x), 1)));
     if constexpr (has_any<T, fact::aliasing | fact::has_object_image>)
       part({}, __builtin_addressof(x), contents_of<T>());
@@ -71,7 +71,7 @@ struct scalar_write_back {
   static constexpr bool reads_memory = false;
   template <class To>
   static constexpr bool skips = needs_image<To> || std::is_const_v<To> || std::is_empty_v<To> ||
-                                is_indirect<To> || is_sealed<To>;
+                                is_indirect<To> || is_opaque_proxy<To>;
   template <class To, class From>
   static constexpr bool is_value = is_plain<To>;
 
@@ -168,7 +168,7 @@ class binder<Backend, Argument, inout_argument<T>> {
       }
       binder& self;
     } visitor(*this);
-    (visitor.look_at(others), ...);
+    (visitor.make_view(others), ...);
   }
 
  private:

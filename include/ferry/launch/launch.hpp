@@ -57,7 +57,6 @@ struct job_on_coord : Job {
 
 template <class Job, index_t... Fixed>
 struct job_of_fixed_size : Job {
-  static constexpr bool has_fixed_size = true;
   static constexpr index_t fixed_size = (Fixed * ...);
 
   template <class Group>

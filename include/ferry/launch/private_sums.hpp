@@ -43,7 +43,7 @@ class private_sums {
         if (sum != 0) atomic_update<atomic_op::add>(target_ + i, static_cast<Number>(sum));
       }
     };
-    size_ < 2048 ? add_up(0, size_) : share_equally(size_, as_span_work(add_up, false));
+    size_ < 2048 ? add_up(0, size_) : parallel_for_static(size_, as_span_work(add_up, false));
   }
 
   using wrapping = std::conditional_t<std::is_integral_v<Number>, atomic_word<Number>, Number>;

@@ -109,12 +109,12 @@ struct argument_value<Argument, summed_argument<Target>> : tag<std::remove_refer
 template <class Backend, class Argument, class Target>
 class binder<Backend, Argument, summed_argument<Target>> : public binder_defaults {
   using value = std::remove_reference_t<Target>;
-  using view_type = seen_t<Backend, value>;
+  using view_type = made_view_t<Backend, value>;
   using number = number_in<typename view_type::value_type>;
 
  public:
   binder(const summed_argument<Target>& x, backend_finder<Backend>& finder)
-      : source_(x.target), view_(look_at<value>(finder, x.target)), items_(x.items) {}
+      : source_(x.target), view_(make_view<value>(finder, x.target)), items_(x.items) {}
 
   const value& source() const { return source_; }
 

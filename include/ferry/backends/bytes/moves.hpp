@@ -130,7 +130,7 @@ void move_bytes(const Backend& backend, const strided_move& job) {
       }
     };
     if (runs * (job.bytes + 64) < 1 << 18) return copy_runs(0, runs);
-    share_equally(runs, as_span_work(copy_runs, false));
+    parallel_for_static(runs, as_span_work(copy_runs, false));
   }
 }
 

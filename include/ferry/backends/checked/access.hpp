@@ -20,7 +20,7 @@ void reach_elements(T* data, T* first, std::size_t bytes) {
   } else {
     reach(data, first, bytes, layout_of<T>());
   }
-  if constexpr (layout_of<T>().hides) look_inside(first, layout_of<T>());
+  if constexpr (layout_of<T>().may_hide_pointers) look_inside(first, layout_of<T>());
 }
 
 }  // namespace checked

@@ -48,7 +48,6 @@ struct driver<checked_backend> {
   static void add_redzone(void* first, std::size_t bytes, std::string_view skipped) {
     checked::add_redzone(first, bytes, skipped);
   }
-  static auto redzones_in(const void* first) { return checked::redzones_in(first); }
   static void forget_freed() { checked::forget_freed(); }
   bool shares_memory_with(checked_backend /*other*/) const { return true; }
 
@@ -59,7 +58,7 @@ struct driver<checked_backend> {
 
   // Returns the reason why an algorithm must not call `f`, or null if it may.
   template <class F>
-  static const char* objection_to(const F& f) {
+  static const char* reason_to_refuse(const F& f) {
     const bool found = checked::captures_point_to_host(checked::captures_of(f));
     return found ? checked::captures_host_memory : nullptr;
   }

@@ -18,7 +18,7 @@ class item_values {
   using value_type = T;
 
   FERRY_FN item_values(index_t count, const T& initial) {
-    FERRY_DETAIL_ON_HOST(values_ = static_cast<T*>(item_memory().lend(
+    FERRY_DETAIL_ON_HOST(values_ = static_cast<T*>(item_memory().allocate(
                              static_cast<std::size_t>(count) * sizeof(T), alignof(T))));
     for (index_t rank = 0; rank < count; ++rank)
       ::new (static_cast<void*>(values_ + rank)) T(initial);

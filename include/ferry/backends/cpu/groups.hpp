@@ -22,7 +22,7 @@ class cpu_item_values {
   FERRY_FN cpu_item_values(index_t count, const T& initial) {
     if constexpr (!on_stack) {
       FERRY_DETAIL_ON_HOST(slots_ =
-                               static_cast<std::byte*>(this_thread().hooks.catcher->memory.lend(
+                               static_cast<std::byte*>(this_thread().hooks.catcher->memory.allocate(
                                    static_cast<std::size_t>(count) * sizeof(T), alignof(T)));)
     }
     for (index_t rank = 0; rank < count; ++rank)

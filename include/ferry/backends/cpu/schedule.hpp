@@ -33,9 +33,9 @@ Job for_this_thread(const Job& shared) {
 // size that is small enough to even out the load, and large enough that taking one costs little.
 inline void share_out(index_t count, bool dynamic, index_t chunk, span_work work) {
   constexpr index_t chunks_per_thread = 64;
-  if (!dynamic) return share_equally(count, work);
+  if (!dynamic) return parallel_for_static(count, work);
   if (chunk == 0) chunk = ceil_div(count, chunks_per_thread * thread_limit());
-  share_in_chunks(count, chunk, work);
+  parallel_for_dynamic(count, chunk, work);
 }
 
 // Calls f(first, last), which is kernel code, on spans that cover [0, count).

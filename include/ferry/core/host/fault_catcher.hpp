@@ -12,9 +12,9 @@
 namespace ferry::detail {
 
 // Owns memory for a running kernel, which cannot own any, since a fault skips its destructors.
-class lent_memory {
+class kernel_memory {
  public:
-  void* lend(std::size_t bytes, std::size_t alignment) {
+  void* allocate(std::size_t bytes, std::size_t alignment) {
     return lent_.push_back(host_buffer(bytes, alignment)).data();
   }
 
@@ -42,7 +42,7 @@ struct fault_catcher {
   std::jmp_buf point;
   const char* cause = nullptr;
   const char* overflow = nullptr;
-  lent_memory memory;
+  kernel_memory memory;
 
   static void note_overflow(const char* cause) { this_thread().hooks.catcher->overflow = cause; }
 

@@ -33,7 +33,8 @@ namespace ferry::detail {
                                                                                  std::size_t size) {
   for (append_buffer& buffer : this_thread().hooks.appending) {
     if (buffer.wanted == nullptr) {
-      auto* const first = static_cast<std::byte*>(memory.lend(append_buffer::bytes, cache_line));
+      auto* const first =
+          static_cast<std::byte*>(memory.allocate(append_buffer::bytes, cache_line));
       std::byte* const end = first + append_buffer::bytes / size * size;
       return &(buffer = {wanted, first, end, first, elements, capacity, size});
     }

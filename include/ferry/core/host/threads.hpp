@@ -10,16 +10,16 @@
 namespace ferry::detail {
 
 // Cuts [0, count) into equal parts, and runs one on each thread.
-void share_equally(index_t count, span_work work);
+void parallel_for_static(index_t count, span_work work);
 
 // Runs [0, count) in chunks, which are handed out in order as threads come free.
-void share_in_chunks(index_t count, index_t chunk, span_work work);
+void parallel_for_dynamic(index_t count, index_t chunk, span_work work);
 
 // Calls f(task) for each task in [0, count). Tasks are handed out in order as threads come free.
 template <class F>
 void parallel_tasks(index_t count, const F& f) {
   const auto one = [&f](index_t task, index_t /*next*/) { f(task); };
-  share_in_chunks(count, 1, as_span_work(one, false));
+  parallel_for_dynamic(count, 1, as_span_work(one, false));
 }
 
 // A call to memcpy costs more than a short row does. Two copies of a fixed size, which may overlap,

@@ -5,7 +5,7 @@
 
 namespace ferry::detail {
 
-[[gnu::noinline]] FERRY_DETAIL_COMPILED void share_equally(index_t count, span_work work) {
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void parallel_for_static(index_t count, span_work work) {
   const int parts = count > 1 ? thread_limit() : 1;
   if (parts == 1) return work(0, count);
   first_failure failure;
@@ -13,8 +13,8 @@ namespace ferry::detail {
   if (failure.failed) std::rethrow_exception(failure.error);
 }
 
-[[gnu::noinline]] FERRY_DETAIL_COMPILED void share_in_chunks(index_t count, index_t chunk,
-                                                             span_work work) {
+[[gnu::noinline]] FERRY_DETAIL_COMPILED void parallel_for_dynamic(index_t count, index_t chunk,
+                                                                  span_work work) {
   const index_t chunks = ceil_div(count, chunk);
   std::atomic<index_t> next{0};
   const auto take_chunks = [&](index_t /*first*/, index_t /*last*/) {
@@ -31,7 +31,7 @@ namespace ferry::detail {
     }
     if (overflow) std::rethrow_exception(overflow);
   };
-  share_equally(chunks, as_span_work(take_chunks, false));
+  parallel_for_static(chunks, as_span_work(take_chunks, false));
 }
 
 FERRY_DETAIL_COMPILED void copy_bytes(void* to, const void* from, std::size_t bytes) {
@@ -41,7 +41,7 @@ FERRY_DETAIL_COMPILED void copy_bytes(void* to, const void* from, std::size_t by
                 static_cast<std::size_t>(last - first));
   };
   if (bytes >= parallel_from) {
-    share_equally(static_cast<index_t>(bytes), as_span_work(copy_part, false));
+    parallel_for_static(static_cast<index_t>(bytes), as_span_work(copy_part, false));
   } else if (bytes > 0) {
     std::memcpy(to, from, bytes);
   }

@@ -21,14 +21,14 @@ struct path_node {
 };
 
 // Stands for the lost start of a path, when a traversal resumes work that it had deferred.
-inline constexpr path_node far_inside{nullptr, {"..."}};
+inline constexpr path_node elided_path{nullptr, {"..."}};
 
 // Spells a path out, such as "rows[3].items".
 FERRY_DETAIL_RARE inline std::string text_of(const path_node* path) {
   std::string rest;
   for (; path != nullptr; path = path->outer) {
     const auto& [name, position] = path->last;
-    const char* const dot = !rest.empty() && rest[0] != '[' && path != &far_inside ? "." : "";
+    const char* const dot = !rest.empty() && rest[0] != '[' && path != &elided_path ? "." : "";
     if (!name.empty()) rest = join({name, dot, rest});
     if (position >= 0) rest = join({"[", position, "]", dot, rest});
   }

@@ -44,7 +44,7 @@ inline constexpr unsigned has_object_image = 1U << 13;  // a FERRY_CLASS that is
 inline constexpr unsigned class_inside = 1U << 14;  // a FERRY_CLASS
 inline constexpr unsigned class_handle = 1U << 15;  // a handle to an adapted FERRY_CLASS
 
-inline constexpr unsigned standing_in = 1U << 16;  // a strided part, a list or a hash map
+inline constexpr unsigned has_stand_in_part = 1U << 16;  // a strided part, a list or a hash map
 inline constexpr unsigned const_part = 1U << 17;   // a const part in a non-plain product or sum
 inline constexpr unsigned overflowing = 1U << 18;  // a list or a hash map, which can fill up
 inline constexpr unsigned refused = unsendable | loose_pointer;
@@ -68,7 +68,8 @@ struct element_range {
   const void* control_block = nullptr;  // the same for all shared_ptrs that keep one object alive
   // Replaces `data` if the elements are not contiguous. It writes the address of each.
   void (*list)(const void* holder, const void** addresses) = nullptr;
-  bool is_passing = false;  // the elements that `list` gives last only while the visitor is called
+  bool is_temporary =
+      false;  // the elements that `list` gives last only while the visitor is called
   // Empties the container. It is set only for an owner of a recursive type. `alone` says that no
   // other owner shares the elements, so emptying destroys them.
   void (*empty)(const void* holder) = nullptr;
@@ -210,12 +211,12 @@ struct type_descriptor {
   bool reaches_image = false;  // holds one at any depth
   // Set for a base class: returns the layout of the object's dynamic type.
   const type_descriptor* (*real_type)(const void* object) = nullptr;
-  bool may_be_mutable = false;  // may hold a `mutable` field
-  bool hides = false;           // may hold pointers in private members
+  bool may_be_mutable = false;     // may hold a `mutable` field
+  bool may_hide_pointers = false;  // may hold pointers in private members
   // The size and offset of each number inside are multiples of this. 0 means to ask the parts.
   unsigned char grain = 0;
-  // Set for an unopened class that `hides`. Returns 0 for each byte of padding and 0xff for each
-  // other byte, or null if that is not known.
+  // Set for an unopened class that may hide pointers. Returns 0 for each byte of padding and 0xff
+  // for each other byte, or null if that is not known.
   const unsigned char* (*value_mask)() = nullptr;
   bool interleaved = false;  // a view that also covers elements that are not its own
 };

@@ -242,7 +242,7 @@ class gatherer {
         }
       };
       end - start < 1 << 15 ? copy_some(0, count)
-                            : share_equally(count, as_span_work(copy_some, false));
+                            : parallel_for_static(count, as_span_work(copy_some, false));
     }
 
     static void add_bytes(byte_buffer& to, const std::byte* first, std::size_t count,
@@ -254,7 +254,8 @@ class gatherer {
           copy_few_bytes(place + i * size, first + i * stride, size);
       };
       const auto items = static_cast<index_t>(count);
-      items < 1 << 15 ? copy_some(0, items) : share_equally(items, as_span_work(copy_some, false));
+      items < 1 << 15 ? copy_some(0, items)
+                      : parallel_for_static(items, as_span_work(copy_some, false));
     }
 
     gatherer* all_;

@@ -265,7 +265,7 @@ inline object write_dataset(const object& parent, const std::string& name, const
       check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data), path);
     if (last == 2) checksum = checksum_of(data, bytes);
   };
-  bytes < std::size_t{1} << 18 ? share(0, 2) : share_equally(2, as_span_work(share, false));
+  bytes < std::size_t{1} << 18 ? share(0, 2) : parallel_for_static(2, as_span_work(share, false));
   write_numbers(dataset, checksum_attribute, {checksum});
   return dataset;
 }

@@ -45,7 +45,7 @@ class read_only_check final : public value_visitor {
   }
 
   void compare(const path_node* path, any_value target, any_value stored) const {
-    if ((target.type->facts & (fact::custom | fact::standing_in)) != 0) return;
+    if ((target.type->facts & (fact::custom | fact::has_stand_in_part)) != 0) return;
     if (stored.object == nullptr) return;
     if (value_bytes::of(target, source_) == value_bytes::of(stored, {})) return;
     const std::string name = text_of(path);
@@ -98,7 +98,7 @@ class read_only_check final : public value_visitor {
                 [outer = *this, all, first, places, numbered = range.rank > 0](chunk some) {
                   read_only_check inner = outer;
                   inner.depth_ = some.depth;
-                  if (some.resumed) inner.path_ = &far_inside;
+                  if (some.resumed) inner.path_ = &elided_path;
                   for (index_t i = some.first; i < some.last; ++i) {
                     const index_t place = places != nullptr ? places[i] : i;
                     if (place < 0) continue;

@@ -154,9 +154,9 @@ template <class T>
 packet encode(const T& x) {
   if constexpr (!can_carry<T>()) {
     return {};
-  } else if constexpr (is_foreign<T> && has_any<T, fact::standing_in>) {
+  } else if constexpr (is_foreign<T> && has_any<T, fact::has_stand_in_part>) {
     return encode(rule_of<T>::borrow(x));
-  } else if constexpr (has_any<T, fact::standing_in> || is_flat_array_on_gpu<T> ||
+  } else if constexpr (has_any<T, fact::has_stand_in_part> || is_flat_array_on_gpu<T> ||
                        (is_instance<T, box> && has_any<T, fact::custom>)) {
     return encode(detail::temporary_on_host(x).get());
   } else if constexpr (!has_any<T, fact::custom>) {

@@ -44,7 +44,7 @@ struct layouts_to_verify {
     } else {
       // T is measured if it has an empty member, or members that cannot be seen.
       constexpr bool may_differ =
-          sizeof...(Part) == 0 || is_sealed<T> || (std::is_empty_v<Part> || ...);
+          sizeof...(Part) == 0 || is_opaque_proxy<T> || (std::is_empty_v<Part> || ...);
       using own = std::conditional_t<may_differ, type_list<T>, type_list<>>;
       return (layouts_to_verify<std::remove_cv_t<Part>, Enclosing...>::list() + ... + own{});
     }

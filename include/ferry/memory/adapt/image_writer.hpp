@@ -120,7 +120,7 @@ class image_writer {
     } else if constexpr (alignof(type) >= alignof(void*)) {
       std::byte* const place = image_of(Field::get(x));
       bool only_addresses = is_raw_pointer<type>;
-      if constexpr (is_instance<type, std::vector> && has_image<type>) {
+      if constexpr (is_instance<type, std::vector> && fits_in_image<type>) {
         // With room for an element, push_back follows an address and does not allocate.
         only_addresses = true;
         if (Field::get(x).capacity() == 0)

@@ -84,8 +84,8 @@ class block : public std::enable_shared_from_this<block> {
   // Takes ownership of a new block. make_shared would compile a control block for each back end.
   static std::shared_ptr<block> share(block* made);
 
-  // What its borrowers share: see lending.hpp.
-  std::weak_ptr<std::shared_ptr<block>> loan;
+  // The one owner that all blocks with rows in this one share. See keep_alive/row_sources.hpp.
+  std::weak_ptr<std::shared_ptr<block>> dependents_owner;
 
   // These serve the real objects of real_object.hpp. Their containers lie on the heap, so each
   // depends on one block that stands for all of the host's memory.

@@ -34,16 +34,16 @@ struct block::dependency_set {
   template <class F>
   void for_each(const F& f) const {
     kept.for_each(f);
-    lenders.for_each(f);
+    row_sources.for_each(f);
   }
 
   blocks kept;
-  // Those whose rows an algorithm or a kernel may have put here: see lending.hpp.
-  blocks lenders;
-  std::size_t lent_bytes = 0;
-  std::size_t used_bytes = 0;  // of the lenders that the last walk found in use
-  std::size_t next_look = 0;   // a long list is not counted again below these lent bytes
-  int loans = 0;               // in progress
+  // The blocks whose rows an algorithm or a kernel may have put here. See row_sources.hpp.
+  blocks row_sources;
+  std::size_t row_source_bytes = 0;
+  std::size_t used_bytes = 0;        // of the row sources that the last walk found in use
+  std::size_t recount_at_bytes = 0;  // a long list is not counted again below this many bytes
+  int writers_in_progress = 0;
   std::size_t version = 0;
 };
 

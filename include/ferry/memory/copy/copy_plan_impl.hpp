@@ -165,7 +165,7 @@ FERRY_DETAIL_COMPILED void copy_plan::commit() {
                         : copy_bytes(next->to, next->from, next->bytes);
     }
   };
-  share_in_chunks(count, length, as_span_work(write_some, false));
+  parallel_for_dynamic(count, length, as_span_work(write_some, false));
   for (const action& next : last_transfers_) next.call(next.state);
   for (; !actions_.empty(); actions_.pop_back()) actions_.back().call(actions_.back().state);
   succeeded = true;

@@ -102,7 +102,7 @@ class pointer_update {
   // A copy of the pass for a task that runs later, when the nodes of the path are gone.
   Updater delayed_pass() const {
     Updater later = pass_;
-    later.path_ = &far_inside;
+    later.path_ = &elided_path;
     return later;
   }
 

@@ -222,7 +222,7 @@ class updater {
       updater inner = outer;
       inner.depth_ = some.depth;
       inner.image_ = outer.target_.on_device ? outer.target_.last : nullptr;
-      if (some.resumed) inner.path_ = &far_inside, inner.frozen_ = {};
+      if (some.resumed) inner.path_ = &elided_path, inner.frozen_ = {};
       for (index_t i = some.first; i < some.last; ++i)
         inner.part({{}, numbered ? i : -1}, to[i], from[i]);
     });

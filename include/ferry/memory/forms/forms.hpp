@@ -43,7 +43,8 @@ struct view_form : form_defaults {
   template <class T>
   static constexpr bool takes =
       is_indirect<T> || is_instance<std::remove_const_t<T>, std::complex> ||
-      (Pinned && is_sealed<T>) || (Opened ? is_raw_pointer<T> || is_base_class<T> : needs_image<T>);
+      (Pinned && is_opaque_proxy<T>) ||
+      (Opened ? is_raw_pointer<T> || is_base_class<T> : needs_image<T>);
 
   // Elements are real objects, never pinned.
   template <class Self, class Element>

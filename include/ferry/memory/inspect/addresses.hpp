@@ -6,7 +6,6 @@
 //   counted<Field>(object), skipped<Field>(object)
 //   first_word_of(object)   for an object with virtual functions
 //   in_sum                  a counter of the optionals and variants around the present part
-// A visitor that lists a type's addresses has sum(x) and proxy() in place of `in_sum`.
 #pragma once
 
 #include <bit>
@@ -50,10 +49,6 @@ void for_each_address([[maybe_unused]] Visitor& visitor, [[maybe_unused]] const 
     visitor.range(x, rule_of<T>::storage_of(x));
   } else if constexpr (is_range<T>) {
     visitor.range(x, x);
-  } else if constexpr (is_proxy<T>) {
-    visitor.proxy();
-  } else if constexpr (is_sum<T> && !requires { visitor.in_sum; }) {
-    visitor.sum(x);
   } else if constexpr (is_sum<T>) {
     const counted_scope scope(visitor.in_sum);
     with_part<T>(index_of(x),

@@ -112,7 +112,7 @@ struct reader : host_copy_cursor {
     } else {
       const listed<element_of<T>> all{work.allocate<const void*>(count_of(x))};
       list_elements(x, all.table);
-      if constexpr (has_passing_elements<T>) {
+      if constexpr (has_temporary_elements<T>) {
         for (index_t i = 0; i < count_of(x); ++i)
           all.table[i] = work.save(&all[i], sizeof(all[i]), alignof(element_of<T>));
       }

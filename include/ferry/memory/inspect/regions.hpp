@@ -38,7 +38,7 @@ struct untyped_elements {
       : type(range.element) {
     if (range.list != nullptr) {
       range.list(holder, table = work.allocate<const void*>(range.count));
-      for (index_t i = 0; range.is_passing && i < range.count; ++i)
+      for (index_t i = 0; range.is_temporary && i < range.count; ++i)
         table[i] = work.save(table[i], type->size, type->alignment);
     } else {
       // Only a view sets the flag: the type of a container in an image does not say where it

@@ -97,7 +97,7 @@ struct region_walk final : part_visitor {
       region_walk inner = outer;
       inner.depth = some.depth;
       for (index_t i = some.first; i < some.last; ++i) {
-        const path_node here{some.resumed ? &far_inside : outer.path, {{}, numbered ? i : -1}};
+        const path_node here{some.resumed ? &elided_path : outer.path, {{}, numbered ? i : -1}};
         inner.path = &here;
         inner.around = {static_cast<const std::byte*>(all[i]),
                         all.table != nullptr ? 0 : all.type->size};

@@ -30,14 +30,14 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED algorithm_keep_alive::algorithm_keep_ali
   }
   for (const auto& dependent : dependents_) {
     block::dependency_set& dependencies = *dependent->dependencies;
-    ++dependencies.loans;
+    ++dependencies.writers_in_progress;
     ++dependencies.version;
   }
 }
 
 FERRY_DETAIL_COMPILED algorithm_keep_alive::~algorithm_keep_alive() {
   const std::lock_guard lock(block_directory::instance().mutex);
-  for (const auto& dependent : dependents_) --dependent->dependencies->loans;
+  for (const auto& dependent : dependents_) --dependent->dependencies->writers_in_progress;
 }
 
 }  // namespace ferry::detail

@@ -17,7 +17,7 @@ FERRY_DETAIL_COMPILED void launch_keep_alive::add(const std::shared_ptr<block>& 
   if (root.type->size <= sizeof(added.root))
     std::memcpy(added.root, root.object, (added.root_type = root.type)->size);
   const std::lock_guard lock(block_directory::instance().mutex);
-  ++block::dependency_set::of(*owner).loans;
+  ++block::dependency_set::of(*owner).writers_in_progress;
   added.types = types;
 }
 
@@ -25,7 +25,7 @@ FERRY_DETAIL_COMPILED void launch_keep_alive::add_sources() {
   if (std::exchange(has_added_sources_, true)) return;
   const std::lock_guard lock(block_directory::instance().mutex);
   for (const entry& dependent : entries_) {
-    if (dependent.types.takes != 0) --dependent.owner->dependencies->loans;
+    if (dependent.types.takes != 0) --dependent.owner->dependencies->writers_in_progress;
   }
   for (entry& dependent : entries_) {
     if (dependent.types.takes == 0) continue;

@@ -11,7 +11,7 @@ FERRY_DETAIL_COMPILED void expect_no_pointer_to_self(const char* algorithm, any_
   const auto depth_of = [](const path_node* path) {
     int ranges = 1;
     for (; path != nullptr; path = path->outer)
-      ranges += path == &far_inside ? 64 : path->last.position >= 0 ? 1 : 0;
+      ranges += path == &elided_path ? 64 : path->last.position >= 0 ? 1 : 0;
     return ranges;
   };
   element_range moved;

@@ -48,7 +48,7 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> real_storage::ado
             if (unused->dependencies != nullptr) {
               std::unique_lock lock(block_directory::instance().mutex);
               block::dependency_set::blocks all;
-              all.swap(unused->dependencies->lenders);
+              all.swap(unused->dependencies->row_sources);
               lock.unlock();
               all.for_each([](std::shared_ptr<block>& each) {
                 if (each->real != nullptr) each = nullptr;

@@ -14,17 +14,17 @@ namespace ferry::detail {
 // Returns the one owner that all dependents of a source share, so that use counts show whether
 // anything else keeps it. It holds the memory alone: holding the handle could make a cycle.
 inline std::shared_ptr<block> owner_for_dependents(const std::shared_ptr<block>& source) {
-  std::shared_ptr<std::shared_ptr<block>> shared = source->loan.lock();
+  std::shared_ptr<std::shared_ptr<block>> shared = source->dependents_owner.lock();
   if (shared == nullptr) {
     shared = std::make_shared<std::shared_ptr<block>>(
         source->is_borrowed() ? source : source->shared_from_this());
-    source->loan = shared;
+    source->dependents_owner = shared;
   }
   return {shared, source.get()};
 }
 
 inline bool has_only_dependents(const block& source) {
-  return source.loan.lock()->use_count() == 1;
+  return source.dependents_owner.lock()->use_count() == 1;
 }
 
 // The size that a source counts for. A tiny one counts for the cost of listing it.
@@ -37,11 +37,12 @@ inline std::size_t counted_bytes(const block& source) {
 inline void add_row_source(block& dependent, const std::shared_ptr<block>& first) {
   block::dependency_set& dependencies = block::dependency_set::of(dependent);
   const auto is_kept = [&](const std::shared_ptr<block>& each) {
-    return each.get() == &dependent || dependencies.lenders.find(to_uintptr(each.get())) != nullptr;
+    return each.get() == &dependent ||
+           dependencies.row_sources.find(to_uintptr(each.get())) != nullptr;
   };
   bool has_all = is_kept(first);
   if (first.get() != &dependent && first->dependencies != nullptr) {
-    first->dependencies->lenders.for_each(
+    first->dependencies->row_sources.for_each(
         [&](const auto& each) { has_all = has_all && is_kept(each); });
     first->dependencies->kept.for_each([&](const auto& each) {
       has_all = has_all && is_kept(each) && each->dependencies == nullptr;
@@ -56,8 +57,8 @@ inline void add_row_source(block& dependent, const std::shared_ptr<block>& first
     if (next.get() == &dependent || seen.find(to_uintptr(next.get())) != nullptr) continue;
     seen.add(to_uintptr(next.get()));
     if (next->bytes() > 0 && !is_kept(next)) {
-      block::dependency_set::add(dependencies.lenders, owner_for_dependents(next));
-      dependencies.lent_bytes += counted_bytes(*next);
+      block::dependency_set::add(dependencies.row_sources, owner_for_dependents(next));
+      dependencies.row_source_bytes += counted_bytes(*next);
       ++dependencies.version;
     }
     if (next->dependencies != nullptr)
@@ -71,17 +72,19 @@ inline void add_row_source(block& dependent, const std::shared_ptr<block>& first
 inline bool is_worth_a_walk(const block& dependent) {
   block::dependency_set& dependencies = *dependent.dependencies;
   const std::size_t cost = dependent.bytes() + 2 * dependencies.used_bytes;
-  if (dependencies.loans > 0 || dependencies.lent_bytes <= cost ||
-      dependencies.lent_bytes < dependencies.next_look)
+  if (dependencies.writers_in_progress > 0 || dependencies.row_source_bytes <= cost ||
+      dependencies.row_source_bytes < dependencies.recount_at_bytes)
     return false;
   std::size_t dropped = 0;
   std::size_t count = 0;
-  dependencies.lenders.for_each([&](const std::shared_ptr<block>& source) {
+  dependencies.row_sources.for_each([&](const std::shared_ptr<block>& source) {
     if (has_only_dependents(*source)) dropped += counted_bytes(*source);
     ++count;
   });
-  dependencies.next_look =
-      count > 32 && dropped <= cost ? dependencies.lent_bytes + dependencies.lent_bytes / 4 : 0;
+  dependencies.recount_at_bytes =
+      count > 32 && dropped <= cost
+          ? dependencies.row_source_bytes + dependencies.row_source_bytes / 4
+          : 0;
   return dropped > cost;
 }
 
@@ -111,7 +114,7 @@ FERRY_DETAIL_RARE inline void find_used_blocks(const std::shared_ptr<block>& dep
   growable<std::shared_ptr<block>> real_objects;
   {
     const std::lock_guard lock(block_directory::instance().mutex);
-    dependent->dependencies->lenders.for_each([&](const std::shared_ptr<block>& each) {
+    dependent->dependencies->row_sources.for_each([&](const std::shared_ptr<block>& each) {
       if (each->real != nullptr) real_objects.push_back(each);
     });
   }
@@ -155,14 +158,14 @@ inline void drop_unused_sources(const std::shared_ptr<block>& dependent, any_val
   block::dependency_set::blocks still_kept;
   std::size_t bytes = 0;
   lock.lock();
-  if (dependencies.version != version || dependencies.loans > 0) return lock.unlock();
-  dependencies.lenders.for_each([&](const std::shared_ptr<block>& source) {
+  if (dependencies.version != version || dependencies.writers_in_progress > 0) return lock.unlock();
+  dependencies.row_sources.for_each([&](const std::shared_ptr<block>& source) {
     if (used.find(to_uintptr(source.get())) == nullptr) return;
     block::dependency_set::add(still_kept, source);
     bytes += counted_bytes(*source);
   });
-  dependencies.lenders.swap(still_kept);
-  dependencies.lent_bytes = dependencies.used_bytes = bytes;
+  dependencies.row_sources.swap(still_kept);
+  dependencies.row_source_bytes = dependencies.used_bytes = bytes;
   lock.unlock();
 }
 

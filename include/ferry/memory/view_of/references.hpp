@@ -76,7 +76,7 @@ using viewer_for = std::conditional_t<has_class_field<T>, referring_viewer<Backe
 // Returns the view form of x, and copies no elements. A plain class is copied like any plain value,
 // unless `InPlace` asks for a pointer to it.
 template <class T, bool InPlace = false, class Backend>
-auto look_at(backend_finder<Backend>& finder, const std::remove_const_t<T>& x) {
+auto make_view(backend_finder<Backend>& finder, const std::remove_const_t<T>& x) {
   if constexpr (needs_image<T> || InPlace) {
     return pointer_view<T, host_access, false>(const_cast<T*>(__builtin_addressof(x)));
   } else {
@@ -86,13 +86,13 @@ auto look_at(backend_finder<Backend>& finder, const std::remove_const_t<T>& x) {
 }
 
 template <class Backend, class T, bool InPlace = false>
-using seen_t = decltype(look_at<T, InPlace>(std::declval<backend_finder<Backend>&>(),
-                                            std::declval<const T&>()));
+using made_view_t = decltype(make_view<T, InPlace>(std::declval<backend_finder<Backend>&>(),
+                                                   std::declval<const T&>()));
 
 // Reports the back ends of x's arrays to the finder.
 template <class Backend, class T>
-void meet_arrays(backend_finder<Backend>& finder, const T& x) {
-  (void)look_at<std::conditional_t<has_any<T, fact::class_handle>, const T, T>>(finder, x);
+void find_backends(backend_finder<Backend>& finder, const T& x) {
+  (void)make_view<std::conditional_t<has_any<T, fact::class_handle>, const T, T>>(finder, x);
 }
 
 template <class T, class Backend>

@@ -31,7 +31,7 @@ auto get_backend(const T&... x) {
   detail::backend_finder<backend> finder;
   if constexpr (is_gpu<backend> && detail::allowed<misplaced>()) {
     const auto look = [&]<class U>(const U& value) {
-      if constexpr (detail::can_carry<U>()) detail::meet_arrays(finder, value);
+      if constexpr (detail::can_carry<U>()) detail::find_backends(finder, value);
     };
     (look(x), ...);
     detail::expect_one_device(finder, 1, x...);
@@ -56,7 +56,7 @@ template <class T>
     return detail::after_refusal<result>();
   } else {
     detail::backend_finder<backend> finder;
-    result seen = detail::look_at<value>(finder, x);
+    result seen = detail::make_view<value>(finder, x);
     if constexpr (!is_gpu<backend>)
       detail::view_recorder().part({}, &seen, detail::contents_of<result>());
     return seen;

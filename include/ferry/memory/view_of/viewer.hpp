@@ -47,7 +47,7 @@ struct viewer {
     using result = mapped_t<T, viewer>;
     if constexpr (is_leaf<T>) {
       return x;
-    } else if constexpr (is_sealed<T>) {
+    } else if constexpr (is_opaque_proxy<T>) {
       viewer<Backend> unpinned{finder};
       return transform<T>(unpinned, x);
     } else if constexpr (is_handle<T>) {

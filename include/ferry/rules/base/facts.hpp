@@ -42,8 +42,9 @@ constexpr unsigned gather_facts() {
     return fact::recursive;
   } else if constexpr (is_handle<T>) {
     using contents = type_list<typename rule_of<T>::contents>;
-    return own_facts<T>() | (facts_of_parts<T, Enclosing...>(contents{}) &
-                             (fact::has_raw_pointer | fact::has_object_image | fact::standing_in));
+    return own_facts<T>() |
+           (facts_of_parts<T, Enclosing...>(contents{}) &
+            (fact::has_raw_pointer | fact::has_object_image | fact::has_stand_in_part));
   } else if constexpr (is_range<T>) {
     return own_facts<T>() | (facts_of_parts<T, Enclosing...>(typename rule_of<T>::parts{}) &
                              ~(fact::class_inside | fact::class_handle));

@@ -128,7 +128,7 @@ template <class T>
 concept is_indirect = is_range<T> || is_handle<T>;
 // A sealed type's parts can be read, but only the class itself can put them together.
 template <class T>
-concept is_sealed = is_proxy<T> && !is_handle<T>;
+concept is_opaque_proxy = is_proxy<T> && !is_handle<T>;
 
 // A FERRY_CLASS, or the base of a FERRY_DERIVED, which is a sum of those.
 template <class T>

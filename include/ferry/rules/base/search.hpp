@@ -138,7 +138,7 @@ struct refusal_check {
     } else if constexpr (requires { rule_of<T>::holds_references; }) {
       return violation_if<true, reference, T, Path...>{};
     } else if constexpr (!is_refused<T>) {
-      return violation_if<is_sealed<T> && has_any<T, fact::class_inside>, class_in_proxy, T,
+      return violation_if<is_opaque_proxy<T> && has_any<T, fact::class_inside>, class_in_proxy, T,
                           Path...>{};
     } else if constexpr (is_instance<typename rule_of<T>::reason, type_list>) {
       return typename rule_of<T>::reason{};

@@ -92,22 +92,22 @@ struct rule<stored_raw_pointer> : refused_rule<raw_pointer> {
 
 // The containers that an object image can hold. memory/inspect/library_layout.hpp lays them out.
 template <class T>
-inline constexpr bool has_image = requires { rule_of<T>::storage_of; } ||
-                                  is_instance<T, owned_elements> || is_instance<T, jagged_rows>;
+inline constexpr bool fits_in_image = requires { rule_of<T>::storage_of; } ||
+                                      is_instance<T, owned_elements> || is_instance<T, jagged_rows>;
 template <class Element, class Allocator>
-inline constexpr bool has_image<std::vector<Element, Allocator>> =
+inline constexpr bool fits_in_image<std::vector<Element, Allocator>> =
     std::is_empty_v<Allocator> && !std::is_same_v<Element, bool>;
 template <class Char, class Traits, class Allocator>
-inline constexpr bool has_image<std::basic_string<Char, Traits, Allocator>> =
+inline constexpr bool fits_in_image<std::basic_string<Char, Traits, Allocator>> =
     std::is_empty_v<Allocator>;
 template <class Char, class Traits>
-inline constexpr bool has_image<std::basic_string_view<Char, Traits>> = true;
+inline constexpr bool fits_in_image<std::basic_string_view<Char, Traits>> = true;
 template <class Element, std::size_t Extent>
-inline constexpr bool has_image<std::span<Element, Extent>> = true;
+inline constexpr bool fits_in_image<std::span<Element, Extent>> = true;
 template <class Element, class Deleter>
-inline constexpr bool has_image<std::unique_ptr<Element, Deleter>> = std::is_empty_v<Deleter>;
+inline constexpr bool fits_in_image<std::unique_ptr<Element, Deleter>> = std::is_empty_v<Deleter>;
 template <class Element>
-inline constexpr bool has_image<std::shared_ptr<Element>> = true;
+inline constexpr bool fits_in_image<std::shared_ptr<Element>> = true;
 
 FERRY_DETAIL_REASON(
     unsupported_container,
@@ -136,7 +136,7 @@ struct image_check {
       return type_list<>{};
     } else if constexpr (is_plain<T> || is_refused<T>) {
       return refusal_check::violations<T, Path...>();
-    } else if constexpr (is_proxy<T> || (is_range<T> && !has_image<T>)) {
+    } else if constexpr (is_proxy<T> || (is_range<T> && !fits_in_image<T>)) {
       return violation_if<true, unsupported_container, T, Path...>{};
     } else if constexpr (is_sequence<T>) {
       return violation_if<is_base_class<element_of<T>>, base_by_value, T, Path...>{};

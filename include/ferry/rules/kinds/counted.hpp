@@ -70,14 +70,14 @@ template <class Element>
 struct rule<jagged_rows<Element>>
     : list_rule<jagged_rows<Element>, std::span<Element>, holding::borrowed> {
   static constexpr bool contiguous = false;
-  static constexpr bool has_passing_elements = true;
+  static constexpr bool has_temporary_elements = true;
   static auto* begin(const jagged_rows<Element>& x) {
     return const_cast<std::span<Element>*>(x.data());
   }
 };
 
 template <class T>
-concept has_passing_elements = requires { requires rule_of<T>::has_passing_elements; };
+concept has_temporary_elements = requires { requires rule_of<T>::has_temporary_elements; };
 
 template <listed_as How, class Pointer>
 struct counted_type : tag<uncountable<Pointer>> {};

@@ -46,7 +46,7 @@ struct stand_in_rule
     : product_rule<type_list<storage_field<Storage>, bookkeeping_field<Bookkeeping>>> {
   static constexpr bool stands_in = true;
   static constexpr bool refers = true;
-  static constexpr unsigned facts() { return fact::standing_in; }
+  static constexpr unsigned facts() { return fact::has_stand_in_part; }
   using storage_type = Storage;
 };
 

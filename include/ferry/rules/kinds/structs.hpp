@@ -60,9 +60,10 @@ struct struct_rule<T, type_list<Field...>> : product_rule<type_list<Field...>> {
   static constexpr bool named_parts = true;
 
   static constexpr unsigned facts() {
-    constexpr bool hides = !lists_every_field() || (std::is_const_v<typename Field::type> || ...);
+    constexpr bool may_hide_pointers =
+        !lists_every_field() || (std::is_const_v<typename Field::type> || ...);
     constexpr bool buildable = requires { T{}; } || std::is_default_constructible_v<T>;
-    return (hides ? fact::private_state : 0U) | (buildable ? 0U : fact::unbuildable);
+    return (may_hide_pointers ? fact::private_state : 0U) | (buildable ? 0U : fact::unbuildable);
   }
 
   template <class Form, class Self>

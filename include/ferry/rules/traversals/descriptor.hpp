@@ -107,7 +107,7 @@ element_range range_in(const T& x, const index_t* shape) {
   range.count = static_cast<index_t>(count);
   if constexpr (!is_base_class<Element> && requires { rule::control_block(x); })
     range.control_block = rule::control_block(x);
-  range.is_passing = has_passing_elements<T>;
+  range.is_temporary = has_temporary_elements<T>;
   if constexpr (is_view<T>) {
     range.on_device = !rule::access::host_memory;
   } else if constexpr (is_owner<T> && has_any<Element, fact::recursive> &&

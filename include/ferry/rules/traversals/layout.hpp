@@ -134,7 +134,7 @@ constexpr void add_layout(type_descriptor& type) {
   type.interleaved = requires { rule_of<T>::interleaved; };
   type.scalar = std::is_scalar_v<T>;
   type.dense = is_dense<T>();
-  type.hides = hides_pointers::holds<T>();
+  type.may_hide_pointers = hides_pointers::holds<T>();
   type.grain = grain_of<T>();
   if constexpr (has_open_layout<T>()) {
     return;

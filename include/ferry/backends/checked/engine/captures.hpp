@@ -77,7 +77,7 @@ class hidden_pointer_finder final : part_visitor {
 
   FERRY_DETAIL_RARE void part(step /*taken*/, const void* object,
                               const type_descriptor& type) override {
-    if (!type.hides || found_ != nullptr) return;
+    if (!type.may_hide_pointers || found_ != nullptr) return;
     if (type.value_mask == nullptr) return type.open(object, *this);
     if (points_to_host({object, type.size, type.value_mask()}, memory_)) found_ = object;
   }

@@ -18,8 +18,6 @@ void copy(void* to, const void* from, std::size_t bytes);
 void wait();
 void forget_freed();
 void add_redzone(void* first, std::size_t bytes, std::string_view skipped);
-// Returns the redzones of the block that starts at `first`, or null if none starts there.
-const growable<redzone>* redzones_in(const void* first);
 image_watch* watch_images(runner& runs, const growable<argument>& arguments, heap& memory);
 bool captures_point_to_host(const capture_list& captures);
 // Returns the process's one queue. A call from inside a kernel is a fault.
@@ -39,7 +37,7 @@ void look_inside(const void* element, const type_descriptor& type);
 void run_items(void (*call)(const void*, index_t), const void* context);
 void expect_whole_group();
 void expect_running_item(index_t rank);
-lent_memory& item_memory();
+kernel_memory& item_memory();
 
 }  // namespace ferry::detail::checked
 

@@ -33,9 +33,6 @@ namespace ferry::detail::checked {
 FERRY_DETAIL_COMPILED void add_redzone(void* first, std::size_t bytes, std::string_view skipped) {
   queue::instance().add_redzone(first, bytes, skipped);
 }
-FERRY_DETAIL_COMPILED const growable<redzone>* redzones_in(const void* first) {
-  return queue::instance().redzones_in(first);
-}
 FERRY_DETAIL_COMPILED image_watch* watch_images(runner& runs, const growable<argument>& arguments,
                                                 heap& memory) {
   return new image_checks(runs, arguments, memory);
@@ -92,7 +89,7 @@ FERRY_DETAIL_COMPILED void forget_freed() { queue::instance().forget_freed(); }
                           "cannot reach it. Use local memory, or group_broadcast"});
 }
 
-[[gnu::noinline]] FERRY_DETAIL_COMPILED lent_memory& item_memory() {
+[[gnu::noinline]] FERRY_DETAIL_COMPILED kernel_memory& item_memory() {
   return current_runner()->item_memory;
 }
 

@@ -221,7 +221,8 @@ class image_checks final : public image_watch {
         continue;
       if (const char* const objection = memory_.objection(r.data, r.bytes()))
         return fail(join({map.name(r), " ", objection}));
-      for (std::size_t at = 0; r.element->hides && at < r.bytes(); at += r.element->size) {
+      for (std::size_t at = 0; r.element->may_hide_pointers && at < r.bytes();
+           at += r.element->size) {
         if (const void* const part = hidden_pointer_finder::find(
                 static_cast<const byte*>(r.data) + at, *r.element, memory_))
           return fail(join({name_memory(map, part), " ", hides_host_memory}));

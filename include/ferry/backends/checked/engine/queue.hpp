@@ -90,12 +90,6 @@ class queue {
     block.redzones.push_back({block.offset_of(first), bytes, skipped});
   }
 
-  const growable<redzone>* redzones_in(const void* first) {
-    const std::lock_guard lock(mutex_);
-    const allocation* const block = memory_.around(first);
-    return block != nullptr && block->data == first ? &block->redzones : nullptr;
-  }
-
   FERRY_DETAIL_RARE void forget_freed() {
     const std::lock_guard lock(mutex_);
     drain();

@@ -143,7 +143,7 @@ class runner {
   image_watch* watch = nullptr;  // owned by the runner
   footprint_list footprints;
   write_log log;
-  lent_memory item_memory;    // holds the per_item values
+  kernel_memory item_memory;  // holds the per_item values
   bool resets_stack = false;  // fill the stack before each item, which is slow
   bool used_atomics = false;
   const char* overflow = nullptr;  // the message of the first container that was full
