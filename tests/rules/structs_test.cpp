@@ -217,7 +217,12 @@ TEST(Complex, AgreesWithTheStandardLibrary) {
         << z;
     EXPECT_TRUE(close(sin(f), sin(z)) && close(cos(f), cos(z)) && close(tan(f), tan(z))) << z;
     EXPECT_TRUE(close(sinh(f), sinh(z)) && close(cosh(f), cosh(z)) && close(tanh(f), tanh(z))) << z;
+    EXPECT_DOUBLE_EQ(ferry::arg(f), std::arg(z));
+    EXPECT_TRUE(close(ferry::polar(std::abs(z), std::arg(z)), z)) << z;
   }
+  EXPECT_EQ(ferry::polar(2.0), ferry::complex(2.0));
+  // On the negative real axis, the sign of the zero chooses between pi and -pi.
+  EXPECT_EQ(ferry::arg(ferry::complex(-2.0, -0.0)), -ferry::arg(ferry::complex(-2.0, 0.0)));
   EXPECT_EQ(ferry::complex(1e300, 1e300) / ferry::complex(1e300, 1e300), ferry::complex(1.0));
 }
 
