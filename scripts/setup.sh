@@ -4,6 +4,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 build_packages=(g++ cmake ninja-build)
 mapfile -t -O "${#build_packages[@]}" build_packages < <(grep -v '^#' contour/packages.txt)
+# shellcheck disable=SC2034 # for the scripts that build the tests of ferry/interop
+interop_packages=(libeigen3-dev libtrilinos-kokkos-dev libdlpack-dev python3-numpy libopenmpi-dev
+  openmpi-bin libhdf5-dev python3-h5py)
 
 # Installs those of the Debian packages that are missing. Elsewhere it can only name them.
 install_packages() {

@@ -108,6 +108,7 @@ TEST(SyclDevices, ACardThatLevelZeroAndOpenCLBothListCountsOnce) {
                                                            {5, level_zero, "Arc"},
                                                            {6, opencl, "Arc"}});
   std::vector<int> usable;
+  usable.reserve(list.usable.size());
   for (const listed_device& each : list.usable) usable.push_back(each.id);
   EXPECT_EQ(usable, (std::vector{3, 4, 5, 6, 0}));
   std::map<int, int> numbers;
