@@ -23,6 +23,8 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
   echo "Installing ${missing[*]}" >&2
   ((EUID == 0)) || as_root=(sudo)
+  # Steps of CI run side by side, and apt fails if another is running.
+  as_root+=(flock /var/lib/apt)
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
