@@ -73,12 +73,15 @@ inline constexpr bool is_known_function =
     std::is_same_v<F, take_smaller> || std::is_same_v<F, take_larger>;
 
 // The back end that a view of device memory implies. A view does not tell which device it is on.
+// any_backend, HIP and SYCL specialise this for their own access policies.
+template <class Access>
+struct backend_with : tag<std::conditional_t<Access::checks, checked_backend, cuda_backend>> {};
+
 template <class Place>
 struct backend_of_view : type_list<> {};
 template <class Access>
   requires(!Access::host_memory)
-struct backend_of_view<Access>
-    : type_list<std::conditional_t<Access::checks, checked_backend, cuda_backend>> {};
+struct backend_of_view<Access> : type_list<typename backend_with<Access>::type> {};
 
 template <class... Place>
 auto backend_of_views(type_list<Place...>) {

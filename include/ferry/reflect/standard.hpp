@@ -13,31 +13,31 @@
 // clang-format off
 namespace ferry::detail {
 
-inline constexpr auto any_access = std::meta::access_context::unchecked();
+inline constexpr auto unchecked_access = std::meta::access_context::unchecked();
 
 // All non-static data members, with the inherited ones first.
 consteval std::vector<std::meta::info> data_members(std::meta::info type) {
   std::vector<std::meta::info> all;
-  for (const auto base : bases_of(type, any_access)) {
+  for (const auto base : bases_of(type, unchecked_access)) {
     for (const auto member : data_members(type_of(base))) all.push_back(member);
   }
-  for (const auto member : nonstatic_data_members_of(type, any_access)) all.push_back(member);
+  for (const auto member : nonstatic_data_members_of(type, unchecked_access)) all.push_back(member);
   return all;
 }
 
 // The member that `object.name` refers to, or a null reflection.
 consteval std::meta::info member_named(std::meta::info type, std::string_view name) {
-  for (const auto member : nonstatic_data_members_of(type, any_access)) {
+  for (const auto member : nonstatic_data_members_of(type, unchecked_access)) {
     if (has_identifier(member) && identifier_of(member) == name) return member;
   }
-  for (const auto base : bases_of(type, any_access)) {
+  for (const auto base : bases_of(type, unchecked_access)) {
     if (const auto found = member_named(type_of(base), name); found != std::meta::info{}) return found;
   }
   return {};
 }
 
 consteval bool has_public_bases_only(std::meta::info type) {
-  for (const auto base : bases_of(type, any_access)) {
+  for (const auto base : bases_of(type, unchecked_access)) {
     if (!is_public(base) || is_virtual(base) || !has_public_bases_only(type_of(base))) return false;
   }
   return true;
@@ -62,11 +62,11 @@ consteval bool shows_all_fields(std::meta::info type) {
 }
 
 consteval bool has_simple_fields(std::meta::info type) {
-  const auto members = nonstatic_data_members_of(type, any_access);
+  const auto members = nonstatic_data_members_of(type, unchecked_access);
   for (const auto member : members) {
     if (is_bit_field(member) || is_reference_type(type_of(member))) return false;
   }
-  return bases_of(type, any_access).empty() && members.size() <= max_fields;
+  return bases_of(type, unchecked_access).empty() && members.size() <= max_fields;
 }
 
 template <std::meta::info Member, class Value>

@@ -139,7 +139,7 @@ class device {
   // Profiling slows every command of a queue, so a separate queue takes the time.
   sycl::event mark_time(queue& target) {
     const std::lock_guard lock(mutex_);
-    const sycl::event reached = mark_end(target.native);
+    sycl::event reached = mark_end(target.native);
     if (!native.has(sycl::aspect::queue_profiling)) return reached;
     if (!clock_) {
       clock_.emplace(context, native, main_queue.handler(),

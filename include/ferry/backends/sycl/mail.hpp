@@ -18,7 +18,7 @@ namespace ferry::detail::on_sycl {
 template <class T>
 T decode(const char*& from) {
   T value;
-  std::memcpy(&value, from, sizeof(T));
+  std::memcpy(static_cast<void*>(&value), from, sizeof(T));
   from += sizeof(T);
   return value;
 }

@@ -77,7 +77,7 @@ class device_cloner {
   template <class T>
     requires is_flat_array<T>
   T clone_of(const T& x) {
-    const T made = new_array<T>(target_, shape_of(x));
+    T made = new_array<T>(target_, shape_of(x));
     copy_flat_array(made, x);
     return made;
   }
