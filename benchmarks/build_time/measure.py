@@ -1,4 +1,4 @@
-"""Compile times: grid.cpp beside the same program in Kokkos, and what a 100-field struct adds.
+"""Compile times: grid.cpp beside the same program in Kokkos, and how they grow with a program.
 
 The files take turns, and each figure is the least CPU time that the compiler needed for one.
 """
@@ -32,6 +32,26 @@ Wide scaled(const Wide& host) {{
 """
 
 
+def class_program() -> str:
+    """The same for a class of 100 fields, 14 of them `sized`, on every back end."""
+    kinds = ["std::vector<double>", "int", "std::vector<int>", "double"]
+    members = "".join(f"  {kinds[i % 4]} f{i}{{}};\n" for i in range(86))
+    members += "".join(f"  double* p{i}{{}};\n" for i in range(14))
+    names = ", ".join([f"f{i}" for i in range(86)] + [f"sized(p{i}, f1)" for i in range(14)])
+    return f"""#include <ferry/ferry.hpp>
+struct Wide {{\n{members}}};
+FERRY_CLASS(Wide, {names});
+FERRY_KERNEL(scale, ferry::index_t i, Wide& wide) {{ wide.f0[i] *= wide.p0[i]; }}
+void scale_all(Wide& host) {{
+  ferry::with_backend("auto", [&](auto backend) {{
+    auto wide = ferry::adapt(backend, host);
+    ferry::launch(scale, host.f1, wide);
+    ferry::copy(host, wide);
+  }});
+}}
+"""
+
+
 def standard_includes(compiler: str) -> str:
     """A file that includes what ferry.hpp does from outside Ferry, and nothing else."""
     command = [compiler, "-std=c++20", "-fopenmp", f"-I{ROOT / 'include'}"]
@@ -57,17 +77,41 @@ def cpu_seconds(command: list[str]) -> float:
     return so_far() - before
 
 
+def report_growth(flags: list[str], scratch: Path, rounds: int) -> None:
+    """Times a wide class and a recursive hierarchy beside hydro.cpp, from headers alone."""
+    (scratch / "class.cpp").write_text(class_program())
+    sources = {
+        "hydro.cpp": ROOT / "examples/hydro.cpp",
+        "a class of 100 fields": scratch / "class.cpp",
+        "7 recursive classes": HERE / "hierarchy.cpp",
+    }
+    command = [*flags, "-std=c++20", "-O2", f"-I{ROOT / 'include'}", "-o", str(scratch / "out.o")]
+    turns = [
+        {name: cpu_seconds([*command, "-c", str(source)]) for name, source in sources.items()}
+        for _ in range(rounds)
+    ]
+    best = {name: min(turn[name] for turn in turns) for name in sources}
+    print(f"{flags[0]} -O2")
+    for name, seconds in best.items():
+        print(f"  {name:<22}{seconds:6.2f} s{seconds / best['hydro.cpp']:6.2f} times hydro.cpp's")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compiler", default="g++")
     parser.add_argument("--kokkos-include", nargs="+", default=[], metavar="FOLDER")
     parser.add_argument("--other-include", metavar="FOLDER", help="another version's headers")
-    parser.add_argument("--levels", nargs="+", default=["0", "2"], help="as in -O")
+    parser.add_argument("--nvcc", metavar="PROGRAM", help="also times the large programs with it")
+    parser.add_argument("--levels", nargs="*", default=["0", "2"], help="as in -O")
     parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
+        report_growth([options.compiler, "-fopenmp"], scratch, options.rounds)
+        if options.nvcc:
+            cuda = ["-x", "cu", "--expt-relaxed-constexpr", "--extended-lambda", "-arch=sm_90"]
+            report_growth([options.nvcc, *cuda], scratch, options.rounds)
         sources = {name: ROOT / "tests/scenarios" / name for name in ("nested.cpp", "grid.cpp")}
         written = {
             "through CMake": AS_CMAKE + '#include "grid.cpp"\n',

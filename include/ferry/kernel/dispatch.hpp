@@ -57,6 +57,29 @@ constexpr bool can_have_device_table(type_list<Field...>) {
   return !std::has_virtual_destructor_v<T> || (std::is_trivially_destructible_v<Field> && ...);
 }
 
+// A search (rules/base/search.hpp) for the pointers that may lead to another object of the
+// hierarchy.
+template <class Base>
+struct leads_back_check {
+  static constexpr bool needs_no_path = true;
+  template <class T>
+  static constexpr bool enters = !is_plain<T>;
+
+  template <class T, class... Path>
+  static constexpr auto violations() {
+    using target = std::remove_cv_t<std::remove_pointer_t<T>>;
+    return std::conditional_t<std::is_same_v<target, Base>, type_list<T>, type_list<>>{};
+  }
+};
+
+// A hot loop inlines all that it calls, along every path that meets no function twice. Classes that
+// visit each other have a factorial number of such paths, so each is called out of line, and
+// inlines only as far as the next such call.
+template <class Result, class Object, class F>
+[[gnu::noinline, gnu::flatten]] Result call_out_of_line(Object& object, F&& f) {
+  return static_cast<F&&>(f)(object);
+}
+
 // Calls f as class number `place`, by a chain of tests: GPU compilers mishandle function tables.
 FERRY_DETAIL_HOST_TYPES_TOO
 template <class Result, class First, class... Rest, class Base, class F>
@@ -68,6 +91,9 @@ FERRY_FN Result call_as(type_list<First, Rest...>, std::size_t place, Base& obje
   auto& real = static_cast<const_like<Base, First>&>(object);
   if constexpr (can_have_device_table<First>(typename rule_of<First>::parts{})) {
     detail::assume_class(__builtin_addressof(real));
+  }
+  if constexpr (violations_in<leads_back_check<std::remove_const_t<Base>>, First>::size > 0) {
+    FERRY_DETAIL_ON_HOST(return detail::call_out_of_line<Result>(real, static_cast<F&&>(f));)
   }
   return static_cast<F&&>(f)(real);
 }

@@ -51,7 +51,11 @@ class image_writer {
       // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
       pack_source what{first, count, sizeof(Element), alignof(Element), nullptr,
                        true,  tail,  redzone};
-      if constexpr (!is_plain<Element>) what.write = write_each<Element>;
+      if constexpr (!is_plain<Element> && is_small<Element>) {
+        what.write = write_each_inlined<Element>;
+      } else if constexpr (!is_plain<Element>) {
+        what.write = write_each<Element>;
+      }
       return pass.place_range(what, what.size, shared, elements_of<Element, Single>);
     }
   }
@@ -200,7 +204,7 @@ class image_writer {
 
   // Places the elements of a `sized` pointer, which stays non-null even if it has none.
   template <class T>
-  void* place_counted(const T& all) {
+  [[gnu::noinline]] void* place_counted(const T& all) {
     if (all.data() == nullptr) return nullptr;
     const std::size_t redzone = pass_.next_redzone();
     return place_elements<std::remove_const_t<element_of<T>>>(
@@ -209,8 +213,8 @@ class image_writer {
   }
 
   template <class Element>
-  [[gnu::flatten]] static void write_each(pack_pass& pass, const void* elements, void* out,
-                                          index_t first, index_t last) {
+  static void write_each(pack_pass& pass, const void* elements, void* out, index_t first,
+                         index_t last) {
     const auto* const source = static_cast<const Element*>(elements);
     image_writer self(pass, out, source);
     if (out == nullptr) {
@@ -226,6 +230,17 @@ class image_writer {
                   static_cast<const void*>(source + i), sizeof(Element));
       for_each_address(self, source[i]);
     }
+  }
+
+  // Many small objects gain from a loop with no calls. For a large one that would only cost compile
+  // time, which grows faster than a function's length.
+  template <class Element>
+  static constexpr bool is_small = sizeof(Element) <= 64;  // NOLINT(bugprone-sizeof-expression)
+
+  template <class Element>
+  [[gnu::flatten]] static void write_each_inlined(pack_pass& pass, const void* elements, void* out,
+                                                  index_t first, index_t last) {
+    write_each<Element>(pass, elements, out, first, last);
   }
 
   template <class Row>
