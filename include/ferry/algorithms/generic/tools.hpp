@@ -5,6 +5,7 @@
 #include <ferry/core/backend/backend.hpp>
 #include <ferry/core/backend/groups.hpp>
 #include <ferry/core/backend/profile.hpp>
+#include <ferry/core/backend/scratch.hpp>
 #include <ferry/core/backend/sort_items.hpp>
 #include <ferry/core/types/maybe.hpp>
 #include <ferry/core/types/meta.hpp>
@@ -12,36 +13,6 @@
 #include <string_view>
 
 namespace ferry::detail {
-
-// Uninitialised elements on a back end. Work that is already queued may outlast this object.
-template <class T, class Backend>
-class scratch {
- public:
-  scratch(const Backend& backend, index_t count)
-      : driver_{backend},
-        bytes_(checked_bytes(extents<1>{count}, sizeof(T))),
-        data_(bytes_ == 0 ? nullptr : driver_.allocate(bytes_, alignof(T))) {}
-  scratch(const scratch&) = delete;
-  scratch& operator=(const scratch&) = delete;
-  ~scratch() {
-    if (data_ != nullptr) driver_.release(data_, bytes_, alignof(T));
-  }
-
-  T* data() const { return static_cast<T*>(data_); }
-
- private:
-  driver<Backend> driver_;
-  std::size_t bytes_;
-  void* data_;
-};
-
-// Waits, and downloads one element. T may lack a default constructor.
-template <class T, class Backend>
-T fetch(const Backend& backend, const T* element) {
-  maybe<T> result;
-  driver<Backend>{backend}.download(result.bytes, element, sizeof(T));
-  return result.value();
-}
 
 // Makes a FERRY_FN functor a job, which drivers call through on_host or operator(): see job.hpp.
 template <class Body>

@@ -29,7 +29,7 @@ template <class Call>
 void run_cub(const active_queue& on, name_function name, const Call& call) {
   std::size_t bytes = 0;
   status(call(nullptr, bytes), name().data()).check();
-  const scratch temporary(on.owner, bytes > 0 ? bytes : 1, natural_alignment);
+  const scratch temporary(on, bytes > 0 ? bytes : 1, natural_alignment);
   on.owner.before_launch(on.target, name);
   on.owner.stack.reserve_for(static_cast<void (*)()>(nullptr));
   status(call(temporary.data(), bytes), name().data()).check();
@@ -46,7 +46,7 @@ template <class T>
 class scratch_array : scratch {
  public:
   scratch_array(const active_queue& on, index_t count)
-      : scratch(on.owner, checked_bytes(extents<1>{count}, sizeof(T)), alignof(T)) {}
+      : scratch(on, checked_bytes(extents<1>{count}, sizeof(T)), alignof(T)) {}
 
   T* data() const { return static_cast<T*>(scratch::data()); }
 

@@ -19,6 +19,12 @@
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
+inline bool has_one_device() {
+  int count = 0;
+  count_devices(count).check();
+  return count == 1;
+}
+
 // Unless a member says otherwise, the caller has made the device current.
 class device {
  public:
@@ -29,6 +35,7 @@ class device {
 
   const int ordinal;
   const device_facts facts;
+  const bool is_only_device = has_one_device();
   counters totals;
   queue main_queue{new_main_stream()};
   stack_limit stack;
@@ -61,23 +68,14 @@ class device {
 
   void release_cached_memory() {
     const std::lock_guard lock(mutex_);
+    for (queue* each : queues_) release_spares(*each);
     if (pool_) trim();
   }
 
   // Needs no current device.
   void release(void* data, std::size_t bytes, std::size_t alignment) noexcept {
     const std::lock_guard lock(mutex_);
-    live_bytes_ -= bytes;
-    void* const block = alignment > natural_alignment ? padded_.extract(data).mapped() : data;
-    try {
-      const device_scope scope(ordinal);
-      if (pool_ && has_extra_queues()) released_bytes_ += bytes;
-      if (pool_) return free_in_order(block, stream_after_all_work()).check();
-      wait_for_all().check();
-      free_now(block).drop();
-    } catch (...) {
-      free_after_waiting(block);
-    }
+    release_block(alignment > natural_alignment ? padded_.extract(data).mapped() : data, bytes);
   }
 
   // Throws a fault that the calling thread has yet to see, as the launch may depend on lost work.
@@ -157,6 +155,23 @@ class device {
 
  private:
   static constexpr std::size_t release_batch = std::size_t{64} << 20;
+
+  void release_block(void* block, std::size_t bytes) noexcept {
+    live_bytes_ -= bytes;
+    try {
+      const device_scope scope(ordinal, is_only_device);
+      if (pool_ && has_extra_queues()) released_bytes_ += bytes;
+      if (pool_) return free_in_order(block, stream_after_all_work()).check();
+      wait_for_all().check();
+      free_now(block).drop();
+    } catch (...) {
+      free_after_waiting(block);
+    }
+  }
+
+  void release_spares(queue& holder) noexcept {
+    holder.spares.clear([this](void* block, std::size_t size) { release_block(block, size); });
+  }
 
   // A pool need not reuse what another stream releases, and on an H100 it can grow with every array
   // of a loop. Once the host has waited for the releases, trimming the pool is certain to work.
@@ -250,6 +265,7 @@ class device {
     collect_fault(*last);
     last->ledger.pass_fault_to(main_queue.ledger);
     std::erase(queues_, last);
+    release_spares(*last);
   }
 
   // Null where the driver has no pools, as on some virtual GPUs, or with FERRY_NO_POOL, which
@@ -318,14 +334,34 @@ inline device& open_device(int ordinal) {
   return opened.load()->state;
 }
 
-// A queue and its device, which is the current device during this object's lifetime.
-struct active_queue {
-  active_queue(int ordinal, queue* extra)
+// A queue and its device, which need not be current. It supplies memory for the work of that queue
+// alone.
+struct device_queue {
+  device_queue(int ordinal, queue* extra)
       : owner(open_device(ordinal)), target(extra != nullptr ? *extra : owner.main_queue) {}
+
+  void* allocate(std::size_t bytes, std::size_t alignment) const {
+    const std::size_t size = spare_blocks::size_for(bytes, alignment);
+    if (void* const spare = size > 0 ? target.spares.take(size) : nullptr) return spare;
+    const device_scope scope(owner.ordinal, owner.is_only_device);
+    return owner.allocate(std::max(size, bytes), alignment);
+  }
+
+  void release(void* data, std::size_t bytes, std::size_t alignment) const noexcept {
+    const std::size_t size = spare_blocks::size_for(bytes, alignment);
+    if (size == 0 || !target.spares.keep(data, size))
+      owner.release(data, std::max(size, bytes), alignment);
+  }
 
   device& owner;
   queue& target;
-  device_scope scope{owner.ordinal};
+};
+
+// The same, with the device current during this object's lifetime.
+struct active_queue : device_queue {
+  using device_queue::device_queue;
+
+  device_scope scope{owner.ordinal, owner.is_only_device};
 };
 
 }  // namespace ferry::detail::FERRY_DETAIL_GPU

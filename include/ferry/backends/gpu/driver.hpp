@@ -46,6 +46,12 @@ struct driver<gpu::backend> {
   void release(void* data, std::size_t bytes, std::size_t alignment) const noexcept {
     gpu::open_device(backend.ordinal_).release(data, bytes, alignment);
   }
+  void* allocate_temporary(std::size_t bytes, std::size_t alignment) const {
+    return gpu::device_queue(backend.ordinal_, backend.queue_.get()).allocate(bytes, alignment);
+  }
+  void release_temporary(void* data, std::size_t bytes, std::size_t alignment) const noexcept {
+    gpu::device_queue(backend.ordinal_, backend.queue_.get()).release(data, bytes, alignment);
+  }
   void upload(void* to, const void* from, std::size_t bytes) const {
     gpu::upload(activate(), to, from, bytes);
   }

@@ -10,10 +10,11 @@
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
 // Makes a device current, and then restores the one that the thread's own GPU code relies on.
+// A process's only device is always current.
 class device_scope {
  public:
-  explicit device_scope(int ordinal) : ordinal_(ordinal) {
-    get_device(previous_).check();
+  explicit device_scope(int ordinal, bool is_only_device = false) : ordinal_(ordinal) {
+    if (!is_only_device) get_device(previous_).check();
     if (previous_ != ordinal_) set_device(ordinal_).check();
   }
   device_scope(const device_scope&) = delete;

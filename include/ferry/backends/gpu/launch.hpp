@@ -38,7 +38,7 @@ void with_job_parameter(const active_queue& on, const Job& job, const Start& sta
                 alignof(Job) <= parameter_alignment) {
     start(job);
   } else {
-    const scratch copy(on.owner, sizeof(Job), alignof(Job));
+    const scratch copy(on, sizeof(Job), alignof(Job));
     upload(on, copy.data(), &job, sizeof(Job));
     start(job_address<Job>{static_cast<const Job*>(copy.data())});
   }

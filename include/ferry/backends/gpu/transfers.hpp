@@ -54,6 +54,6 @@ inline void download(const active_queue& on, void* to, const void* from, std::si
                                bytes, wait);
 }
 
-using scratch = device_scratch<device>;
+using scratch = device_scratch<const device_queue>;
 
 }  // namespace ferry::detail::FERRY_DETAIL_GPU
