@@ -8,6 +8,7 @@
 #include <ferry/launch/kernel.hpp>
 #include <ferry/launch/local.hpp>
 #include <ferry/launch/range.hpp>
+#include <ferry/launch/short_rows.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <ferry/backends/kernel_support.hpp>
 #include <ferry/core/host/host_memory.hpp>
-#include <ferry/core/host/threads.hpp>
+#include <ferry/core/host/small_loops.hpp>
 #include <memory>
 
 namespace ferry::detail {
@@ -43,7 +43,8 @@ class private_sums {
         if (sum != 0) atomic_update<atomic_op::add>(target_ + i, static_cast<Number>(sum));
       }
     };
-    size_ < 2048 ? add_up(0, size_) : parallel_for_static(size_, as_span_work(add_up, false));
+    size_ < 256 ? add_up(0, size_)
+                : parallel_if_worthwhile(size_, size_, as_span_work(add_up, false));
   }
 
   using wrapping = std::conditional_t<std::is_integral_v<Number>, atomic_word<Number>, Number>;

@@ -1,83 +1,136 @@
-// Ranges of several dimensions on the CPU: tiles that fit the cache, run as nested loops.
+// Ranges of several dimensions on the CPU. Threads share the items out in row-major order, and cut
+// their shares into tiles that fit the cache, which run as nested loops.
 #pragma once
 
 #include <ferry/backends/cpu/schedule.hpp>
-#include <ferry/core/backend/groups.hpp>
+#include <ferry/core/backend/sort_items.hpp>
+#include <ferry/core/simd/one_width.hpp>
 #include <ferry/core/types/range.hpp>
 
 namespace ferry::detail {
 
-// Chooses the tiles. Rows stay long, for the prefetcher and the vector units. The other dimensions
-// are short, so that the neighbouring rows and planes that a stencil reads are still in the cache.
+// The items from `from` up to but not including `to`, along each dimension.
 template <int N>
-groups<N> cache_tiles(const range<N>& whole, index_t least_tiles) {
+struct item_box {
+  coord<N> from;
+  coord<N> to;
+};
+
+// Runs a job, whose type is erased, on a box.
+template <int N>
+struct box_work {
+  const void* job;
+  void (*call)(const void* job, const item_box<N>& box);
+};
+
+// Rows stay long, for the prefetcher and the vector units. The other dimensions are short, so that
+// the neighbouring rows and planes that a stencil reads are still in the cache.
+template <int N>
+void run_in_tiles(const item_box<N>& box, box_work<N> work) {
   constexpr index_t longest_row = 2048;
   constexpr index_t items_per_plane = 16384;
   constexpr index_t planes = 32;
-  const auto even_part = [&](int d, index_t most) {
-    return ceil_div(whole.extent(d), ceil_div(whole.extent(d), most));
-  };
   coord<N> tile{};
-  tile[N - 1] = even_part(N - 1, longest_row);
-  tile[N - 2] = even_part(N - 2, items_per_plane / tile[N - 1]);
-  index_t items = tile[N - 1] * tile[N - 2];
-  for (int d = N - 3; d >= 0; --d) {
-    tile[d] = even_part(d, ceil_div(planes * items_per_plane, items));
+  extents<N> counts{};
+  index_t items = 1;
+  index_t tiles = 1;
+  for (int d = N - 1; d >= 0; --d) {
+    const index_t most = d == N - 1 ? longest_row : (d == N - 2 ? 1 : planes) * items_per_plane;
+    const index_t extent = box.to[d] - box.from[d];
+    const index_t parts = extent * items <= most ? 1 : ceil_div(extent, ceil_div(most, items));
+    tile[d] = parts == 1 ? extent : ceil_div(extent, parts);
+    counts[static_cast<std::size_t>(d)] = parts;
     items *= tile[d];
+    tiles *= parts;
   }
-  const auto tiles = [&] { return groups<N>(whole, range<N>(tile.indices)); };
-  for (int d = 0; d < N; ++d) {
-    const index_t shortest = d == N - 1 && whole.size() >= 64 * least_tiles ? 64 : 1;
-    while (tile[d] > shortest && tiles().grid().size() < least_tiles) {
-      tile[d] = ceil_div(tile[d], 2);
+  for (coord<N> place{}; tiles > 0; --tiles, advance(range<N>(counts), place)) {
+    item_box<N> part{};
+    for (int d = 0; d < N; ++d) {
+      part.from[d] = box.from[d] + place[d] * tile[d];
+      part.to[d] = part.from[d] + at_most(tile[d], box.to[d] - part.from[d]);
     }
+    work.call(work.job, part);
   }
-  return tiles();
 }
 
-template <int D, int N, class Job>
-FERRY_DETAIL_LOOP_INLINE void run_box(const Job& job, const coord<N>& from, const coord<N>& to,
-                                      coord<N> outer) {
-  const index_t last = to[D];
-  if constexpr (D == N - 1) {
-    const index_t length = last - from[D];
-    FERRY_DETAIL_ITEM_LOOP
-    for (index_t i = 0; i < length; ++i) {
-      coord<N> place = outer;
-      place[D] = from[D] + i;
-      job.on_host(place);
+// Runs the items [first, last) of a range. They make up fewer than 2 * N boxes.
+template <int N>
+[[gnu::noinline]] void run_in_boxes(const range<N>& whole, index_t first, index_t last,
+                                    box_work<N> work) {
+  while (first < last) {
+    item_box<N> box{coord_at(whole, first), {}};
+    int d = N - 1;
+    index_t step = 1;  // the items in one step along `d`
+    for (; d > 0 && box.from[d] == 0 && step * whole.extent(d) <= last - first; --d) {
+      step *= box.to[d] = whole.extent(d);
     }
-  } else {
-    for (outer[D] = from[D]; outer[D] < last; ++outer[D]) run_box<D + 1>(job, from, to, outer);
+    const index_t steps = at_most((last - first) / step, whole.extent(d) - box.from[d]);
+    box.to[d] = box.from[d] + steps;
+    while (d-- > 0) box.to[d] = box.from[d] + 1;
+    run_in_tiles(box, work);
+    first += steps * step;
+  }
+}
+
+// A Length above 0 says that the box has whole rows of that many items.
+template <int D, index_t Length, int N, class Job>
+FERRY_DETAIL_LOOP_INLINE void run_rows(const Job& job, const item_box<N>& box, coord<N> outer) {
+  const index_t first = D == N - 1 && Length > 0 ? 0 : box.from[D];
+  const index_t count = D == N - 1 && Length > 0 ? Length : box.to[D] - first;
+  FERRY_DETAIL_ITEM_LOOP
+  for (index_t i = 0; i < count; ++i) {
+    coord<N> place = outer;
+    place[D] = first + i;
+    if constexpr (D == N - 1) {
+      job.on_host(place);
+    } else {
+      run_rows<D + 1, Length>(job, box, place);
+    }
   }
 }
 
 template <int N, class Job>
-FERRY_DETAIL_LOOP_INLINE void run_each_tile(const Job& shared_job, const groups<N>& tiles,
-                                            index_t first, index_t last) {
+FERRY_DETAIL_LOOP_INLINE void run_box(const Job& shared_job, const item_box<N> box) {
   loop_copy<Job> job = for_this_thread(shared_job);
-  const range<N> grid = tiles.grid();
-  coord<N> tile = coord_at(grid, first);
-  for (index_t rank = first; rank < last; ++rank, advance(grid, tile)) {
-    coord<N> from{};
-    coord<N> to{};
-    for (int d = 0; d < N; ++d) {
-      const index_t size = tiles.group_size().extent(d);
-      from[d] = tile[d] * size;
-      to[d] = tiles.items().extent(d) - from[d] < size ? tiles.items().extent(d) : from[d] + size;
-    }
-    run_box<0>(job, from, to, from);
-  }
+  run_rows<0, 0>(job, box, box.from);
+}
+
+// launch/short_rows.hpp specialises this for the jobs that get loops of their own for short rows.
+template <class Job>
+struct short_rows_of {};
+
+template <index_t Length, int N, class Job>
+FERRY_DETAIL_LOOP_INLINE void run_short_rows(const Job& shared_job, const item_box<N> box) {
+  Job job = for_this_thread(shared_job);
+  short_rows_of<Job>::template restate<N, Length>(job);
+  run_rows<0, Length>(job, box, box.from);
+}
+
+template <index_t Length, int N, class Job>
+bool ran_short_rows(const Job& job, const item_box<N>& box) {
+  return box.from[N - 1] == 0 && box.to[N - 1] == Length &&
+         short_rows_of<Job>::template all_are<N>(Length, job) &&
+         run_at_usual_width<run_short_rows<Length, N, Job>>(job, box);
 }
 
 template <int N, class Job>
 void run_range_on_cpu(const range<N>& whole, const Job& job, run_settings settings) {
-  // Threads get whole tiles, so each needs several for the shares to be nearly equal.
-  const index_t tiles_per_thread = settings.dynamic ? 64 : 16;
-  const groups<N> tiles = cache_tiles(whole, tiles_per_thread * thread_limit());
-  share_out(tiles.grid().size(), settings.dynamic, 1, [&](index_t first, index_t last) {
-    run_at_full_width<run_each_tile<N, Job>>(job, tiles, first, last);
-  });
+  const auto call = [](const void* erased, const item_box<N>& box) {
+    const Job& work = *static_cast<const Job*>(erased);
+    if constexpr (requires { typename short_rows_of<Job>::job_type; }) {
+      if (ran_short_rows<2>(work, box) || ran_short_rows<3>(work, box) ||
+          ran_short_rows<4>(work, box))
+        return;
+    }
+    run_at_full_width<run_box<N, Job>>(work, box);
+  };
+  // Rows stay whole if there are enough of them for the shares to be nearly equal.
+  const index_t row = whole.extent(N - 1);
+  const index_t unit = whole.size() / row >= index_t{32} * thread_limit() ? row : 1;
+  const auto run = [whole, unit, &job, call](index_t first, index_t last) {
+    run_in_boxes<N>(whole, first * unit, last * unit, {&job, call});
+  };
+  share_out(whole.size() / unit, settings.dynamic, 0, run, whole.size());
 }
 
 }  // namespace ferry::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ferry/core/backend/backend.hpp>
-#include <ferry/core/host/threads.hpp>
+#include <ferry/core/host/small_loops.hpp>
 #include <ferry/core/simd/hot_loops.hpp>
 #include <type_traits>
 
@@ -10,8 +10,9 @@ namespace ferry::detail {
 
 // A private copy of a job cannot be changed by the kernel's stores, so its pointers and sizes stay
 // in registers. A job too large for that is used where it is.
+inline constexpr std::size_t most_copied_bytes = 1024;
 template <class Job>
-using loop_copy = std::conditional_t<sizeof(Job) <= 1024, const Job, const Job&>;
+using loop_copy = std::conditional_t<sizeof(Job) <= most_copied_bytes, const Job, const Job&>;
 
 // A job may have per-thread state, which `enter_thread` sets up in the thread's own copy of it.
 template <class Job>
@@ -31,17 +32,20 @@ Job for_this_thread(const Job& shared) {
 
 // With `dynamic`, threads take `chunk` units at a time as they come free. A `chunk` of 0 picks a
 // size that is small enough to even out the load, and large enough that taking one costs little.
-inline void share_out(index_t count, bool dynamic, index_t chunk, span_work work) {
+// Otherwise they get equal shares, unless the work is too little to wake them for. If the units'
+// size differs from call to call, `items` says how many items they hold together.
+inline void share_out(index_t count, bool dynamic, index_t chunk, span_work work,
+                      index_t items = 0) {
   constexpr index_t chunks_per_thread = 64;
-  if (!dynamic) return parallel_for_static(count, work);
+  if (!dynamic) return parallel_if_worthwhile(count, items > 0 ? items : count, work);
   if (chunk == 0) chunk = ceil_div(count, chunks_per_thread * thread_limit());
   parallel_for_dynamic(count, chunk, work);
 }
 
 // Calls f(first, last), which is kernel code, on spans that cover [0, count).
 template <class F>
-void share_out(index_t count, bool dynamic, index_t chunk, const F& f) {
-  share_out(count, dynamic, chunk, as_span_work(f, true));
+void share_out(index_t count, bool dynamic, index_t chunk, const F& f, index_t items = 0) {
+  share_out(count, dynamic, chunk, as_span_work(f, true), items);
 }
 
 template <class Job>

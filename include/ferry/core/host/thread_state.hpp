@@ -35,7 +35,11 @@ struct launch_hooks {
   bool repeating;  // the launch runs once more, to compare the results. `print` is then silent
   // Like on_fault, but it returns and every item goes on.
   void (*on_overflow)(const char* cause) = nullptr;
-  append_buffer appending[4] = {};  // here, where push_back reaches them with one load
+};
+
+struct hooks_and_buffers : launch_hooks {
+  static constexpr int buffers = 4;
+  append_buffer appending[buffers] = {};  // here, where push_back reaches them with one load
 };
 
 // Remembers the host memory behind the last few views that view_of gave this thread. A lambda's
@@ -65,7 +69,7 @@ class host_views {
 };
 
 struct thread_state {
-  launch_hooks hooks;
+  hooks_and_buffers hooks;
   host_views views;
   unsigned counter;  // which of a hash map's counters this thread tries first
   bool is_timed;     // a kernel_timer is running
@@ -85,16 +89,30 @@ inline thread_state& this_thread() {
 // A number for this thread. It is never 0 and, unlike a thread's id, is never reused.
 inline std::uint64_t thread_number() { return this_thread().number; }
 
+// Buffers are in use only if a kernel launches another, and copying them would slow every launch.
 class hooks_scope {
  public:
-  explicit hooks_scope(const launch_hooks& inner) { hooks_ = inner; }
+  [[gnu::always_inline]] explicit hooks_scope(const launch_hooks& inner) {
+    static_cast<launch_hooks&>(hooks_) = inner;
+    for (int k = 0; k < hooks_and_buffers::buffers && hooks_.appending[k].wanted != nullptr; ++k) {
+      outer_buffers_[k] = hooks_.appending[k];
+      hooks_.appending[k] = {};
+    }
+  }
   hooks_scope(const hooks_scope&) = delete;
   hooks_scope& operator=(const hooks_scope&) = delete;
-  ~hooks_scope() { hooks_ = outer_; }
+  ~hooks_scope() {
+    static_cast<launch_hooks&>(hooks_) = outer_;
+    for (int k = 0; k < hooks_and_buffers::buffers; ++k) {
+      if (hooks_.appending[k].wanted != nullptr) hooks_.appending[k] = {};
+      if (outer_buffers_[k].wanted != nullptr) hooks_.appending[k] = outer_buffers_[k];
+    }
+  }
 
  private:
-  launch_hooks& hooks_ = this_thread().hooks;
-  const launch_hooks outer_ = hooks_;
+  hooks_and_buffers& hooks_ = this_thread().hooks;
+  const launch_hooks outer_ = static_cast<const launch_hooks&>(hooks_);
+  append_buffer outer_buffers_[hooks_and_buffers::buffers];
 };
 
 }  // namespace ferry::detail

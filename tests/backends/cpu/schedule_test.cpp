@@ -1,0 +1,110 @@
+// How the CPU shares a launch out: on one thread or on all, and in boxes.
+#include <chrono>
+#include <thread>
+#include <vector>
+
+#include "support/backends.hpp"
+
+namespace schedule_test {
+
+using ferry::index_t;
+constexpr ferry::cpu_backend cpu{};
+
+// Launches that are repeated come to this: 1 ns an item, and 1,000 ns to wake two threads.
+ferry::detail::loop_costs learnt_costs() {
+  ferry::detail::loop_costs costs;
+  EXPECT_FALSE(costs.suits_one_thread(1, 2));
+  for (int run = 0; run < 3; ++run) costs.note_threaded(100, 2, 1050, 100);
+  return costs;
+}
+
+TEST(Schedule, OneThreadRunsWhatIsNotWorthAWakeUp) {
+  auto costs = learnt_costs();
+  EXPECT_TRUE(costs.suits_one_thread(1900, 2));
+  EXPECT_FALSE(costs.suits_one_thread(2100, 2));
+  EXPECT_FALSE(costs.suits_one_thread(1900, 16));
+  costs.note_alone(100, 3000, 0);  // a cold cache
+  EXPECT_TRUE(costs.suits_one_thread(100, 2));
+  costs.note_threaded(100, 2, 1e7, 100);  // a thread that had no core
+  EXPECT_FALSE(costs.suits_one_thread(4100, 2));
+}
+
+TEST(Schedule, TheThreadsGetACostlyBodyBackAndAreTriedAgain) {
+  auto costs = learnt_costs();
+  costs.note_alone(100, 20'000, 0);
+  EXPECT_FALSE(costs.suits_one_thread(100, 2));
+  int untimed = 0;
+  while (!costs.times_this_run()) ++untimed;
+  EXPECT_EQ(untimed, 10);
+
+  costs = learnt_costs();
+  for (int run = 0; run < 1000; ++run) costs.note_alone(1800, 1800, 0);
+  EXPECT_FALSE(costs.suits_one_thread(1800, 2));
+}
+
+TEST(Schedule, ALaunchThatTurnsCostlyMovesToTheThreadsAndKeepsItsPromises) {
+  const auto caller = std::this_thread::get_id();
+  bool helped = false;
+  const auto work = [&](index_t i, auto& seen, bool costly, index_t failing) {
+    if (costly && i == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (costly && i == 99) helped = std::this_thread::get_id() != caller;
+    FERRY_ASSERT(i != failing);
+    seen[i] += 1;
+  };
+  for (const index_t failing : {-1, 0, 99}) {
+    std::vector<int> seen(100);
+    for (int run = 0; run < 600; ++run) ferry::launch(work, 100, seen, false, -1);
+    if (failing >= 0) {
+      EXPECT_THROW(ferry::launch(work, 100, seen, true, failing), ferry::kernel_fault);
+    } else {
+      ferry::launch(work, 100, seen, true, failing);
+      EXPECT_EQ(seen, std::vector<int>(100, 601));
+      EXPECT_EQ(helped, ferry::detail::thread_limit() > 1);
+    }
+  }
+}
+
+FERRY_KERNEL(append_index, index_t i, auto& list) { list.push_back(static_cast<int>(i)); }
+
+TEST(Schedule, AKernelThatLaunchesAnotherKeepsWhatItAppended) {
+  auto inner = ferry::make_list<int>(cpu, 10);
+  auto outer = ferry::make_list<int>(cpu, 10);
+  const auto nest = [others = &inner](index_t /*i*/, auto& list) {
+    list.push_back(7);
+    ferry::launch(append_index, 1, *others);
+    list.push_back(8);
+  };
+  ferry::launch(nest, 1, outer);
+  EXPECT_EQ(ferry::to_host(outer), (std::vector{7, 8}));
+  EXPECT_EQ(ferry::to_host(inner), std::vector{0});
+}
+
+struct Image {
+  ferry::tensor<index_t, 3> pixels;
+};
+FERRY_STRUCT(Image, pixels);
+
+FERRY_KERNEL(add_rank, ferry::coord<3> p, auto& image, ferry::range<3> whole) {
+  image.pixels(p[0], p[1], p[2]) += ferry::detail::rank_of(whole, p) + 1;
+}
+
+TEST(Schedule, EachItemOfARangeRunsOnceWhateverItsRows) {
+  using shape = ferry::range<3>;
+  for (const shape whole : {shape{1, 1, 1}, shape{7, 5, 2}, shape{3, 6001, 3}, shape{35, 33, 4},
+                            shape{3, 3, 7}, shape{1, 19, 2051}}) {
+    for (const index_t spare : {0, 1}) {
+      for (const bool dynamic : {false, true}) {
+        const auto [planes, rows, columns] = whole.extents();
+        Image image{ferry::tensor<index_t, 3>(planes, rows, columns + spare)};
+        ferry::launch(add_rank, ferry::with_settings(whole, {.dynamic = dynamic}), image, whole);
+        index_t wrong = 0;
+        for (index_t rank = 0; rank < whole.size(); ++rank) {
+          wrong += image.pixels.data()[rank + rank / columns * spare] != rank + 1 ? 1 : 0;
+        }
+        EXPECT_EQ(wrong, 0) << planes << " x " << rows << " x " << columns;
+      }
+    }
+  }
+}
+
+}  // namespace schedule_test
