@@ -152,12 +152,15 @@ ferry_join_tests(algorithms ${algorithm_tests})
 ferry_add_suite(algorithms_test ${algorithms})
 ferry_also_without_cub(algorithms_test ${algorithms})
 
+if(FERRY_TEST_EMULATOR)
+  set(launch_counts launch/counts)
+endif()
 ferry_join_tests(applications backends/any/any memory/on_device memory/parts containers/growing
-                 algorithms/results)
+                 algorithms/results ${launch_counts})
 ferry_add_suite(applications_test ${applications})
 target_compile_definitions(applications_test PRIVATE FERRY_NO_CUB)
 ferry_add_host_test(primitives_test algorithms/primitives_test.cpp kernel/manual_test.cpp
-                    backends/cpu/process_test.cpp)
+                    backends/cpu/process_test.cpp backends/cpu/schedule_test.cpp)
 ferry_optimise(1 primitives_test ferry_cuda_stand_in)
 ferry_add_host_test(checked_test backends/checked/faults_test.cpp backends/checked/clean_test.cpp
                     backends/checked/hidden_test.cpp backends/checked/crashes_test.cpp)

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstring>
+#include <ferry/core/backend/scratch.hpp>
 #include <ferry/launch/arguments.hpp>
 #include <ferry/memory/to_host/builder.hpp>
+#include <optional>
 #include <span>
 #include <type_traits>
 
@@ -136,21 +138,35 @@ template <class Backend, class Argument, class T>
 class binder<Backend, Argument, inout_argument<T>> {
   using mapper = viewer_for<Backend, T, true>;
   using pinned = form_t<typename mapper::form, T>;
+  using pointer = pointer_view<pinned, access_of<Backend>, false>;
 
  public:
   static constexpr bool by_reference = true;
 
   binder(const inout_argument<T>& x, backend_finder<Backend>& finder)
-      : target_(const_cast<T&>(x.target)), copy_(tag<T>{}, target_, mapper{finder}) {
+      : target_(const_cast<T&>(x.target)) {
+    mapper viewing{finder};
+    transform_into<T>(copy_.data(), viewing, std::as_const(target_));
     run_pass(scalar_write_back::load);
-    std::memcpy(before_.data(), static_cast<const void*>(&copy_.on_host()), sizeof(pinned));
+    std::memcpy(before_.data(), copy_.data(), sizeof(pinned));
   }
 
   const T& source() const { return target_; }
-  auto bind(const Backend& backend) { return copy_.send(backend); }
+
+  detail::by_reference<pointer> bind([[maybe_unused]] const Backend& backend) {
+    if constexpr (is_gpu<Backend>) {
+      on_device_.emplace(backend, 1);
+      backend_.emplace(backend);
+      upload(backend, on_device_->data(), copy_.data(), sizeof(pinned));
+      return {pointer(on_device_->data())};
+    } else {
+      return {pointer(&*copy_)};
+    }
+  }
 
   void collect() {
-    copy_.fetch();
+    if constexpr (is_gpu<Backend>)
+      download(*backend_, copy_.data(), on_device_->data(), sizeof(pinned));
     run_pass(scalar_write_back::check);
   }
   void store() { run_pass(scalar_write_back::store); }
@@ -173,14 +189,16 @@ class binder<Backend, Argument, inout_argument<T>> {
 
  private:
   void run_pass(scalar_write_back::action_type action, std::span<const std::byte> reached = {}) {
-    scalar_write_back{reinterpret_cast<const std::byte*>(&copy_.on_host()),
+    scalar_write_back{static_cast<const std::byte*>(copy_.data()),
                       static_cast<const std::byte*>(before_.data()), action, reached}
-        .part({}, target_, copy_.on_host());
+        .part({}, target_, *copy_);
   }
 
   T& target_;
-  argument_object<Backend, pinned> copy_;
+  uninitialized_storage<pinned> copy_;
   uninitialized_storage<pinned> before_;
+  std::optional<scratch<pinned, Backend>> on_device_;
+  std::optional<Backend> backend_;
 };
 
 // On the CPU the kernel works on a plain target itself, so other arguments may reach it too.

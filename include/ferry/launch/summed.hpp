@@ -16,6 +16,10 @@ FERRY_DETAIL_REASON(
     "atomic_add does: 32- and 64-bit numbers, complex numbers, or std::arrays of "
     "those.");
 
+template <class T>
+// NOLINTNEXTLINE(bugprone-sizeof-expression): the two may be one type
+inline constexpr index_t numbers_per = sizeof(T) / sizeof(number_in<T>);
+
 // An element of a summed array. It cannot be read, as it may hold one thread's part alone.
 template <class T>
 class summand {
@@ -33,7 +37,7 @@ class summand {
   template <atomic_op Op>
   FERRY_FN void take(const T& value) const {
     if constexpr (!std::is_arithmetic_v<T>) {
-      for (std::size_t i = 0; i < sizeof(T) / sizeof(number_in<T>); ++i) {
+      for (index_t i = 0; i < numbers_per<T>; ++i) {
         summand<number_in<T>>(numbers_of(*place_)[i], is_private_)
             .template take<Op>(numbers_of(value)[i]);
       }
@@ -96,6 +100,30 @@ struct summed_by_threads : by_value<summed_view<View>> {
   }
 };
 
+template <class Bound>
+inline constexpr bool is_summed_array = false;
+template <class View>
+inline constexpr bool is_summed_array<by_value<summed_view<View>>> = !is_strided<View>;
+
+template <class Bound, class F>
+FERRY_FN void move_if_summed([[maybe_unused]] Bound& bound, [[maybe_unused]] F& f) {
+  if constexpr (is_summed_array<Bound>) {
+    using view_type = decltype(bound.value.storage);
+    using element = typename view_type::value_type;
+    view_type& array = bound.value.storage;
+    auto* const numbers = reinterpret_cast<number_in<element>*>(rule<view_type>::begin(array));
+    auto* const moved = f(numbers, array.size() * numbers_per<element>);
+    array = view_type(reinterpret_cast<element*>(moved), rule<view_type>::shape(array));
+  }
+}
+
+// Lets a GPU's driver move a job's summed arrays to shared memory: see backends/gpu/sums.hpp.
+template <class Kernel, std::size_t... I, class... Bound, class F>
+  requires(is_summed_array<Bound> || ...)
+FERRY_FN void move_summed(job<Kernel, std::index_sequence<I...>, Bound...>& work, F& f) {
+  (move_if_summed(static_cast<argument<I, Bound>&>(work).bound, f), ...);
+}
+
 // A temporary handle or view is held by value, so that it lasts as long as the argument.
 template <class Target>
 struct summed_argument {
@@ -122,8 +150,7 @@ class binder<Backend, Argument, summed_argument<Target>> : public binder_default
     if constexpr (is_gpu<Backend> || is_strided<view_type>) {
       return by_value<summed_view<view_type>>{{view_, false}};
     } else {
-      // NOLINTNEXTLINE(bugprone-sizeof-expression): the two may be one type
-      constexpr index_t each = sizeof(typename view_type::value_type) / sizeof(number);
+      constexpr index_t each = numbers_per<typename view_type::value_type>;
       copies_.emplace(static_cast<number*>(address_of(view_)), view_.size() * each, items_);
       return summed_by_threads<view_type>{{{view_, false}}, &*copies_};
     }
@@ -164,7 +191,8 @@ constexpr bool is_summable() {
 
 /// As a launch's argument: an array, vector, tensor or view that the kernel only `atomic_add`s
 /// into, or `atomic_sub`s from. It cannot read it. On the CPU each thread adds into a copy of its
-/// own, with no atomics, as long as the copies together take at most 64 MiB.
+/// own, with no atomics, as long as the copies together take at most 64 MiB. On CUDA and HIP
+/// each block may add into a copy in its shared memory.
 template <class T>
 [[nodiscard]] auto summed(T&& x) {
   using plain = std::remove_cvref_t<T>;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <ferry/backends/gpu/sums.hpp>
 #include <ferry/backends/gpu/transfers.hpp>
 #include <string>
 #include <string_view>
@@ -80,6 +81,44 @@ void launch_kernel(const active_queue& on, std::string_view name, Kernel* kernel
                                        : launch_subject(on, name));
 }
 
+template <class Items, class Job>
+__global__ void sums_kernel(const Job FERRY_DETAIL_GRID_CONSTANT job, const Items items,
+                            index_t count, const fault_flags* faults) {
+  run_with_shared_sums(job, items, follows_a_fault(faults) ? 0 : count);
+}
+
+// Launches a job with its summed arrays in shared memory, or returns false if they do not suit
+// that.
+template <class Items, class Job>
+bool launched_with_shared_sums([[maybe_unused]] const active_queue& on,
+                               [[maybe_unused]] const Items& items, [[maybe_unused]] index_t count,
+                               [[maybe_unused]] const Job& job,
+                               [[maybe_unused]] index_t group_size) {
+  if constexpr (may_share_sums<Job> && alignof(Job) <= parameter_alignment) {
+    shared_sum_layout layout;
+    Job measured = job;
+    move_summed(measured, layout);
+    if (layout.bytes > most_shared_sum_bytes) return false;
+    // A thread that faults ends at once, and its block's sums would be lost. Only a kernel that can
+    // fault has shared memory of its own: see block_has_faulted.
+    static const bool may_fault = [] {
+      kernel_facts facts;
+      get_facts(facts, sums_kernel<Items, Job>).check();
+      return facts.own_shared_bytes > 0;
+    }();
+    if (may_fault) return false;
+    constexpr index_t resident_threads = 2048;  // on one multiprocessor
+    const index_t threads = std::min(count, resident_threads * on.owner.facts.multiprocessors);
+    const launch_shape shape{dim3(static_cast<unsigned>(ceil_div(threads, group_size))),
+                             dim3(static_cast<unsigned>(group_size)), layout.bytes};
+    on.owner.before_launch(on.target, job_name<Job>);
+    launch_kernel(on, job_name<Job>(), sums_kernel<Items, Job>, shape, job, items, count);
+    return true;
+  } else {
+    return false;
+  }
+}
+
 // One launch covers a slice of 2^slice_bits items. The slice's number is the upper part of the
 // index, where a hand-written kernel has zero, so a 64-bit range costs no extra instruction.
 template <class Parameter>
@@ -95,6 +134,7 @@ void run_items(const active_queue& on, index_t count, const Job& job, run_settin
   // A group has at least one warp: fewer threads save nothing, and could exceed the grid's limit.
   const index_t group_size =
       std::max<index_t>(chosen_group_size(on, job_name<Job>(), settings), on.owner.facts.lanes);
+  if (launched_with_shared_sums(on, count, count, job, group_size)) return;
   with_job_parameter(on, job, [&]<class Parameter>(const Parameter& parameter) {
     for (index_t first = 0; first < count;) {
       const index_t items = std::min(count - first, index_t{1} << slice_bits);

@@ -63,7 +63,9 @@ void run_range(const active_queue& on, const range<N>& whole, const Job& job,
                run_settings settings) {
   const device_facts& facts = on.owner.facts;
   const xyz items = fold(whole.extents());
-  const xyz block = block_for(items, chosen_group_size(on, job_name<Job>(), settings), facts.lanes);
+  const index_t group_size = chosen_group_size(on, job_name<Job>(), settings);
+  if (launched_with_shared_sums(on, whole, whole.size(), job, group_size)) return;
+  const xyz block = block_for(items, group_size, facts.lanes);
   const xyz blocks{ceil_div(items.x, block.x), ceil_div(items.y, block.y),
                    ceil_div(items.z, block.z)};
   std::array<index_t, 3> limit = facts.grid_extents;
