@@ -1,5 +1,5 @@
-// Tells the compiler the length of the rows of a job's views. A loop over rows of two, three or
-// four items then has constant strides, and is vectorised across the rows.
+// Tells the compiler the length of the rows of a job's views. A loop over short rows
+// then has constant strides, and is vectorised across the rows.
 #pragma once
 
 #include <ferry/backends/cpu/ranges.hpp>
@@ -33,19 +33,19 @@ struct short_rows_of<job<Kernel, std::index_sequence<I...>, Bound...>> {
   using job_type = job<Kernel, std::index_sequence<I...>, Bound...>;
 
   template <int N>
-  static bool all_are(index_t length, [[maybe_unused]] job_type work) {
+  static bool all_are_short([[maybe_unused]] job_type work) {
     bool same = true;
-    [[maybe_unused]] const auto test = [&](const auto& x) { same &= x.extent(N - 1) == length; };
+    [[maybe_unused]] const auto test = [&](const auto& x) { same &= x.extent(N - 1) == short_row; };
     (for_each_view_of_rank<N>(static_cast<argument<I, Bound>&>(work).bound, test), ...);
     return same;
   }
 
   // Stores the length that the views already have.
-  template <int N, index_t Length>
+  template <int N>
   static void restate([[maybe_unused]] job_type& work) {
     [[maybe_unused]] const auto store = []<class View>(View& x) {
       extents<N> shape = rule<View>::shape(x);
-      shape.back() = Length;
+      shape.back() = short_row;
       x = View(rule<View>::begin(x), shape);
     };
     (for_each_view_of_rank<N>(static_cast<argument<I, Bound>&>(work).bound, store), ...);

@@ -66,6 +66,19 @@ TEST(Schedule, ALaunchThatTurnsCostlyMovesToTheThreadsAndKeepsItsPromises) {
 
 FERRY_KERNEL(append_index, index_t i, auto& list) { list.push_back(static_cast<int>(i)); }
 
+TEST(Schedule, ARepeatedLaunchThatOverflowsRunsEveryItem) {
+  auto list = ferry::make_list<int>(cpu, 100);
+  for (const bool dynamic : {false, true}) {
+    const auto items = ferry::with_settings(100, {.dynamic = dynamic});
+    for (int run = 0; run < 50; ++run) {
+      list.clear();
+      ferry::launch(append_index, items, list);
+    }
+    EXPECT_THROW(ferry::launch(append_index, items, list), ferry::kernel_fault);
+    EXPECT_EQ(list.wanted(), 200);
+  }
+}
+
 TEST(Schedule, AKernelThatLaunchesAnotherKeepsWhatItAppended) {
   auto inner = ferry::make_list<int>(cpu, 10);
   auto outer = ferry::make_list<int>(cpu, 10);
@@ -90,7 +103,7 @@ FERRY_KERNEL(add_rank, ferry::coord<3> p, auto& image, ferry::range<3> whole) {
 
 TEST(Schedule, EachItemOfARangeRunsOnceWhateverItsRows) {
   using shape = ferry::range<3>;
-  for (const shape whole : {shape{1, 1, 1}, shape{7, 5, 2}, shape{3, 6001, 3}, shape{35, 33, 4},
+  for (const shape whole : {shape{1, 1, 1}, shape{7, 5, 3}, shape{3, 6001, 3}, shape{35, 33, 4},
                             shape{3, 3, 7}, shape{1, 19, 2051}}) {
     for (const index_t spare : {0, 1}) {
       for (const bool dynamic : {false, true}) {

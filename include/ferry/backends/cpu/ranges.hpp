@@ -95,22 +95,19 @@ FERRY_DETAIL_LOOP_INLINE void run_box(const Job& shared_job, const item_box<N> b
   run_rows<0, 0>(job, box, box.from);
 }
 
-// launch/short_rows.hpp specialises this for the jobs that get loops of their own for short rows.
+// Rows of this length, as of points and colours, get a loop of their own. Each further length would
+// be one more copy of every kernel on a range.
+inline constexpr index_t short_row = 3;
+
+// launch/short_rows.hpp specialises this for the jobs that get that loop.
 template <class Job>
 struct short_rows_of {};
 
-template <index_t Length, int N, class Job>
+template <int N, class Job>
 FERRY_DETAIL_LOOP_INLINE void run_short_rows(const Job& shared_job, const item_box<N> box) {
   Job job = for_this_thread(shared_job);
-  short_rows_of<Job>::template restate<N, Length>(job);
-  run_rows<0, Length>(job, box, box.from);
-}
-
-template <index_t Length, int N, class Job>
-bool ran_short_rows(const Job& job, const item_box<N>& box) {
-  return box.from[N - 1] == 0 && box.to[N - 1] == Length &&
-         short_rows_of<Job>::template all_are<N>(Length, job) &&
-         run_at_usual_width<run_short_rows<Length, N, Job>>(job, box);
+  short_rows_of<Job>::template restate<N>(job);
+  run_rows<0, short_row>(job, box, box.from);
 }
 
 template <int N, class Job>
@@ -118,8 +115,9 @@ void run_range_on_cpu(const range<N>& whole, const Job& job, run_settings settin
   const auto call = [](const void* erased, const item_box<N>& box) {
     const Job& work = *static_cast<const Job*>(erased);
     if constexpr (requires { typename short_rows_of<Job>::job_type; }) {
-      if (ran_short_rows<2>(work, box) || ran_short_rows<3>(work, box) ||
-          ran_short_rows<4>(work, box))
+      if (box.from[N - 1] == 0 && box.to[N - 1] == short_row &&
+          short_rows_of<Job>::template all_are_short<N>(work) &&
+          run_at_usual_width<run_short_rows<N, Job>>(work, box))
         return;
     }
     run_at_full_width<run_box<N, Job>>(work, box);

@@ -30,16 +30,16 @@ Job for_this_thread(const Job& shared) {
   return own;
 }
 
-// With `dynamic`, threads take `chunk` units at a time as they come free. A `chunk` of 0 picks a
-// size that is small enough to even out the load, and large enough that taking one costs little.
-// Otherwise they get equal shares, unless the work is too little to wake them for. If the units'
-// size differs from call to call, `items` says how many items they hold together.
+// Threads get equal shares, or with `dynamic` take `chunk` units at a time as they come free. A
+// `chunk` of 0 picks a size that is small enough to even out the load, and large enough that taking
+// one costs little. Work that is too little to wake the threads for stays on this one, unless a
+// chunk is given. If the units' size differs from call to call, `items` counts what they all hold.
 inline void share_out(index_t count, bool dynamic, index_t chunk, span_work work,
                       index_t items = 0) {
   constexpr index_t chunks_per_thread = 64;
-  if (!dynamic) return parallel_if_worthwhile(count, items > 0 ? items : count, work);
-  if (chunk == 0) chunk = ceil_div(count, chunks_per_thread * thread_limit());
-  parallel_for_dynamic(count, chunk, work);
+  if (dynamic && chunk > 0) return parallel_for_dynamic(count, chunk, work);
+  parallel_if_worthwhile(count, items > 0 ? items : count, work,
+                         dynamic ? ceil_div(count, chunks_per_thread * thread_limit()) : 0);
 }
 
 // Calls f(first, last), which is kernel code, on spans that cover [0, count).

@@ -64,9 +64,10 @@ class loop_costs {
   int untimed_runs_ = 0;
 };
 
-// Runs [0, count) as parallel_for_static does, or on this thread alone if that has been faster.
+// Runs [0, count) on the threads, or on this one alone if that has been faster. The threads get
+// equal parts, or with a `chunk` take so many iterations at a time as they come free.
 // `items` measures the whole loop's work, in any unit that is the same for each run of this body.
-void parallel_if_worthwhile(index_t count, index_t items, span_work work);
+void parallel_if_worthwhile(index_t count, index_t items, span_work work, index_t chunk = 0);
 
 }  // namespace ferry::detail
 

@@ -44,8 +44,13 @@ inline loop_costs& costs_of(span_function body) {
   return chosen->costs;
 }
 
+inline void run_on_threads(index_t count, index_t chunk, span_work work) {
+  chunk > 0 ? parallel_for_dynamic(count, chunk, work) : parallel_for_static(count, work);
+}
+
 // Runs [done, count) on the threads, and returns the sum of their times.
-[[gnu::noinline]] inline float time_on_threads(index_t done, index_t count, span_work work) {
+[[gnu::noinline]] inline float time_on_threads(index_t done, index_t count, index_t chunk,
+                                               span_work work) {
   alignas(cache_line) std::atomic<std::int64_t> busy{1};
   const auto timed = [&busy, done, work](index_t first, index_t last) {
     const span_work own = work;
@@ -53,20 +58,20 @@ inline loop_costs& costs_of(span_function body) {
     own(done + first, done + last);
     busy.fetch_add(static_cast<std::int64_t>(time_since(start)), std::memory_order_relaxed);
   };
-  parallel_for_static(count - done, as_span_work(timed, false));
+  run_on_threads(count - done, chunk, as_span_work(timed, false));
   return static_cast<float>(busy.load());
 }
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void parallel_if_worthwhile(index_t count, index_t items,
-                                                                    span_work work) {
+                                                                    span_work work, index_t chunk) {
   const int threads = count > 1 ? thread_limit() : 1;
   if (threads == 1) return work(0, count);
   loop_costs& costs = costs_of(work.call);
   const bool alone = costs.suits_one_thread(items, threads);
-  if (!alone && !costs.times_this_run()) return parallel_for_static(count, work);
+  if (!alone && !costs.times_this_run()) return run_on_threads(count, chunk, work);
   const std::int64_t start = rough_time();
   if (!alone) {
-    const float busy = time_on_threads(0, count, work);
+    const float busy = time_on_threads(0, count, chunk, work);
     return costs.note_threaded(items, threads, time_since(start), busy);
   }
   // The body may cost more than it did, so a quarter of one thread's share goes first. If that
@@ -79,7 +84,7 @@ inline loop_costs& costs_of(span_function body) {
     work.call(work.state, 0, trial);
     took = time_since(start);
     if (took > costs.waking()) {
-      busy = time_on_threads(trial, count, work);
+      busy = time_on_threads(trial, count, chunk, work);
     } else {
       work.call(work.state, trial, count);
       took = time_since(start);
