@@ -17,6 +17,12 @@ target_compile_options(everyday_benchmark PRIVATE -O2)
 target_link_libraries(everyday_benchmark PRIVATE everyday_peers ferry_warnings benchmark::benchmark_main)
 ferry_add_kernels(everyday_benchmark)
 
+# The peers are lambdas in the same files, so both sides get the best flags.
+add_executable(survey_benchmark launches.cpp survey.cpp)
+target_compile_options(survey_benchmark PRIVATE -O3 -march=native $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+target_link_libraries(survey_benchmark PRIVATE OpenMP::OpenMP_CXX ferry_warnings benchmark::benchmark_main)
+ferry_add_kernels(survey_benchmark)
+
 find_package(hwy QUIET)
 if(NOT hwy_FOUND)
   message(STATUS "sorting_benchmark is left out: its peer needs Highway")

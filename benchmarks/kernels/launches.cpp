@@ -1,4 +1,4 @@
-// Launches and group kernels on the CPU, beside the same work by hand in OpenMP.
+// Group kernels on the CPU, beside the same work by hand in OpenMP.
 #include <algorithm>
 #include <ferry/ferry.hpp>
 
@@ -11,27 +11,6 @@ using ferry::index_t;
 using ferry_benchmark::race;
 
 constexpr ferry::cpu_backend cpu{};
-
-FERRY_KERNEL(increment, index_t i, auto& values) { values[i] += 1; }
-
-[[gnu::noinline]] void increment_by_hand(int* __restrict values, index_t count) {
-#pragma omp parallel for
-  for (index_t i = 0; i < count; ++i) values[i] += 1;
-}
-
-// Times are for 1000 launches.
-void launch_64_items(benchmark::State& state) {
-  auto values = ferry::zeros<int>(cpu, 64);
-  const auto thousand = [](auto f) {
-    return [f] {
-      for (int k = 0; k < 1000; ++k) f();
-    };
-  };
-  race(state, {9, [&] { ferry::fill(values, 0); }, [&] { return ferry::sum(values) == 64'000; }},
-       {{"ferry", thousand([&] { ferry::launch(increment, values.size(), values); })},
-        {"openmp", thousand([&] { increment_by_hand(values.data(), values.size()); })}});
-}
-FERRY_RACE(41, launch_64_items);
 
 template <index_t Tile>
 struct multiply {

@@ -10,9 +10,11 @@ constexpr ferry::cpu_backend backend{};
 
 FERRY_KERNEL(scale, ferry::index_t i, auto& values, float factor) { values[i] *= factor; }
 
-FERRY_KERNEL(count_hot, ferry::index_t i, const auto& heat, auto& count) {
-  if (heat[i] > 100) ferry::atomic_add(count, 1);
+FERRY_KERNEL(count_invalid, ferry::index_t i, const auto& heat, auto& count) {
+  if (heat[i] < 0) ferry::atomic_add(count, 1);
 }
+
+FERRY_KERNEL(count_hot, ferry::index_t i, const auto& heat) { return heat[i] > 100 ? 1 : 0; }
 
 FERRY_KERNEL(product, ferry::index_t i, const auto& x, const auto& y) { return x[i] * y[i]; }
 
@@ -25,15 +27,17 @@ TEST(Manual, TheKernelsGiveWhatItSays) {
   float dot = ferry::launch_reduce(product, x.size(), 0.0F, std::plus<>{}, x, y);
   EXPECT_EQ(dot, 3000);
 
-  const auto heat = ferry::adapt(backend, std::vector{20, 150, 300});
+  const auto heat = ferry::adapt(backend, std::vector{-1, -5, 20, 150, 300, 400});
   const std::vector steps{heat, heat};
   int count = 0;
-  ferry::launch(count_hot, heat.size(), heat, ferry::inout(count));
+  ferry::launch(count_invalid, heat.size(), heat, ferry::inout(count));
   ferry::box total{backend, 0};
-  for (const auto& step : steps) ferry::launch(count_hot, step.size(), step, total);
+  for (const auto& step : steps) ferry::launch(count_invalid, step.size(), step, total);
   int all = ferry::to_host(total);
   EXPECT_EQ(count, 2);
   EXPECT_EQ(all, 4);
+  int hot = ferry::launch_reduce(count_hot, heat.size(), 0, std::plus<>{}, heat);
+  EXPECT_EQ(hot, 3);
 }
 
 TEST(Manual, TheAlgorithmsGiveWhatItSays) {

@@ -1,0 +1,110 @@
+// Launches of every size and shape, beside the better of a plain loop and OpenMP.
+#include "survey.hpp"
+
+namespace ferry_benchmark {
+namespace {
+
+template <int Steps>
+FERRY_FN float relax(float x) {
+  FERRY_UNROLL(16)
+  for (int step = 0; step < Steps; ++step) x = 1 + 1 / (x + 1);
+  return Steps == 0 ? 0.5F * x + 1 : x;
+}
+
+FERRY_KERNEL_TEMPLATE(update, (int Steps), (Steps), index_t i, auto& out, const auto& in) {
+  out[i] = relax<Steps>(in[i]);
+}
+
+template <int Steps>
+void repeated_launch(benchmark::State& state) {
+  const index_t n = state.range(0);
+  const auto in = ferry::full(cpu, 2.0F, n);
+  auto out = ferry::clone(in);
+  beside_loops(
+      state, n * (1 + Steps), out, [&] { ferry::launch(update<Steps>, n, out, in); }, n,
+      [to = out.data(), from = in.data()](index_t i) { to[i] = relax<Steps>(from[i]); });
+}
+constexpr auto sizes = [](auto* race) {
+  for (const int n : {100, 500, 2000, 8000, 32'000, 128'000, 1'000'000}) race->Arg(n);
+};
+FERRY_RACE(5, repeated_launch<0>)->Apply(sizes);
+FERRY_RACE(5, repeated_launch<16>)->Apply(sizes);
+
+FERRY_FN inline float relax_for(int steps, float x) {
+  for (int step = 0; step < steps; ++step) x = relax<1>(x);
+  return x;
+}
+FERRY_KERNEL(update_for, index_t i, auto& out, int steps) { out[i] = relax_for(steps, 2); }
+
+// One launch in state.range(0) is costly. The peer knows which, and uses threads for that alone.
+void changing_cost(benchmark::State& state) {
+  constexpr index_t n = 500;
+  auto out = ferry::zeros<float>(cpu, n);
+  const auto cycle = [&](const auto& run) {
+    return [&state, run] {
+      for (index_t k = 1; k <= state.range(0); ++k) run(k == state.range(0) ? 100 : 0);
+    };
+  };
+  const auto by_hand = [to = out.data()](int steps) {
+    loop(steps > 0, n, [=](index_t i) { to[i] = relax_for(steps, 2); });
+  };
+  beside(state, 50'000, out, cycle([&](int steps) { ferry::launch(update_for, n, out, steps); }),
+         {{"informed", cycle(by_hand)}});
+}
+FERRY_RACE(5, changing_cost)->Arg(2)->Arg(20)->Arg(200);
+
+FERRY_KERNEL(tint, ferry::coord<3> p, auto& out, const auto& in, const auto& gain) {
+  const auto [i, j, k] = p;
+  out(i, j, k) = gain[k] * in(i, j, k);
+}
+
+void three_channels(benchmark::State& state) {
+  const index_t side = state.range(0);
+  const auto in = ferry::full(cpu, 2.0F, side, side, 3);
+  const auto gain = ferry::adapt(cpu, floats{1, 2, 3});
+  auto out = ferry::clone(in);
+  beside_loops(
+      state, in.size(), out,
+      [&] { ferry::launch(tint, ferry::range{side, side, 3}, out, in, gain); }, side * side,
+      [to = out.data(), from = in.data(), by = gain.data()](index_t i) {
+        for (index_t k = 0; k < 3; ++k) to[3 * i + k] = by[k] * from[3 * i + k];
+      });
+}
+FERRY_RACE(5, three_channels)->Arg(16)->Arg(400);
+
+FERRY_KERNEL(drift, ferry::coord<2> p, auto& out, const auto& in) {
+  out(p[0], p[1]) = 0.5F * in(p[0], p[1]) + 1;
+}
+
+template <index_t Columns>
+void rows_of(benchmark::State& state) {
+  const index_t n = state.range(0);
+  const auto in = ferry::full(cpu, 2.0F, n, Columns);
+  auto out = ferry::clone(in);
+  beside_loops(
+      state, in.size(), out, [&] { ferry::launch(drift, ferry::range{n, Columns}, out, in); }, n,
+      [to = out.data(), from = in.data()](index_t i) {
+        for (index_t k = 0; k < Columns; ++k) to[Columns * i + k] = relax<0>(from[Columns * i + k]);
+      });
+}
+FERRY_RACE(5, rows_of<3>)->Arg(300)->Arg(1'000'000);
+FERRY_RACE(5, rows_of<4>)->Arg(100'000);
+FERRY_RACE(5, rows_of<64>)->Arg(16)->Arg(10'000);
+
+FERRY_KERNEL(count_hot, index_t i, const auto& heat) { return heat[i] > 100 ? 1 : 0; }
+
+void hot_cells(benchmark::State& state) {
+  const index_t n = state.range(0);
+  const floats heat = uniform_floats(n, 0, 200);
+  int count = 0;
+  const auto by_hand = [&](bool threads) {
+    count = sum_of<int>(threads, n, [at = heat.data()](index_t i) { return at[i] > 100 ? 1 : 0; });
+  };
+  beside_both(
+      state, n, count, [&] { count = ferry::launch_reduce(count_hot, n, 0, std::plus<>{}, heat); },
+      by_hand);
+}
+FERRY_RACE(5, hot_cells)->Apply(small_and_large);
+
+}  // namespace
+}  // namespace ferry_benchmark
