@@ -5,14 +5,14 @@ if(NOT OpenMP_CXX_FOUND)
 endif()
 
 # Ferry's side is built as packages are, at -O2 for any processor. The peers get the best flags.
-add_library(everyday_peers STATIC peers.cpp exact_peers.cpp)
+add_library(everyday_peers STATIC peers.cpp exact_peers.cpp reduction_peers.cpp)
 target_link_libraries(everyday_peers PRIVATE OpenMP::OpenMP_CXX ferry_warnings)
 target_compile_features(everyday_peers PRIVATE cxx_std_20)
 target_compile_options(everyday_peers PRIVATE -O3 -march=native -fno-math-errno
                        $<$<CXX_COMPILER_ID:Clang>:-fveclib=libmvec -Wno-pass-failed>)
 set_source_files_properties(peers.cpp PROPERTIES COMPILE_OPTIONS -ffast-math)
 
-add_executable(everyday_benchmark arithmetic.cpp kernels.cpp)
+add_executable(everyday_benchmark arithmetic.cpp kernels.cpp reductions.cpp)
 target_compile_options(everyday_benchmark PRIVATE -O2)
 target_link_libraries(everyday_benchmark PRIVATE everyday_peers ferry_warnings benchmark::benchmark_main)
 ferry_add_kernels(everyday_benchmark)

@@ -140,7 +140,13 @@ TEST(Algorithms, CompactionsKeepTheirElementsInOrder) {
     const ints given = numbers(count);
     ints odd;
     std::copy_if(given.begin(), given.end(), std::back_inserter(odd), is_odd{});
-    EXPECT_TRUE(to_host(ferry::copy_if(adapt(backend, given), is_odd{})) == odd);
+    const auto in = adapt(backend, given);
+    EXPECT_TRUE(to_host(ferry::copy_if(in, is_odd{})) == odd);
+    std::vector<bool> flags;
+    for (const int value : given) flags.push_back(is_odd{}(value));
+    EXPECT_TRUE(to_host(ferry::copy_if(in, adapt(backend, flags))) == odd);
+    flags.push_back(true);
+    EXPECT_THROW((void)ferry::copy_if(in, adapt(backend, flags)), ferry::shape_mismatch);
   });
 }
 

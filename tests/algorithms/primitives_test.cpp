@@ -7,6 +7,7 @@
 #include <ferry/backends/cpu/backend.hpp>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "../support/openmp_leaks.hpp"
 #include "samples.hpp"
@@ -70,18 +71,20 @@ TEST(Primitives, ReduceAndScanKeepTheOrderOfOperandsAcrossEveryBoundary) {
     std::exclusive_scan(in.begin(), in.end(), expected.begin(), start, compose{});
 
     EXPECT_TRUE(run_reduce(cpu, count, in.data(), start, compose{}) == total) << count;
-    EXPECT_TRUE(generic_reduce(cpu, count, in.data(), maybe(start), compose{}) == total) << count;
+    affine found{};
+    generic_reduce(cpu, count, in.data(), start, compose{}, &found);
+    EXPECT_TRUE(std::exchange(found, {}) == total) << count;
     std::vector<affine> own = in;
     std::vector<affine> generic = in;
     const affine* source = own.data();
     EXPECT_TRUE(run_exclusive_scan(cpu, count, source, own.data(), start, compose{}) == total);
     source = generic.data();
-    EXPECT_TRUE(generic_scan(cpu, count, source, generic.data(), maybe(start), compose{}) == total);
-    EXPECT_TRUE(own == expected && generic == expected) << count;
+    generic_scan(cpu, count, source, generic.data(), maybe(start), compose{}, &found);
+    EXPECT_TRUE(own == expected && generic == expected && found == total) << count;
 
     std::partial_sum(in.begin(), in.end(), expected.begin(), compose{});
     run_inclusive_scan(cpu, count, in.data(), own.data(), compose{});
-    generic_scan(cpu, count, in.data(), generic.data(), maybe<affine>(), compose{});
+    generic_scan(cpu, count, in.data(), generic.data(), maybe<affine>(), compose{}, nullptr);
     EXPECT_TRUE(own == expected && generic == expected) << count;
   }
 }
@@ -109,6 +112,31 @@ TEST(Primitives, SumsAndSelectionsAreRightAcrossEveryBoundary) {
     if (count > 0) generic_select(cpu, count, in.data(), odd_at{in.data()}, make_output);
     EXPECT_TRUE(out == expected) << count;
   }
+}
+
+TEST(Primitives, RunsOfKeysAndTheFirstExtremeAreFoundAcrossBlocks) {
+  const thread_count threads(3);
+  constexpr index_t count = 5 * 16384 + 1;
+  const std::vector<affine> values = maps(count);
+  // One run covers whole blocks, and another starts with a block.
+  std::vector<int> starts = numbers(count, 2);
+  std::fill_n(starts.begin() + 100, 3 * 16384 - 100, 0);
+  starts[0] = starts[3 * 16384] = 1;
+  std::vector<affine> expected;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (starts[i] != 0) expected.push_back({1, 0});
+    expected.back() = compose{}(expected.back(), values[i]);
+  }
+  std::vector<int> keys(expected.size());
+  std::vector<affine> totals(expected.size());
+  run_reduce_by_key(cpu, count, odd_at{starts.data()}, starts.data(), values.data(), compose{},
+                    [&](index_t) { return sort_items<int, affine>{keys.data(), totals.data()}; });
+  EXPECT_TRUE(totals == expected);
+
+  starts[70'001] = starts[70'002] = starts[80'000] = 2;
+  const with_positions<int, const int*> source{starts.data()};
+  const located<int> none{0, count};
+  EXPECT_EQ(run_reduce(cpu, count, source, none, take_located<take_larger>{}).position, 70'001);
 }
 
 TEST(Primitives, AFloatSumOfAHundredMillionTermsStaysAccurate) {
@@ -206,15 +234,21 @@ TEST(Primitives, TheGenericScanKeepsItsOrderInLongRunsAndForLargeElements) {
   std::vector<affine> expected(in.size());
   std::vector<affine> found(in.size());
   std::exclusive_scan(in.begin(), in.end(), expected.begin(), start, compose{});
-  generic_scan(cpu, length(in), in.data(), found.data(), maybe(start), compose{});
+  affine total{};
+  generic_scan(cpu, length(in), in.data(), found.data(), maybe(start), compose{}, &total);
   EXPECT_TRUE(found == expected);
 
-  std::vector<wide_affine> wide(1000);
+  // A tile of these has one element for each item, so each group takes two tiles.
+  std::vector<wide_affine> wide(in.size());
   for (std::size_t i = 0; i < wide.size(); ++i) wide[i].map = in[i];
   const auto op = [](const wide_affine& a, const wide_affine& b) {
     return wide_affine{compose{}(a.map, b.map), {}};
   };
-  generic_scan(cpu, length(wide), wide.data(), wide.data(), maybe(wide_affine{start, {}}), op);
+  wide_affine wide_total{};
+  generic_reduce(cpu, length(wide), wide.data(), wide_affine{start, {}}, op, &wide_total);
+  EXPECT_TRUE(wide_total.map == total);
+  generic_scan(cpu, length(wide), wide.data(), wide.data(), maybe(wide_affine{start, {}}), op,
+               &wide_total);
   for (std::size_t i = 0; i < wide.size(); ++i) ASSERT_TRUE(wide[i].map == expected[i]) << i;
 }
 

@@ -40,6 +40,11 @@ TEST(Into, AResultStaysInItsBox) {
     EXPECT_EQ((ferry::maximum(ferry::into(total), values), result()), 7);
     EXPECT_EQ((ferry::argmin(ferry::into(total), values), result()), 1);
     EXPECT_EQ((ferry::reduce(ferry::into(total), values.slice(0, 0), 9), result()), 9);
+    auto starts = ferry::allocate<index_t>(backend, 5);
+    EXPECT_EQ((ferry::exclusive_scan(ferry::into(total), starts, values, 3), result()), 23);
+    EXPECT_EQ(ferry::to_host(starts), (std::vector<index_t>{3, 7, 8, 15, 16}));
+    ferry::exclusive_scan(ferry::into(total), starts.slice(0, 0), values.slice(0, 0), 6);
+    EXPECT_EQ(result(), 6);
   });
 }
 
@@ -50,16 +55,19 @@ TEST(Into, DoesNotWait) {
   const ferry::checked_backend checked;
   const auto values = ferry::ones<int>(checked, 1000);
   ferry::box total(checked, index_t{0});
-  const auto reduce_thrice = [&] {
+  auto starts = ferry::allocate<index_t>(checked, 1000);
+  const auto queue_all = [&] {
+    ferry::inclusive_scan(starts, values);
+    ferry::exclusive_scan(ferry::into(total), starts, values);
     ferry::launch_reduce(ferry::into(total), scaled, 1000, index_t{1}, std::plus<>{}, values,
                          total);
     ferry::maximum(ferry::into(total), values);
     ferry::count_if(ferry::into(total), values, is_odd{});
   };
   ferry::launch(checked, fail, 1);
-  reduce_thrice();
+  queue_all();
   EXPECT_THROW(ferry::synchronize(checked), ferry::kernel_fault);
-  reduce_thrice();
+  queue_all();
   EXPECT_EQ(ferry::to_host(total), 1000);
 }
 
@@ -155,7 +163,7 @@ TEST(SortRows, SortsRowsOfEveryLengthStably) {
   on_each_backend([](auto backend) {
     std::mt19937 random(15);
     std::vector<ints> rows;
-    for (const std::size_t length : {0, 1, 16, 17, 33, 100, 8200, 5}) {
+    for (const std::size_t length : {0, 1, 16, 17, 33, 100, 8200, 5, 0, 2100}) {
       for (int& value : rows.emplace_back(length)) value = static_cast<int>(random() % 100);
     }
     auto ragged = ferry::adapt(backend, rows);

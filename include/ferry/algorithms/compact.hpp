@@ -35,48 +35,14 @@ struct starts_run {
   }
 };
 
-template <class Starts>
-struct ends_run {
-  Starts starts;
-  index_t count;
-
-  FERRY_FN bool operator[](index_t i) const { return i + 1 == count || starts[i + 1]; }
-};
-
-// One element of a segmented scan: the total since its run began, and whether it has that start.
-template <class T>
-struct run_total {
-  T value;
-  bool has_start;
-};
-
-template <class Starts, class Values>
-struct values_with_starts {
-  Starts starts;
-  Values values;
-
-  FERRY_FN run_total<row_t<Values>> operator[](index_t i) const {
-    return {row_at(values, i), starts[i]};
-  }
-};
-
-template <class Op>
-struct within_run {
-  Op op;
-
-  template <class T>
-  FERRY_FN run_total<T> operator()(const run_total<T>& left, const run_total<T>& right) const {
-    if (right.has_start) return right;
-    return {static_cast<T>(op(left.value, right.value)), left.has_start};
-  }
-};
-
-template <class T>
-struct values_of_totals {
-  const run_total<T>* totals;
-
-  FERRY_FN T operator[](index_t i) const { return totals[i].value; }
-};
+// The rows of `in`, which a kernel sees as `rows`, for which keep[i] holds.
+template <class Backend, class In, class Rows, class Keep>
+auto select_rows(const Backend& backend, const In& in, const Rows& rows, const Keep& keep) {
+  new_rows<row_t<Rows>, In, Backend> result("copy_if or unique", backend, in);
+  run_select(backend, rows.size(), source_of<row_t<Rows>>(rows), keep,
+             [&result](index_t size) { return result.make(size); });
+  return result.finish();
+}
 
 }  // namespace detail
 
@@ -87,8 +53,18 @@ template <detail::rows In, class Predicate>
   auto rows = call.input(in);
   const detail::satisfies<decltype(rows), decltype(call.function(predicate))> keep{
       rows, call.function(predicate)};
-  return detail::select_rows(call.backend, in, rows.size(),
-                             detail::source_of<detail::row_t<decltype(rows)>>(rows), keep);
+  return detail::select_rows(call.backend, in, rows, keep);
+}
+
+/// The same for the elements whose flag is true, or is a number other than 0. Throws
+/// `shape_mismatch` unless elements and flags have one shape.
+template <detail::rows In, detail::rows Flags>
+[[nodiscard]] auto copy_if(const In& in, const Flags& flags) {
+  const auto call = detail::context_of(in, flags);
+  const auto rows = call.input(in);
+  const auto flag_rows = call.input(flags);
+  detail::check_same_shape("copy_if", "the input", rows, "the flag array", flag_rows);
+  return detail::select_rows(call.backend, in, rows, detail::source_of<bool>(flag_rows));
 }
 
 /// A new array of the first element of each run of equal neighbours. It waits.
@@ -98,8 +74,7 @@ template <detail::rows In, class Equal = std::equal_to<>>
   auto rows = call.input(in);
   const detail::starts_run<decltype(rows), decltype(call.function(equal))> keep{
       rows, call.function(equal)};
-  return detail::select_rows(call.backend, in, rows.size(),
-                             detail::source_of<detail::row_t<decltype(rows)>>(rows), keep);
+  return detail::select_rows(call.backend, in, rows, keep);
 }
 
 /// For each run of equal neighbouring keys, its first key and the combination of its values, in two
@@ -113,22 +88,20 @@ template <detail::rows Keys, detail::rows Values, class Op = std::plus<>,
   auto value_rows = call.input(values);
   detail::check_same_shape("reduce_by_key", "the key array", key_rows, "the value array",
                            value_rows);
-  const index_t count = key_rows.size();
+  using key = detail::row_t<decltype(key_rows)>;
   using value = detail::row_t<decltype(value_rows)>;
-  using run_starts = detail::starts_run<decltype(key_rows), decltype(call.function(equal))>;
-  const run_starts starts{key_rows, call.function(equal)};
-
-  const detail::scratch<detail::run_total<value>, decltype(call.backend)> totals(call.backend,
-                                                                                 count);
-  detail::run_inclusive_scan(
-      call.backend, count,
-      detail::values_with_starts<run_starts, decltype(value_rows)>{starts, value_rows},
-      totals.data(), detail::within_run<decltype(call.function(op))>{call.function(op)});
-  auto first_keys = ferry::unique(keys, equal);
-  auto last_totals = detail::select_rows(call.backend, values, count,
-                                         detail::values_of_totals<value>{totals.data()},
-                                         detail::ends_run<run_starts>{starts, count}, op);
-  return keyed_values<decltype(first_keys), decltype(last_totals)>{first_keys, last_totals};
+  using backend = decltype(call.backend);
+  const detail::starts_run<decltype(key_rows), decltype(call.function(equal))> starts{
+      key_rows, call.function(equal)};
+  detail::new_rows<key, Keys, backend> firsts("reduce_by_key", call.backend, keys);
+  detail::new_rows<value, Values, backend> totals("reduce_by_key", call.backend, values);
+  detail::run_reduce_by_key(
+      call.backend, key_rows.size(), starts, detail::source_of<key>(key_rows),
+      detail::source_of<value>(value_rows), call.function(op), [&firsts, &totals](index_t size) {
+        return detail::sort_items<key, value>{firsts.make(size), totals.make(size)};
+      });
+  return keyed_values<decltype(firsts.finish()), decltype(totals.finish(op))>{firsts.finish(),
+                                                                              totals.finish(op)};
 }
 
 }  // namespace ferry

@@ -4,6 +4,7 @@
 #include <ferry/algorithms/into.hpp>
 #include <ferry/algorithms/rows.hpp>
 #include <ferry/core/compiler/functional.hpp>
+#include <limits>
 #include <type_traits>
 
 namespace ferry {
@@ -41,26 +42,22 @@ struct fetch_first {
   FERRY_FN void operator()(index_t /*item*/) const { put(*first, row_at(rows, 0)); }
 };
 
-template <bool Smaller, class In, class Less>
-auto extreme(const In& in, const Less& less) {
-  const auto call = context_of(in, less);
-  auto rows = call.input(in);
-  using value = row_t<decltype(rows)>;
-  expect_elements<Smaller>(rows.size());
-  const auto op = [&] {
-    constexpr key_order order = radix_order<Less, value>;
-    if constexpr (order != key_order::none) {
-      return std::conditional_t<Smaller == (order == key_order::ascending), take_smaller,
-                                take_larger>{};
+// Numbers under a standard order have an operator that the back ends know, and an identity.
+template <bool Smaller, class T, class Less>
+struct known_order {
+  static constexpr bool holds = radix_order<Less, T> != key_order::none;
+  static constexpr bool takes_smaller = Smaller == (radix_order<Less, T> == key_order::ascending);
+  using take = std::conditional_t<takes_smaller, take_smaller, take_larger>;
+
+  static T identity() {
+    using limits = std::numeric_limits<T>;
+    if constexpr (limits::has_infinity) {
+      return takes_smaller ? limits::infinity() : -limits::infinity();
     } else {
-      return take_by<Smaller, decltype(call.function(less))>{call.function(less)};
+      return takes_smaller ? limits::max() : limits::lowest();
     }
-  }();
-  const scratch<value, decltype(call.backend)> first(call.backend, 1);
-  run_each(call.backend, 1, fetch_first<decltype(rows)>{rows, first.data()});
-  return run_reduce(call.backend, rows.size(), source_of<value>(rows),
-                    fetch(call.backend, first.data()), op);
-}
+  }
+};
 
 struct positions {
   FERRY_FN index_t operator[](index_t i) const { return i; }
@@ -82,31 +79,68 @@ struct row_at_position {
   FERRY_FN row_t<Rows> operator()(index_t i) const { return row_at(rows, i); }
 };
 
-template <bool Smaller, class Context, class In, class Less>
-auto position_taker(const Context& call, const In& in, const Less& less) {
+struct position_of {
+  template <class T>
+  FERRY_FN index_t operator()(const located<T>& found) const {
+    return found.position;
+  }
+};
+
+// Returns reduce(count, source, init, op, finish), for a reduction whose finished result is the
+// extreme element or its position.
+template <bool Smaller, bool AsPosition, class Context, class In, class Less, class Reduce>
+auto with_extreme(const Context& call, const In& in, const Less& less, const Reduce& reduce) {
   auto rows = call.input(in);
+  using value = row_t<decltype(rows)>;
+  using order = known_order<Smaller, value, Less>;
   expect_elements<Smaller>(rows.size());
-  return take_position<Smaller, decltype(rows), decltype(call.function(less))>{rows,
-                                                                               call.function(less)};
+  if constexpr (order::holds && AsPosition) {
+    using source = with_positions<value, decltype(source_of<value>(rows))>;
+    return reduce(rows.size(), source{source_of<value>(rows)},
+                  located<value>{order::identity(), rows.size()},
+                  take_located<typename order::take>{}, position_of{});
+  } else if constexpr (order::holds) {
+    return reduce(rows.size(), source_of<value>(rows), order::identity(), typename order::take{},
+                  as_it_is{});
+  } else {
+    const take_position<Smaller, decltype(rows), decltype(call.function(less))> op{
+        rows, call.function(less)};
+    if constexpr (AsPosition) {
+      return reduce(rows.size(), positions{}, index_t{0}, op, as_it_is{});
+    } else {
+      return reduce(rows.size(), positions{}, index_t{0}, op,
+                    row_at_position<decltype(rows)>{rows});
+    }
+  }
 }
 
-template <bool Smaller, class In, class Less>
-index_t extreme_position(const In& in, const Less& less) {
+template <bool Smaller, bool AsPosition, class In, class Less>
+auto extreme(const In& in, const Less& less) {
   const auto call = context_of(in, less);
-  const auto op = position_taker<Smaller>(call, in, less);
-  return run_reduce(call.backend, op.rows.size(), positions{}, index_t{0}, op);
+  using value = row_t<decltype(call.input(in))>;
+  if constexpr (AsPosition || known_order<Smaller, value, Less>::holds) {
+    return with_extreme<Smaller, AsPosition>(
+        call, in, less,
+        [&](index_t count, const auto& source, const auto& init, const auto& op, auto finish) {
+          return finish(run_reduce(call.backend, count, source, init, op));
+        });
+  } else {
+    auto rows = call.input(in);
+    expect_elements<Smaller>(rows.size());
+    const scratch<value, decltype(call.backend)> first(call.backend, 1);
+    run_each(call.backend, 1, fetch_first<decltype(rows)>{rows, first.data()});
+    return run_reduce(call.backend, rows.size(), source_of<value>(rows),
+                      fetch(call.backend, first.data()),
+                      take_by<Smaller, decltype(call.function(less))>{call.function(less)});
+  }
 }
 
 template <bool Smaller, bool AsPosition, class Into, class In, class Less>
 void extreme_into(const Into& result, const In& in, const Less& less) {
   const auto call = context_of(result.target, in, less);
-  const auto op = position_taker<Smaller>(call, in, less);
-  if constexpr (AsPosition) {
-    reduce_to(result, call.backend, op.rows.size(), positions{}, index_t{0}, op);
-  } else {
-    reduce_to(result, call.backend, op.rows.size(), positions{}, index_t{0}, op,
-              row_at_position<decltype(op.rows)>{op.rows});
-  }
+  with_extreme<Smaller, AsPosition>(call, in, less, [&](const auto&... reduction) {
+    reduce_to(result, call.backend, reduction...);
+  });
 }
 
 }  // namespace detail
@@ -114,25 +148,25 @@ void extreme_into(const Into& result, const In& in, const Less& less) {
 /// The first smallest element, or NaN if any is one. Throws `shape_mismatch` for an empty array.
 template <detail::rows In, class Less = std::less<>>
 [[nodiscard]] auto minimum(const In& in, const Less& less = {}) {
-  return detail::extreme<true>(in, less);
+  return detail::extreme<true, false>(in, less);
 }
 
 /// The first largest element, or NaN if any is one. Throws `shape_mismatch` for an empty array.
 template <detail::rows In, class Less = std::less<>>
 [[nodiscard]] auto maximum(const In& in, const Less& less = {}) {
-  return detail::extreme<false>(in, less);
+  return detail::extreme<false, false>(in, less);
 }
 
 /// The row-major position of the element that `minimum` gives. It throws as `minimum` does.
 template <detail::rows In, class Less = std::less<>>
 [[nodiscard]] index_t argmin(const In& in, const Less& less = {}) {
-  return detail::extreme_position<true>(in, less);
+  return detail::extreme<true, true>(in, less);
 }
 
 /// The position of the element that `maximum` gives.
 template <detail::rows In, class Less = std::less<>>
 [[nodiscard]] index_t argmax(const In& in, const Less& less = {}) {
-  return detail::extreme_position<false>(in, less);
+  return detail::extreme<false, true>(in, less);
 }
 
 /// These four put their result `into` a box.

@@ -1,6 +1,8 @@
 // Counting elements by bin.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <ferry/algorithms/elementwise.hpp>
 #include <ferry/kernel/atomics.hpp>
@@ -43,17 +45,53 @@ struct even_bins {
   }
 };
 
-// Arithmetic on floating-point samples can be a bin out, so the edges decide.
+// Arithmetic on floating-point samples can be a bin out, so near an edge the edges decide.
 template <class Bound>
 struct bins_by_edge {
   index_t bins;
   Bound low;
   Bound high;
   const Bound* edges;  // bins + 1
+  Bound scale;
+  Bound top;     // the last edge that `guess` looks at
+  Bound margin;  // no edge's place is further than this from its number
+
+  bins_by_edge(const std::vector<Bound>& known, const Bound* sent)
+      : bins(std::ssize(known) - 1),
+        low(known.front()),
+        high(known.back()),
+        edges(sent),
+        scale(low < high ? static_cast<Bound>(bins) / (high - low) : 0),
+        top(static_cast<Bound>(at_most(bins, 1 << 22))),
+        margin(0) {
+    for (std::size_t k = 0; k <= static_cast<std::size_t>(top); ++k) {
+      const Bound error = std::abs(place_of(known[k]) - static_cast<Bound>(k));
+      margin = error < 1 ? std::max(margin, error) : 1;
+    }
+    // A kernel may round differently, as it may fuse a product and a difference.
+    margin += 2 * top * std::numeric_limits<Bound>::epsilon();
+  }
+
+  FERRY_FN Bound place_of(Bound value) const { return (value - low) * scale; }
+
+  // Returns the bin, or -1 if it is in doubt. A larger sample never has a smaller place, so one
+  // whose place is beyond the margins lies between the edges.
+  template <class T>
+  FERRY_FN std::int32_t guess(T given) const {
+    Bound place = place_of(static_cast<Bound>(given));
+    place = place > 0 ? place : 0;
+    place = place < top ? place : top;
+    const auto bin = static_cast<std::int32_t>(place);
+    const Bound part = place - static_cast<Bound>(bin);
+    const Bound rest = 1 - part;
+    return (part < rest ? part : rest) > margin ? bin : -1;
+  }
 
   template <class T>
   FERRY_FN index_t operator()(T given) const {
-    index_t bin = even_bins<Bound>{bins, low, high}(given);
+    index_t bin = guess(given);
+    if (bin >= 0) return bin;
+    bin = even_bins<Bound>{bins, low, high}(given);
     if (bin < 0) return bin;
     while (static_cast<Bound>(given) < edges[bin]) --bin;
     while (static_cast<Bound>(given) >= edges[bin + 1]) ++bin;
@@ -77,43 +115,122 @@ std::vector<Bound> edges_of(const even_bins<Bound>& even) {
   return edges;
 }
 
-// Counts into one of several tables, so that items seldom want the same counter. The counters have
-// 32 bits, which every GPU adds atomically.
-template <class Rows, class Bin, bool Atomic>
-struct count_into_tables {
+// The counters of the three jobs below have 32 bits, which every GPU adds atomically.
+template <class Rows, class Bin>
+struct counting {
   Rows rows;
   Bin bin_of;
   index_t first;
   index_t last;
-  index_t tables;  // a power of two if Atomic
+  index_t tables;  // how many copies of the bins `counts` has; a power of two on a GPU
   std::uint32_t* counts;
 
-  FERRY_FN void operator()(index_t item) const {
-    if constexpr (Atomic) {
-      const index_t bin = bin_of(row_at(rows, first + item));
-      if (bin >= 0) atomic_add(counts[(item / tile_items & (tables - 1)) * bin_of.bins + bin], 1);
-    } else {
-      const index_t share = ceil_div(last - first, tables);
-      const index_t end = at_most(first + (item + 1) * share, last);
-      for (index_t i = first + item * share; i < end; ++i) {
-        const index_t bin = bin_of(row_at(rows, i));
-        if (bin >= 0) ++counts[item * padded(bin_of.bins) + bin];
+  FERRY_FN index_t bin_at(index_t i) const { return bin_of(row_at(rows, i)); }
+};
+
+// On the CPU each item has a table of its own.
+template <class Rows, class Bin>
+struct count_in_loop : counting<Rows, Bin> {
+  // Two threads' tables never share a cache line.
+  static constexpr index_t padding = 16;
+
+  FERRY_DETAIL_LOOP_INLINE void operator()(index_t item) const {
+    constexpr index_t batch = 64;
+    const index_t share = ceil_div(this->last - this->first, this->tables);
+    const index_t end = at_most(this->first + (item + 1) * share, this->last);
+    std::uint32_t* const table = this->counts + item * (this->bin_of.bins + padding);
+    const auto count = [&](index_t i) {
+      if (const index_t bin = this->bin_at(i); bin >= 0) ++table[bin];
+    };
+    index_t i = this->first + item * share;
+    if constexpr (is_instance<Bin, bins_by_edge>) {
+      // The guesses have a loop of their own, which vectorises.
+      for (std::int32_t guesses[batch]; i + batch <= end; i += batch) {
+        if constexpr (is_view<Rows>) {
+          for (index_t k = 0; k < batch; k += 8) prefetch_ahead(this->rows.data() + i + k);
+        }
+        FERRY_DETAIL_ITEM_LOOP
+        for (index_t k = 0; k < batch; ++k)
+          guesses[k] = this->bin_of.guess(row_at(this->rows, i + k));
+        FERRY_DETAIL_UNROLL(4)
+        for (index_t k = 0; k < batch; ++k) {
+          if (guesses[k] >= 0) [[likely]] {
+            ++table[guesses[k]];
+          } else {
+            count(i + k);
+          }
+        }
       }
     }
+    for (; i < end; ++i) count(i);
   }
-
-  // Two threads' tables never share a cache line.
-  FERRY_FN static index_t padded(index_t bins) { return Atomic ? bins : bins + 16; }
 };
+
+// With many bins a GPU's items add to tables in its memory, and seldom want the same counter.
+template <class Rows, class Bin>
+struct count_by_item : counting<Rows, Bin> {
+  FERRY_FN void operator()(index_t item) const {
+    const index_t bin = this->bin_at(this->first + item);
+    const index_t table = item / tile_items & (this->tables - 1);
+    if (bin >= 0) atomic_add(this->counts[table * this->bin_of.bins + bin], 1);
+  }
+};
+
+inline constexpr index_t local_counters = assured_local_bytes / 4;
+
+// With few bins a group counts in local memory, and adds each bin to the one table at the end.
+template <class Rows, class Bin>
+struct count_in_group : counting<Rows, Bin> {
+  index_t share;   // elements for each group
+  index_t copies;  // of each bin, side by side, for neighbouring items; a power of two
+
+  template <class Group>
+  FERRY_FN void operator()(Group& group) const {
+    auto* const local = reinterpret_cast<std::uint32_t*>(group.local_memory());
+    const auto counter = [&](index_t bin, index_t copy) -> std::uint32_t& {
+      return local[static_cast<unsigned>(bin * copies + (copy & (copies - 1)))];
+    };
+    side_by_side(group, 0, this->bin_of.bins * copies, [&](index_t k) { local[k] = 0; });
+    const index_t start = this->first + group.index() * share;
+    side_by_side(group, start, at_most(start + share, this->last), [&](index_t i) {
+      if (const index_t bin = this->bin_at(i); bin >= 0) atomic_add(counter(bin, i), 1);
+    });
+    side_by_side(group, 0, this->bin_of.bins, [&](index_t bin) {
+      std::uint32_t total = 0;
+      for (index_t copy = 0; copy < copies; ++copy) total += counter(bin, bin + copy);
+      if (total > 0) atomic_add(this->counts[bin], total);
+    });
+  }
+};
+
+template <class Backend, class Rows, class Bin>
+void run_counting(const Backend& backend, const counting<Rows, Bin>& work) {
+  const index_t count = work.last - work.first;
+  if constexpr (!is_gpu<Backend>) {
+    run_each(backend, work.tables, count_in_loop<Rows, Bin>{work}, settings_for(count));
+  } else if (work.bin_of.bins > local_counters) {
+    run_each(backend, count, count_by_item<Rows, Bin>{work});
+  } else if (count > 0) {
+    index_t copies = 32;
+    while (copies * work.bin_of.bins > local_counters) copies /= 2;
+    const index_t share = ceil_div(count, 2048 * local_counters) * local_counters;
+    run_tiles_of_items(backend, ceil_div(count, share),
+                       count_in_group<Rows, Bin>{work, share, copies},
+                       static_cast<std::size_t>(4 * copies * work.bin_of.bins));
+  }
+}
 
 struct add_tables {
   const std::uint32_t* counts;
   index_t tables;
   index_t stride;
   index_t* totals;
+  bool is_first;
 
   FERRY_FN void operator()(index_t bin) const {
-    for (index_t table = 0; table < tables; ++table) totals[bin] += counts[table * stride + bin];
+    index_t total = is_first ? 0 : totals[bin];
+    for (index_t table = 0; table < tables; ++table) total += counts[table * stride + bin];
+    totals[bin] = total;
   }
 };
 
@@ -124,33 +241,35 @@ struct copy_samples : copy_rows<Out, In> {
   static constexpr std::string_view ferry_name() { return "histogram"; }
 };
 
+template <class Backend, class Rows, class Bin>
+void count_rows(const Backend& backend, const Rows& rows, const Bin& bin_of, index_t* totals) {
+  if constexpr (access_of<Backend>::checks) {
+    const scratch<row_t<Rows>, Backend> samples(backend, rows.size());
+    using copy = copy_samples<view_on<row_t<Rows>, Backend>, Rows>;
+    run_each(backend, rows.size(), copy{{{samples.data(), rows.size()}, rows}});
+  }
+  const index_t stride = bin_of.bins + (is_gpu<Backend> ? 0 : count_in_loop<Rows, Bin>::padding);
+  index_t tables = !is_gpu<Backend> ? thread_limit() : bin_of.bins > local_counters ? 256 : 1;
+  // With more counters than elements, clearing and adding them would be most of the work.
+  while (tables > 1 && tables > rows.size() / stride) tables /= 2;
+  const scratch<std::uint32_t, Backend> counts(backend, tables * stride);
+  constexpr index_t round = UINT32_MAX;
+  for (index_t first = 0; first == 0 || first < rows.size(); first += round) {
+    const index_t last = at_most(first + round, rows.size());
+    run_each(backend, tables * stride, store_value<std::uint32_t>{counts.data(), 0});
+    run_counting(backend, counting<Rows, Bin>{rows, bin_of, first, last, tables, counts.data()});
+    run_each(backend, bin_of.bins, add_tables{counts.data(), tables, stride, totals, first == 0});
+  }
+}
+
 template <class In, class Bin>
 auto count_by_bin(const In& in, const Bin& bin_of) {
   const auto call = context_of(in);
-  auto rows = call.input(in);
-  using backend = decltype(call.backend);
-  using counter = count_into_tables<decltype(rows), Bin, is_gpu<backend>>;
-  if constexpr (access_of<backend>::checks) {
-    const scratch<row_t<decltype(rows)>, backend> samples(call.backend, rows.size());
-    using copy = copy_samples<view_on<row_t<decltype(rows)>, backend>, decltype(rows)>;
-    run_each(call.backend, rows.size(), copy{{{samples.data(), rows.size()}, rows}});
-  }
-  auto totals = zeros<index_t>(call.backend, bin_of.bins);
-  const index_t stride = counter::padded(bin_of.bins);
-  // With more counters than elements, clearing and adding them would be most of the work.
-  const index_t affordable = rows.size() / stride;
-  index_t tables = is_gpu<backend> ? 256 : thread_limit();
-  while (tables > 1 && tables > affordable) tables /= 2;
-  const scratch<std::uint32_t, backend> counts(call.backend, tables * stride);
-  constexpr index_t round = UINT32_MAX;
-  for (index_t first = 0; first < rows.size(); first += round) {
-    const index_t last = at_most(first + round, rows.size());
-    using flat = view_on<std::uint32_t, backend>;
-    run_each(call.backend, tables * stride, fill_rows<flat>{{counts.data(), tables * stride}, 0});
-    run_each(call.backend, is_gpu<backend> ? last - first : tables,
-             counter{rows, bin_of, first, last, tables, counts.data()});
-    run_each(call.backend, bin_of.bins, add_tables{counts.data(), tables, stride, totals.data()});
-  }
+  const auto rows = call.input(in);
+  auto totals = allocate<index_t>(call.backend, bin_of.bins);
+  index_t* const out = totals.data();
+  with_typed(call.backend,
+             [&rows, &bin_of, out](const auto& on) { count_rows(on, rows, bin_of, out); });
   return totals;
 }
 
@@ -196,9 +315,11 @@ template <detail::rows In, class Low, class High>
     return detail::count_by_bin(in, bin_of);
   } else {
     const std::vector<bound> known = detail::edges_of<value>(bin_of);
-    const auto edges = ferry::adapt(detail::context_of(in).backend, known);
-    return detail::count_by_bin(
-        in, detail::bins_by_edge<bound>{bins, known.front(), known.back(), edges.data()});
+    const auto backend = detail::context_of(in).backend;
+    using place = std::remove_const_t<decltype(backend)>;
+    const detail::scratch<bound, place> edges(backend, bins + 1);
+    detail::driver<place>{backend}.upload(edges.data(), known.data(), known.size() * sizeof(bound));
+    return detail::count_by_bin(in, detail::bins_by_edge<bound>(known, edges.data()));
   }
 }
 

@@ -30,22 +30,30 @@ struct store_result {
   FERRY_FN void operator()(index_t /*item*/) const { put(*out, static_cast<Out>(finish(*total))); }
 };
 
-// Stores finish(the reduction) in the box, converted to the box's type. If the box is on an
-// any_backend, `backend` may be the concrete back end behind it.
-template <class Backend, class Stored, class BoxBackend, class Source, class T, class Op,
+// Stores finish(the T that produce(T*) writes) in the box, converted to the box's type. With
+// `Direct` it may write to the box itself. If the box is on an any_backend, `backend` may be the
+// concrete back end behind it.
+template <class T, bool Direct, class Backend, class Stored, class BoxBackend, class Produce,
           class Finish = as_it_is>
-void reduce_to(const into_argument<Stored, BoxBackend>& result, const Backend& backend,
-               index_t count, const Source& source, const T& init, const Op& op,
-               const Finish& finish = {}) {
+void store_in_box(const into_argument<Stored, BoxBackend>& result, const Backend& backend,
+                  const Produce& produce, const Finish& finish = {}) {
   using stored = stored_t<Stored, Backend>;
   auto* const out = static_cast<stored*>(address_of(result.target));
-  if constexpr (std::is_same_v<stored, T> && std::is_same_v<Finish, as_it_is>) {
-    run_reduce_into(backend, count, source, init, op, out);
+  if constexpr (Direct && std::is_same_v<stored, T> && std::is_same_v<Finish, as_it_is>) {
+    produce(out);
   } else {
     const scratch<T, Backend> total(backend, 1);
-    run_reduce_into(backend, count, source, init, op, total.data());
+    produce(total.data());
     run_each(backend, 1, store_result<T, stored, Finish>{total.data(), out, finish});
   }
+}
+
+// Stores finish(the reduction) in the box.
+template <class Backend, class Into, class Source, class T, class Op, class Finish = as_it_is>
+void reduce_to(const Into& result, const Backend& backend, index_t count, const Source& source,
+               const T& init, const Op& op, const Finish& finish = {}) {
+  const auto produce = [&](T* total) { run_reduce_into(backend, count, source, init, op, total); };
+  store_in_box<T, true>(result, backend, produce, finish);
 }
 
 template <class T>
@@ -54,8 +62,9 @@ concept is_into = is_instance<std::remove_cvref_t<T>, into_argument>;
 }  // namespace detail
 
 /// As the first argument of `launch_reduce`, `reduce`, `sum`, `minimum`, `maximum`, `argmin`,
-/// `argmax`, `count_if`, `any_of` or `all_of`: the result goes into the box, converted to its type,
-/// and the call does not wait. The work is queued where the box is, and may itself read the box.
+/// `argmax`, `count_if`, `any_of`, `all_of` or `exclusive_scan`: the result goes into the box,
+/// converted to its type, and the call does not wait. The work is queued where the box is, and may
+/// itself read the box.
 template <class T, class Backend>
 [[nodiscard]] detail::into_argument<T, Backend> into(box<T, Backend>& target) {
   (void)detail::allowed<detail::violation_if<!detail::is_plain<T> || std::is_const_v<T>,

@@ -1,6 +1,8 @@
 // launch_reduce: combines the values that a kernel's items return, without storing them.
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <ferry/algorithms/call_context.hpp>
 #include <ferry/algorithms/into.hpp>
 #include <ferry/launch/launch.hpp>
@@ -78,6 +80,47 @@ struct item_values<Value, range<N>> {
   row row_through(const coord<N>& place) const { return {value, place}; }
 };
 
+// Divides numbers below 2^31 by multiplying with a reciprocal that is rounded up.
+struct divisor {
+  std::uint32_t value = 1;
+  std::uint32_t shift = 0;
+  std::uint32_t reciprocal = 1;
+
+  static divisor of(index_t given) {
+    const auto value = static_cast<std::uint32_t>(given);
+    const auto shift = static_cast<std::uint32_t>(63 - std::countl_zero(value - 1));
+    return {value, shift, static_cast<std::uint32_t>((std::uint64_t{1} << shift) / value + 1)};
+  }
+
+  FERRY_FN std::uint32_t quotient(std::uint32_t number) const {
+    return static_cast<std::uint32_t>(std::uint64_t{number} * reciprocal >> shift);
+  }
+};
+
+// The values of a range of fewer than 2^31 items, for a GPU, which has no instruction to divide.
+template <class Value, int N>
+struct item_values_by_reciprocal {
+  Value value;
+  divisor lengths[N - 1];  // of the dimensions after the first
+
+  FERRY_FN auto operator[](index_t i) const {
+    coord<N> place{};
+    auto rest = static_cast<std::uint32_t>(i);
+    for (int d = N - 1; d > 0; --d) {
+      const std::uint32_t outer = lengths[d - 1].quotient(rest);
+      place[d] = rest - outer * lengths[d - 1].value;
+      rest = outer;
+    }
+    place[0] = rest;
+    return value(place);
+  }
+};
+
+template <class Range>
+inline constexpr int dimensions_of = 1;
+template <int N>
+inline constexpr int dimensions_of<range<N>> = N;
+
 // Stores each item's value, as the checked back end can check a kernel only in a launch of its own.
 template <class T, class Job, class Range, class Access>
 struct job_storing_values : Job {
@@ -114,6 +157,13 @@ void reduce_job(const Backend& backend, const Range& items, const Job& job, run_
     reduce(count, static_cast<const T*>(values.data()));
   } else {
     using value = job_value<T, Job, runs_on_host<Backend>>;
+    if constexpr (constexpr int rank = dimensions_of<Range>; rank > 1 && !runs_on_host<Backend>) {
+      if (count > 0 && count <= INT32_MAX) {
+        item_values_by_reciprocal<value, rank> source{{job}, {}};
+        for (int d = 1; d < rank; ++d) source.lengths[d - 1] = divisor::of(items.extent(d));
+        return reduce(count, source);
+      }
+    }
     reduce(count, item_values<value, Range>{{job}, items, settings});
   }
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <ferry/algorithms/extremes.hpp>
+#include <ferry/algorithms/generic/reduce_axis.hpp>
 #include <ferry/algorithms/into.hpp>
 #include <ferry/algorithms/rows.hpp>
 #include <ferry/core/compiler/functional.hpp>
@@ -36,45 +37,6 @@ template <class T>
 using sum_t = std::conditional_t<!std::is_integral_v<T>, T,
                                  std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, bool>,
                                                     std::int64_t, std::uint64_t>>;
-
-// Each pass shortens the axis by this factor, which makes the whole a tree.
-inline constexpr index_t axis_run = 32;
-
-// One pass over an array that is seen as outer x length x inner, with `length` along the axis.
-template <class T, class Source, class Op>
-struct shorten_axis {
-  Source source;
-  index_t length;
-  index_t inner;
-  maybe<T> init;  // in the last pass
-  Op op;
-  T* out;
-
-  FERRY_FN void operator()(const coord<3>& p) const {
-    const index_t runs = length == 0 ? 1 : ceil_div(length, axis_run);
-    T& result = out[(p[0] * runs + p[1]) * inner + p[2]];
-    if (length == 0) return put(result, init.value());
-    const index_t first = (p[0] * length + p[1] * axis_run) * inner + p[2];
-    const index_t size = at_most(axis_run, length - p[1] * axis_run);
-    T total = source[first];
-    for (index_t k = 1; k < size; ++k) total = static_cast<T>(op(total, source[first + k * inner]));
-    put(result, init.present ? static_cast<T>(op(init.value(), total)) : total);
-  }
-};
-
-template <class Backend, class T, class Source, class Op>
-void reduce_axis(const Backend& backend, const Source& source, index_t outer, index_t length,
-                 index_t inner, const T& init, const Op& op, T* out) {
-  const bool last = length <= axis_run;
-  const index_t runs = last ? 1 : ceil_div(length, axis_run);
-  const scratch<T, Backend> partials(backend, last ? 0 : outer * runs * inner);
-  using body = shorten_axis<T, Source, Op>;
-  const body pass{
-      source, length, inner, last ? maybe<T>(init) : maybe<T>(), op, last ? out : partials.data()};
-  driver<Backend>{backend}.run_range(range{outer, runs, inner}, job_of<body>{pass}, {});
-  if (!last)
-    reduce_axis(backend, static_cast<const T*>(partials.data()), outer, runs, inner, init, op, out);
-}
 
 // Whether a count is at least a number.
 struct reaches {
@@ -112,9 +74,17 @@ auto reduce_along(const In& in, axis along, const T& init, const Op& op) {
   for (int d = 0; d < along.dimension; ++d) outer *= shape[d];
   const auto start = call.input(init);
   [[maybe_unused]] const auto kept_alive = keep_rows_alive<T>(result, in, init, op);
-  reduce_axis(call.backend, source_of<std::remove_const_t<decltype(start)>>(rows), outer,
-              rows.extent(along.dimension), result.size() / outer, start, call.function(op),
-              result.data());
+  const range shape_around{outer, rows.extent(along.dimension), result.size() / outer};
+  const auto source = source_of<std::remove_const_t<decltype(start)>>(rows);
+  const auto combine = call.function(op);
+  auto* const out = result.data();
+  if (rows.empty()) {
+    run_store(call.backend, out, start, result.size());
+  } else {
+    with_typed(call.backend, [&shape_around, &source, &start, &combine, out](const auto& on) {
+      reduce_axis(on, shape_around, source, start, combine, out);
+    });
+  }
   return result;
 }
 

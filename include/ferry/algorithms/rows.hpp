@@ -215,30 +215,43 @@ struct element_for<array<T, Backend, N>> : tag<T> {};
 template <class Storage, int N>
 struct element_for<strided<Storage, N>> : element_for<Storage> {};
 
-// A new array, or a soa if `in` is one, of source[i] wherever keep[i] holds.
-template <class In, class Backend, class Source, class Keep, class... Owner>
-auto select_rows(const Backend& backend, const In& in, index_t count, const Source& source,
-                 const Keep& keep, const Owner&... also) {
-  using stored = std::remove_cvref_t<decltype(source[0])>;
-  using result_type = array<typename element_for<In>::type, Backend>;
-  expect_movable("copy_if or unique", in);
-  result_type result;
-  run_select(backend, count, source, keep, [&](index_t size) {
-    result = new_array<result_type>(backend, extents<1>{size});
-    return static_cast<stored*>(address_of(result));
-  });
-  if constexpr (is_instance<In, soa>) {
-    using columns = adapted_t<soa<host_t<typename In::value_type>>, Backend>;
-    const auto split = allocate_soa<columns>(backend, result.size());
-    const call_context<Backend> call{backend};
-    using copy = copy_rows<decltype(call.input(split)), decltype(call.input(result))>;
-    run_each(backend, result.size(), copy{call.input(split), call.input(result)});
-    (void)keep_rows_alive<stored>(split, in, also...);
-    return split;  // NOLINT(performance-no-automatic-move): a copy of handles
-  } else {
-    (void)keep_rows_alive<stored>(result, in, also...);
-    return result;
+// A new array of some rows of `in`, or a soa if that is one. A primitive writes them as `Row`.
+template <class Row, class In, class Backend>
+class new_rows {
+  using array_type = array<typename element_for<In>::type, Backend>;
+
+ public:
+  new_rows(const char* algorithm, const Backend& backend, const In& in)
+      : backend_(backend), in_(in) {
+    expect_movable(algorithm, in);
   }
-}
+
+  Row* make(index_t size) {
+    rows_ = new_array<array_type>(backend_, extents<1>{size});
+    return static_cast<Row*>(address_of(rows_));
+  }
+
+  // The rows may also point into the arrays of `also`.
+  template <class... Owner>
+  auto finish(const Owner&... also) {
+    if constexpr (is_instance<In, soa>) {
+      using columns = adapted_t<soa<host_t<typename In::value_type>>, Backend>;
+      const auto split = allocate_soa<columns>(backend_, rows_.size());
+      const call_context<Backend> call{backend_};
+      using copy = copy_rows<decltype(call.input(split)), decltype(call.input(rows_))>;
+      run_each(backend_, rows_.size(), copy{call.input(split), call.input(rows_)});
+      (void)keep_rows_alive<Row>(split, in_, also...);
+      return split;  // NOLINT(performance-no-automatic-move): a copy of handles
+    } else {
+      (void)keep_rows_alive<Row>(rows_, in_, also...);
+      return rows_;
+    }
+  }
+
+ private:
+  const Backend& backend_;
+  const In& in_;
+  array_type rows_;
+};
 
 }  // namespace ferry::detail

@@ -54,7 +54,7 @@ void scatter_in_order(const Backend& backend, const Out& out, const In& in, cons
   using starts = starts_run<keys_view, std::equal_to<>>;
   run_inclusive_scan(
       backend, count,
-      values_with_starts<starts, values_view>{{{keys.data(), count}, {}}, {values.data(), count}},
+      values_with_starts<value, starts, const value*>{{{keys.data(), count}, {}}, values.data()},
       totals.data(), within_run<Op>{op});
   run_each(backend, count, apply_run_totals<Out, Op>{out, keys.data(), totals.data(), count, op});
 }
@@ -63,7 +63,7 @@ void scatter_in_order(const Backend& backend, const Out& out, const In& in, cons
 
 /// `out[indices[i]] = op(out[indices[i]], in[i])`, where indices may repeat. With `std::plus` on
 /// what `summed` takes, the additions come in any order. Otherwise the operands keep theirs, at the
-/// cost of a sort, and the call waits. An index outside `out` is a kernel fault.
+/// cost of a sort. An index outside `out` is a kernel fault.
 template <detail::rows Out, detail::rows In, detail::rows Indices, class Op>
 void scatter(Out&& out, const In& in, const Indices& indices, const Op& op) {
   using namespace detail;

@@ -1,6 +1,7 @@
 // sort_rows: sorts each row of a matrix or of a ragged array.
 #pragma once
 
+#include <ferry/algorithms/generic/sort_rows.hpp>
 #include <ferry/algorithms/rows.hpp>
 #include <ferry/core/compiler/functional.hpp>
 #include <vector>
@@ -13,7 +14,8 @@ FERRY_DETAIL_REASON(has_no_rows,
                     "vector of vectors, and must be able to write their elements.");
 
 // One item sorts a row of up to `longest`, with no scratch memory up to `by_insertion`. Longer rows
-// go to the back end's own sort, one at a time.
+// go to the back end's own sort, one at a time. On a GPU groups take the rows that fit their
+// memory.
 struct row_lengths {
   static constexpr index_t by_insertion = 16;
   static constexpr index_t longest = 8192;
@@ -52,6 +54,18 @@ struct scratch_for_row {
   }
 };
 
+// The sizes of the rows, with 0 for any that is longer than `most`, and for one after the last.
+template <class Rows>
+struct sizes_up_to {
+  Rows rows;
+  index_t count;
+  index_t most;
+  FERRY_FN index_t operator[](index_t i) const {
+    const index_t size = i < count ? rows[i].size : 0;
+    return size <= most ? size : 0;
+  }
+};
+
 template <class Rows>
 struct is_long_row {
   Rows rows;
@@ -63,12 +77,13 @@ struct sort_short_rows {
   Rows rows;
   Key* spare;
   const index_t* starts;  // in `spare`; null where all rows have one length
+  index_t sorted;         // rows of up to this length are sorted already
   Less less;
 
   FERRY_FN void operator()(index_t i) const {
     using items = sort_items<Key, no_values>;
     const auto [keys, size] = rows[i];
-    if (size > row_lengths::longest) return;
+    if (size <= sorted || size > row_lengths::longest) return;
     items from{keys, nullptr};
     if (size <= row_lengths::by_insertion) return insertion_sort(from, from, size, less);
     items to{spare + (starts != nullptr ? starts[i] : i * size), nullptr};
@@ -88,17 +103,25 @@ struct sort_short_rows {
   }
 };
 
+template <class Key, class Less>
+auto order_in_rows(const Less& less) {
+  if constexpr (std::is_floating_point_v<Key> && radix_order<Less, Key> != key_order::none) {
+    return by_radix_code<radix_order<Less, Key>>{};
+  } else {
+    return less;
+  }
+}
+
+template <class Key, class Backend>
+inline constexpr bool sorts_in_groups = is_gpu<Backend> && alignof(Key) <= local_memory_alignment;
+
 template <class Key, class Backend, class Rows, class Less>
 void sort_each_short_row(const Backend& backend, index_t count, const Rows& rows, index_t room,
-                         const index_t* starts, const Less& less) {
-  if constexpr (std::is_floating_point_v<Key> && radix_order<Less, Key> != key_order::none) {
-    sort_each_short_row<Key>(backend, count, rows, room, starts,
-                             by_radix_code<radix_order<Less, Key>>{});
-  } else {
-    const scratch<Key, Backend> spare(backend, room);
-    run_each(backend, count, sort_short_rows<Key, Rows, Less>{rows, spare.data(), starts, less},
-             {.dynamic = starts != nullptr});
-  }
+                         const index_t* starts, index_t sorted, const Less& less) {
+  const scratch<Key, Backend> spare(backend, room);
+  using body = sort_short_rows<Key, Rows, decltype(order_in_rows<Key>(less))>;
+  run_each(backend, count, body{rows, spare.data(), starts, sorted, order_in_rows<Key>(less)},
+           {.dynamic = starts != nullptr});
 }
 
 template <class Backend, class View, class Less>
@@ -109,9 +132,16 @@ void sort_matrix_rows(const Backend& backend, const View& all, const Less& less)
   keys.load();
   const matrix_rows<key> rows{keys.data(), all.extent(rule_of<View>::rank - 1)};
   const index_t count = all.size() / rows.length;
+  if constexpr (sorts_in_groups<key, Backend>) {
+    if (rows.length <= at_most(local_keys<key>(backend), row_lengths::longest)) {
+      sort_rows_in_groups<key>(backend, rows, even_starts{rows.length}, count, all.size(),
+                               rows.length, order_in_rows<key>(less));
+      return keys.store();
+    }
+  }
   if (rows.length <= row_lengths::longest) {
     const index_t room = rows.length > row_lengths::by_insertion ? all.size() : 0;
-    sort_each_short_row<key>(backend, count, rows, room, nullptr, less);
+    sort_each_short_row<key>(backend, count, rows, room, nullptr, 0, less);
   } else {
     for (index_t i = 0; i < count; ++i) run_sort(backend, rows.length, rows[i].keys, less);
   }
@@ -123,7 +153,20 @@ void sort_ragged_rows(const Backend& backend, const View& all, const Less& less)
   using source = ragged_rows<View>;
   using key = typename source::key;
   const source rows{all};
-  const scratch<index_t, Backend> starts(backend, all.size());
+  const scratch<index_t, Backend> starts(backend, all.size() + 1);
+  index_t sorted = 0;
+  if constexpr (sorts_in_groups<key, Backend>) {
+    using sizes = sizes_up_to<source>;
+    const index_t longest = run_reduce(backend, all.size(), sizes{rows, all.size(), INT64_MAX},
+                                       index_t{0}, take_larger{});
+    sorted = at_most(longest, at_most(local_keys<key>(backend) / 2, row_lengths::longest));
+    const index_t total =
+        run_exclusive_scan(backend, all.size() + 1, sizes{rows, all.size(), sorted}, starts.data(),
+                           index_t{0}, std::plus<>{});
+    sort_rows_in_groups<key>(backend, rows, listed_starts{starts.data()}, all.size(), total, sorted,
+                             order_in_rows<key>(less));
+    if (sorted == longest) return;
+  }
   const index_t room = run_exclusive_scan(backend, all.size(), scratch_for_row<source>{rows},
                                           starts.data(), index_t{0}, std::plus<>{});
   std::optional<scratch<key_row<key>, Backend>> found;
@@ -136,7 +179,7 @@ void sort_ragged_rows(const Backend& backend, const View& all, const Less& less)
     driver<Backend>{backend}.download(long_rows.data(), found->data(),
                                       long_rows.size() * sizeof(key_row<key>));
   }
-  sort_each_short_row<key>(backend, all.size(), rows, room, starts.data(), less);
+  sort_each_short_row<key>(backend, all.size(), rows, room, starts.data(), sorted, less);
   for (const auto& [keys, size] : long_rows) run_sort(backend, size, keys, less);
 }
 
@@ -158,11 +201,15 @@ void sort_rows(Rows&& rows, const Less& less = {}) {
     return;
   } else if constexpr (detail::has_ragged_rows<view_type>) {
     detail::expect_movable("sort_rows", rows, 2);
-    detail::sort_ragged_rows(call.backend, all, call.function(less));
+    const auto order = call.function(less);
+    detail::with_typed(
+        call.backend, [&all, &order](const auto& on) { detail::sort_ragged_rows(on, all, order); });
   } else if constexpr (detail::allowed<detail::violation_if<detail::rule_of<view_type>::rank == 1,
                                                             detail::has_no_rows, Rows>>()) {
     detail::expect_movable("sort_rows", rows);
-    detail::sort_matrix_rows(call.backend, all, call.function(less));
+    const auto order = call.function(less);
+    detail::with_typed(
+        call.backend, [&all, &order](const auto& on) { detail::sort_matrix_rows(on, all, order); });
   }
 }
 

@@ -85,6 +85,12 @@ TEST_F(CudaResources, RecursionHasAStackThatTheUserCanEnlarge) {
   ferry::set_stack_size(backend, 8 << 10);
 }
 
+TEST_F(CudaResources, AnArrayThatIsLongEnoughForCubIsReduced) {
+  std::vector<int> values(1 << 22, 2);
+  values.back() = 1;
+  EXPECT_EQ(ferry::minimum(ferry::adapt(backend, values)), 1);
+}
+
 template <class Ranks>
 struct by_rank {
   Ranks ranks;

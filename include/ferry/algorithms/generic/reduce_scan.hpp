@@ -1,12 +1,12 @@
 // Reduction, scans and compaction written on groups, for a back end that has none of its own.
 //
-// A group takes a tile of the input. Its items read that side by side into local memory, and then
-// each combines a run of neighbouring elements, so the operands keep their order. No group waits
-// for another, and the result depends on the count alone.
+// A group takes a share of the input, a tile at a time. Its items read a tile side by side into
+// local memory, and then each combines a run of neighbouring elements, so the operands keep their
+// order. One group then combines the groups' totals. No group waits for another, and the result
+// depends on the count alone.
 #pragma once
 
 #include <ferry/algorithms/generic/tools.hpp>
-#include <ferry/core/compiler/loops.hpp>
 
 namespace ferry::detail {
 
@@ -20,28 +20,24 @@ struct tiling {
   static constexpr bool is_staged = longest_run > 1;
 
   index_t count;
-  index_t run;  // elements for each item
+  index_t run;    // elements of a tile for each item
+  index_t share;  // elements for each group, in whole tiles
 
   // Runs grow only once there are enough groups to fill a GPU.
-  explicit tiling(index_t elements)
+  explicit tiling(index_t elements, index_t most_groups = 4096)
       : count(elements),
-        run(at_most((ceil_div(elements, 1024 * tile_items) - 1) | 1, longest_run)) {}
+        run(at_most(ceil_div(elements, at_most(most_groups, 1024) * tile_items) | 1, longest_run)),
+        share(ceil_div(elements, most_groups * tile()) * tile()) {}
 
-  index_t tiles() const { return ceil_div(count, run * tile_items); }
+  index_t groups() const { return ceil_div(count, share); }
   std::size_t local_bytes() const {
-    return is_staged ? sizeof(T) * static_cast<std::size_t>(run * tile_items) : 0;
+    return is_staged ? sizeof(T) * static_cast<std::size_t>(tile()) : 0;
   }
-  FERRY_FN index_t first(index_t item) const { return at_most(item * run, count); }
-
-  // Calls f(i) for the tile's elements, neighbouring items for neighbouring ones.
-  template <class Group, class F>
-  FERRY_FN void side_by_side(Group& group, const F& f) const {
-    const index_t start = first(group.index() * tile_items);
-    const index_t end = first((group.index() + 1) * tile_items);
-    group.for_each_item([&](const item<1>& it) {
-      FERRY_UNROLL(4)
-      for (index_t i = start + it.rank; i < end; i += tile_items) f(i);
-    });
+  FERRY_FN index_t tile() const { return run * tile_items; }
+  FERRY_FN index_t first_of(index_t group) const { return at_most(group * share, count); }
+  // The first element of an item's run in the tile that begins at `start`.
+  FERRY_FN index_t first_in(index_t start, index_t rank) const {
+    return at_most(start + rank * run, count);
   }
 };
 
@@ -57,42 +53,57 @@ struct staged_tile {
 // Returns what the items read their runs from: a copy of the tile in local memory, or the source.
 template <class T, class Group, class Source>
 FERRY_FN decltype(auto) read_tile([[maybe_unused]] Group& group,
-                                  [[maybe_unused]] const tiling<T>& shape, const Source& source) {
+                                  [[maybe_unused]] const tiling<T>& shape,
+                                  [[maybe_unused]] index_t start, const Source& source) {
   if constexpr (tiling<T>::is_staged) {
-    const staged_tile<T> tile{reinterpret_cast<T*>(group.local_memory()),
-                              shape.first(group.index() * tile_items)};
-    shape.side_by_side(group, [&](index_t i) { put(tile[i], source[i]); });
+    const staged_tile<T> tile{reinterpret_cast<T*>(group.local_memory()), start};
+    side_by_side(group, start, shape.first_in(start, tile_items),
+                 [&](index_t i) { put(tile[i], source[i]); });
     return staged_tile<T>{tile};
   } else {
     return source;
   }
 }
 
-template <class T, class Source, class Op>
-FERRY_FN maybe<T> fold_run(const Source& source, index_t first, index_t last, const Op& op) {
-  if (first >= last) return {};
-  T total = source[first];
-  for (index_t i = first + 1; i < last; ++i) total = static_cast<T>(op(total, source[i]));
-  return maybe<T>(total);
+// Gives each item the total of its run.
+template <class T, class Group, class Values, class Tile, class Op>
+FERRY_FN void fold_runs(Group& group, Values& own, const tiling<T>& shape, index_t start,
+                        const Tile& tile, const Op& op) {
+  group.for_each_item([&](const item<1>& it) {
+    own[it] = fold_run<T>(tile, shape.first_in(start, it.rank), shape.first_in(start, it.rank + 1),
+                          1, op);
+  });
 }
 
 template <class T, class Source, class Op>
 struct reduce_tile {
   tiling<T> shape;
   Source source;
-  maybe<T> init;  // goes to the first tile
+  maybe<T> init;  // goes to the first group
   Op op;
   T* totals;
 
+  std::size_t local_bytes() const { return is_commutative<Op, T> ? 0 : shape.local_bytes(); }
+
   template <class Group>
   FERRY_FN void operator()(Group& group) const {
-    const auto& tile = read_tile(group, shape, source);
-    auto own = group.per_item(maybe<T>{});
-    group.for_each_item([&](const item<1>& it) {
-      own[it] = fold_run<T>(tile, shape.first(it.global), shape.first(it.global + 1), op);
-    });
+    const index_t first = shape.first_of(group.index());
+    const index_t last = shape.first_of(group.index() + 1);
     const combine_present<Op> combine{op};
-    const maybe<T> total = group.reduce(own, combine);
+    auto own = group.per_item(maybe<T>{});
+    maybe<T> total;
+    if constexpr (is_commutative<Op, T>) {
+      // Where the order is free, each item combines what it reads.
+      group.for_each_item([&](const item<1>& it) {
+        own[it] = fold_run<T>(source, first + it.rank, last, tile_items, op);
+      });
+      total = group.reduce(own, combine);
+    } else {
+      for (index_t start = first; start < last; start += shape.tile()) {
+        fold_runs(group, own, shape, start, read_tile(group, shape, start, source), op);
+        total = combine(total, group.reduce(own, combine));
+      }
+    }
     group.for_each_item([&](const item<1>& it) {
       if (it.rank == 0)
         totals[group.index()] = (it.global == 0 ? combine(init, total) : total).value();
@@ -102,26 +113,19 @@ struct reduce_tile {
 
 template <class Backend, class Body>
 void run_tiling(const Backend& backend, const Body& body) {
-  run_tiles_of_items(backend, body.shape.tiles(), body, body.shape.local_bytes());
+  run_tiles_of_items(backend, body.shape.groups(), body, body.local_bytes());
 }
 
 template <class Backend, class T, class Source, class Op>
-void generic_reduce_into(const Backend& backend, index_t count, const Source& source,
-                         const maybe<T>& init, const Op& op, T* out) {
+void generic_reduce(const Backend& backend, index_t count, const Source& source, const T& init,
+                    const Op& op, T* out) {
   const tiling<T> shape(count);
-  if (shape.tiles() == 1)
-    return run_tiling(backend, reduce_tile<T, Source, Op>{shape, source, init, op, out});
-  const scratch<T, Backend> totals(backend, shape.tiles());
+  if (shape.groups() == 1)
+    return run_tiling(backend, reduce_tile<T, Source, Op>{shape, source, maybe<T>(init), op, out});
+  const scratch<T, Backend> totals(backend, shape.groups());
   run_tiling(backend, reduce_tile<T, Source, Op>{shape, source, {}, op, totals.data()});
-  generic_reduce_into(backend, shape.tiles(), static_cast<const T*>(totals.data()), init, op, out);
-}
-
-template <class Backend, class T, class Source, class Op>
-T generic_reduce(const Backend& backend, index_t count, const Source& source, const maybe<T>& init,
-                 const Op& op) {
-  const scratch<T, Backend> total(backend, 1);
-  generic_reduce_into(backend, count, source, init, op, total.data());
-  return fetch(backend, total.data());
+  run_tiling(backend, reduce_tile<T, const T*, Op>{tiling<T>(shape.groups(), 1), totals.data(),
+                                                   maybe<T>(init), op, out});
 }
 
 // Calls sink(i, before, after) with the running value on either side of each element.
@@ -131,51 +135,65 @@ struct scan_tile {
   Source source;
   maybe<T> init;
   Op op;
-  const T* tile_ends;
+  const T* group_ends;
   Sink sink;
+
+  std::size_t local_bytes() const { return shape.local_bytes(); }
 
   template <class Group>
   FERRY_FN void operator()(Group& group) const {
-    const auto& tile = read_tile(group, shape, source);
-    auto own = group.per_item(maybe<T>{});
-    group.for_each_item([&](const item<1>& it) {
-      own[it] = fold_run<T>(tile, shape.first(it.global), shape.first(it.global + 1), op);
-    });
+    const index_t last = shape.first_of(group.index() + 1);
     const combine_present<Op> combine{op};
-    // The carry joins last, so that small terms are not added to a large sum one by one.
-    group.exclusive_scan(own, maybe<T>{}, combine);
-    group.for_each_item([&](const item<1>& it) {
-      const maybe<T> earlier = group.index() == 0 ? init : maybe<T>(tile_ends[group.index() - 1]);
-      maybe<T> within = own[it];
-      for (index_t i = shape.first(it.global); i < shape.first(it.global + 1); ++i) {
-        const maybe<T> before = combine(earlier, within);
-        within = combine(within, maybe<T>(tile[i]));
-        const maybe<T> after = combine(earlier, within);
-        if constexpr (tiling<T>::is_staged) put(tile[i], after.value());
-        // A staged tile's other elements go to the sink below, side by side from local memory.
-        if (!tiling<T>::is_staged || i == shape.first(group.index() * tile_items))
-          sink(i, before, after.value());
-      }
-    });
-    if constexpr (tiling<T>::is_staged) {
-      shape.side_by_side(group, [&](index_t i) {
-        if (i > tile.start) sink(i, maybe<T>(tile[i - 1]), tile[i]);
+    auto own = group.per_item(maybe<T>{});
+    maybe<T> earlier = group.index() == 0 ? init : maybe<T>(group_ends[group.index() - 1]);
+    for (index_t start = shape.first_of(group.index()); start < last; start += shape.tile()) {
+      const auto& tile = read_tile(group, shape, start, source);
+      fold_runs(group, own, shape, start, tile, op);
+      // The carry joins last, so that small terms are not added to a large sum one by one.
+      const maybe<T> total = group.exclusive_scan(own, maybe<T>{}, combine);
+      group.for_each_item([&](const item<1>& it) {
+        maybe<T> within = own[it];
+        const index_t end = shape.first_in(start, it.rank + 1);
+        for (index_t i = shape.first_in(start, it.rank); i < end; ++i) {
+          const maybe<T> before = combine(earlier, within);
+          within = combine(within, maybe<T>(tile[i]));
+          const maybe<T> after = combine(earlier, within);
+          if constexpr (tiling<T>::is_staged) put(tile[i], after.value());
+          // A staged tile's other elements go to the sink below, side by side from local memory.
+          if (!tiling<T>::is_staged || i == start) sink(i, before, after.value());
+        }
       });
+      if constexpr (tiling<T>::is_staged) {
+        side_by_side(group, start, shape.first_in(start, tile_items), [&](index_t i) {
+          if (i > start) sink(i, maybe<T>(tile[i - 1]), tile[i]);
+        });
+      }
+      earlier = combine(earlier, total);
     }
   }
 };
 
+// A scan is exclusive if it has a place for its total.
 template <class T>
 struct store_running_value {
   T* out;
-  bool inclusive;
+  T* total;
+  index_t count;
 
   FERRY_FN void operator()(index_t i, const maybe<T>& before, const T& after) const {
-    out[i] = inclusive ? after : before.value();
+    out[i] = total == nullptr ? after : before.value();
+    if (total != nullptr && i + 1 == count) *total = after;
   }
 };
 
-// The first half of a scan: the running value at the end of each tile.
+template <class Backend, class T, class Source, class Op>
+void scan_in_one_group(const Backend& backend, const Source& source, const maybe<T>& init,
+                       const Op& op, const store_running_value<T>& sink) {
+  using body = scan_tile<T, Source, Op, store_running_value<T>>;
+  run_tiling(backend, body{tiling<T>(sink.count, 1), source, init, op, nullptr, sink});
+}
+
+// The first half of a scan: the running value at the end of each group's share.
 template <class Backend, class T, class Source, class Op>
 class tiled_scan {
  public:
@@ -183,15 +201,15 @@ class tiled_scan {
              const Op& op)
       : backend_(backend),
         first_half_{tiling<T>(count), source, init, op, nullptr},
-        ends_(backend, tiles()) {
+        ends_(backend, groups()) {
     first_half_.totals = ends_.data();
     run_tiling(backend, first_half_);
-    if (tiles() == 1) return;
-    tiled_scan<Backend, T, const T*, Op>(backend, tiles(), ends_.data(), {}, op)
-        .finish(store_running_value<T>{ends_.data(), true});
+    if (groups() == 1) return;
+    scan_in_one_group(backend, static_cast<const T*>(ends_.data()), maybe<T>(), op,
+                      store_running_value<T>{ends_.data(), nullptr, groups()});
   }
 
-  T total() const { return fetch(backend_, ends_.data() + tiles() - 1); }
+  T total() const { return fetch(backend_, ends_.data() + groups() - 1); }
 
   template <class Sink>
   void finish(const Sink& sink) const {
@@ -200,20 +218,20 @@ class tiled_scan {
   }
 
  private:
-  index_t tiles() const { return first_half_.shape.tiles(); }
+  index_t groups() const { return first_half_.shape.groups(); }
 
   Backend backend_;
   reduce_tile<T, Source, Op> first_half_;
   scratch<T, Backend> ends_;
 };
 
-// The scan is exclusive if `init` is present, else inclusive. Returns the total.
+// An exclusive scan has an `init` and a `total`, and an inclusive one has neither.
 template <class Backend, class T, class Source, class Op>
-T generic_scan(const Backend& backend, index_t count, const Source& source, T* out,
-               const maybe<T>& init, const Op& op) {
-  const tiled_scan<Backend, T, Source, Op> scan(backend, count, source, init, op);
-  scan.finish(store_running_value<T>{out, !init.present});
-  return init.present ? scan.total() : fetch(backend, out + count - 1);
+void generic_scan(const Backend& backend, index_t count, const Source& source, T* out,
+                  const maybe<T>& init, const Op& op, std::type_identity_t<T*> total) {
+  const store_running_value<T> sink{out, total, count};
+  if (count <= tile_items) return scan_in_one_group(backend, source, init, op, sink);
+  tiled_scan<Backend, T, Source, Op>(backend, count, source, init, op).finish(sink);
 }
 
 template <class Keep>
@@ -244,6 +262,65 @@ void generic_select(const Backend& backend, index_t count, const Source& source,
   auto* const out = make_output(size);
   if (size > 0)
     scan.finish(store_kept<Source, std::remove_reference_t<decltype(*out)>>{source, out, size});
+}
+
+// One element of a segmented scan: the total since the last run began, and how many have begun.
+template <class T>
+struct run_total {
+  T value;
+  index_t runs;
+};
+
+template <class T, class Starts, class Values>
+struct values_with_starts {
+  Starts starts;
+  Values values;
+
+  FERRY_FN run_total<T> operator[](index_t i) const { return {values[i], starts[i] ? 1 : 0}; }
+};
+
+template <class Op>
+struct within_run {
+  Op op;
+
+  template <class T>
+  FERRY_FN run_total<T> operator()(const run_total<T>& left, const run_total<T>& right) const {
+    if (right.runs > 0) return {right.value, left.runs + right.runs};
+    return {static_cast<T>(op(left.value, right.value)), left.runs};
+  }
+};
+
+// The start of a run stores its key, and the total of the run before.
+template <class Keys, class Key, class T>
+struct store_runs {
+  Keys keys;
+  sort_items<Key, T> out;
+  index_t size;
+  index_t count;
+
+  FERRY_FN void operator()(index_t i, const maybe<run_total<T>>& before,
+                           const run_total<T>& after) const {
+    const index_t run = after.runs - 1;
+    if (run >= size) return;
+    if (i == 0 || before.value().runs != after.runs) {
+      put(out.keys[run], keys[i]);
+      if (i > 0) put(out.values[run - 1], before.value().value);
+    }
+    if (i + 1 == count) put(out.values[run], after.value);
+  }
+};
+
+template <class Backend, class Starts, class Keys, class Values, class Op, class MakeOutputs>
+void generic_reduce_by_key(const Backend& backend, index_t count, const Starts& starts,
+                           const Keys& keys, const Values& values, const Op& op,
+                           const MakeOutputs& make_outputs) {
+  using key = std::remove_cvref_t<decltype(keys[0])>;
+  using value = std::remove_cvref_t<decltype(values[0])>;
+  const tiled_scan<Backend, run_total<value>, values_with_starts<value, Starts, Values>,
+                   within_run<Op>>
+      scan(backend, count, {starts, values}, {}, {op});
+  const index_t size = scan.total().runs;
+  scan.finish(store_runs<Keys, key, value>{keys, make_outputs(size), size, count});
 }
 
 }  // namespace ferry::detail

@@ -7,6 +7,7 @@
 #include <ferry/core/backend/profile.hpp>
 #include <ferry/core/backend/scratch.hpp>
 #include <ferry/core/backend/sort_items.hpp>
+#include <ferry/core/compiler/loops.hpp>
 #include <ferry/core/types/maybe.hpp>
 #include <ferry/core/types/meta.hpp>
 #include <ferry/launch/kernel.hpp>
@@ -39,6 +40,10 @@ void run_each(const Backend& backend, index_t count, const Body& body, run_setti
   timer.stop();
 }
 
+// For the CPU's jobs whose few items each handle many elements. What an item cost in an earlier
+// call says nothing about this one, so long inputs always go to the threads.
+inline run_settings settings_for(index_t elements) { return {.dynamic = elements > 65536}; }
+
 // A group size that every back end supports.
 inline constexpr index_t tile_items = 256;
 
@@ -47,6 +52,33 @@ void run_tiles_of_items(const Backend& backend, index_t tiles, const Body& body,
                         std::size_t local_bytes = 0) {
   driver<Backend>{backend}.run_groups(groups(tiles * tile_items, tile_items), local_bytes,
                                       job_of<Body>{body}, {});
+}
+
+// Every back end gives a group this much local memory.
+inline constexpr index_t assured_local_bytes = 16 << 10;
+
+// Calls f(i) for each i in [first, last), neighbouring items for neighbouring i. An item takes the
+// i for which i + skew is its rank, modulo the group's size, so that a warp's accesses are aligned.
+template <class Group, class F>
+FERRY_FN void side_by_side(Group& group, index_t first, index_t last, const F& f,
+                           index_t skew = 0) {
+  group.for_each_item([&](const item<1>& it) {
+    FERRY_UNROLL(4)
+    for (index_t i = first + ((it.rank - skew - first) & (tile_items - 1)); i < last;
+         i += tile_items)
+      f(i);
+  });
+}
+
+// Combines source[first], source[first + step], and so on before `last`, from the left.
+template <class T, class Source, class Op>
+FERRY_FN maybe<T> fold_run(const Source& source, index_t first, index_t last, index_t step,
+                           const Op& op) {
+  if (first >= last) return {};
+  T total = source[first];
+  FERRY_UNROLL(4)
+  for (index_t i = first + step; i < last; i += step) total = static_cast<T>(op(total, source[i]));
+  return maybe<T>(total);
 }
 
 }  // namespace ferry::detail

@@ -12,24 +12,41 @@ namespace ferry::detail {
 
 struct cpu_algorithms {
   template <class Source, class T, class Op>
-  T reduce(index_t count, const Source& source, const T& init, const Op& op) const {
-    return reduce_on_cpu(count, source, init, op);
+  void reduce(index_t count, const Source& source, const T& init, const Op& op, T* total) const {
+    put(*total, reduce_on_cpu(count, source, init, op));
+  }
+
+  template <class Source, class T, class Take>
+  void reduce(index_t count, const with_positions<T, Source>& numbers, const located<T>& init,
+              const take_located<Take>& op, located<T>* total) const {
+    *total = op(init, locate_on_cpu<T>(count, numbers.source, Take{}));
   }
 
   template <class Source, class T, class Op>
-  T exclusive_scan(index_t count, const Source& source, T* out, const T& init, const Op& op) const {
-    return scan_on_cpu<false>(count, source, out, maybe<T>(init), op);
+  void exclusive_scan(index_t count, const Source& source, T* out, const T& init, const Op& op,
+                      T* total) const {
+    put(*total, scan_on_cpu<false>(count, source, out, maybe<T>(init), op));
   }
 
   template <class Source, class T, class Op>
-  T inclusive_scan(index_t count, const Source& source, T* out, const Op& op) const {
-    return scan_on_cpu<true>(count, source, out, maybe<T>(), op);
+  void inclusive_scan(index_t count, const Source& source, T* out, const Op& op) const {
+    scan_on_cpu<true>(count, source, out, maybe<T>(), op);
   }
 
   template <class Source, class Keep, class MakeOutput>
   void select(index_t count, const Source& source, const Keep& keep,
               const MakeOutput& make_output) const {
-    select_on_cpu(count, source, keep, make_output);
+    marked_items kept(count, keep);
+    kept.copy(source, make_output(kept.size()));
+  }
+
+  template <class Starts, class Keys, class Values, class Op, class MakeOutputs>
+  void reduce_by_key(index_t count, const Starts& starts, const Keys& keys, const Values& values,
+                     const Op& op, const MakeOutputs& make_outputs) const {
+    marked_items firsts(count, starts);
+    const auto out = make_outputs(firsts.size());
+    firsts.copy(keys, out.keys);
+    firsts.reduce_runs(values, op, out.values);
   }
 
   template <class Key, class Less>

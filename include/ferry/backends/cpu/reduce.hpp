@@ -6,6 +6,7 @@
 #include <ferry/backends/cpu/scratch.hpp>
 #include <ferry/core/backend/native_algorithms.hpp>
 #include <ferry/core/backend/sort_items.hpp>
+#include <ferry/core/types/maybe.hpp>
 #include <ferry/core/types/range.hpp>
 #include <new>
 #include <type_traits>
@@ -21,11 +22,17 @@ template <class Source, class Op, class T>
 inline constexpr bool reduces_in_lanes =
     is_commutative<Op, T> && (std::is_floating_point_v<T> || std::is_pointer_v<Source>);
 
+// Other operators keep their operands' order, so their short runs are combined side by side.
+template <class Source, class Op, class T>
+inline constexpr bool reduces_in_runs =
+    !reduces_in_lanes<Source, Op, T> && !std::is_integral_v<T> && sizeof(T) <= 64;
+
 // The most items that are combined without a tree. Integers have no rounding to limit.
 template <class Source, class Op, class T>
 inline constexpr index_t reduction_leaf =
     std::is_integral_v<T>             ? index_t{1} << 30
     : reduces_in_lanes<Source, Op, T> ? 256 * reduction_lanes<T>
+    : reduces_in_runs<Source, Op, T>  ? 8192
                                       : 128;
 
 // Reduces `steps` items per lane. Half of the lanes read the second half of the items, because one
@@ -61,6 +68,35 @@ FERRY_DETAIL_LOOP_INLINE T reduce_in_lanes(const Source& source, index_t first, 
   return low[0];
 }
 
+inline constexpr index_t short_run = 8;
+
+template <class T, class Source, class Op>
+FERRY_DETAIL_LOOP_INLINE T reduce_run(const Source& source, index_t first, const Op& op) {
+  T total = source[first];
+  for (index_t k = 1; k < short_run; ++k) total = static_cast<T>(op(total, source[first + k]));
+  return total;
+}
+
+// Adds `runs` short runs to the total. The loop over a batch of them has no chain, and vectorises.
+template <class T, class Source, class Op>
+FERRY_DETAIL_LOOP_INLINE T reduce_in_runs(T total, const Source& source, index_t first,
+                                          index_t runs, const Op& op) {
+  constexpr index_t batch = 64;
+  alignas(T) std::byte room[batch * sizeof(T)];
+  T* const totals = reinterpret_cast<T*>(room);
+  for (; runs > 0; runs -= batch, first += batch * short_run) {
+    const index_t size = at_most(runs, batch);
+    FERRY_DETAIL_ITEM_LOOP
+    for (index_t k = 0; k < size; ++k)
+      ::new (static_cast<void*>(totals + k)) T(reduce_run<T>(source, first + k * short_run, op));
+    index_t k = 0;
+    for (; k + short_run <= size; k += short_run)
+      total = static_cast<T>(op(total, reduce_run<T>(totals, k, op)));
+    for (; k < size; ++k) total = static_cast<T>(op(total, totals[k]));
+  }
+  return total;
+}
+
 template <class T, class Source, class Op>
 FERRY_DETAIL_LOOP_INLINE T reduce_leaf(const Source& shared_source, index_t first, index_t last,
                                        const Op& op) {
@@ -73,31 +109,37 @@ FERRY_DETAIL_LOOP_INLINE T reduce_leaf(const Source& shared_source, index_t firs
     }
     return source[first];
   }();
-  FERRY_DETAIL_ITEM_LOOP
-  for (index_t i = first + (steps > 0 ? steps * reduction_lanes<T> : 1); i < last; ++i) {
-    total = static_cast<T>(op(total, source[i]));
+  first += steps > 0 ? steps * reduction_lanes<T> : 1;
+  if constexpr (reduces_in_runs<Source, Op, T>) {
+    const index_t runs = (last - first) / short_run;
+    total = reduce_in_runs(total, source, first, runs, op);
+    first += runs * short_run;
   }
+  FERRY_DETAIL_ITEM_LOOP
+  for (index_t i = first; i < last; ++i) total = static_cast<T>(op(total, source[i]));
   return total;
 }
 
 // A source over a range of several dimensions is read row by row.
 template <class T, class Source, class Op>
+FERRY_DETAIL_LOOP_INLINE T reduce_rows(const Source& source, index_t first, index_t last,
+                                       const Op& op) {
+  maybe<T> total;
+  for (auto place = coord_at(source.items, first); first < last; advance(source.items, place)) {
+    index_t& column = place.indices.back();
+    const index_t size = at_most(last - first, source.items.extents().back() - column);
+    const T row = reduce_leaf<T>(source.row_through(place), column, column + size, op);
+    total = maybe<T>(total.present ? static_cast<T>(op(total.value(), row)) : row);
+    first += size;
+    column += size - 1;
+  }
+  return total.value();
+}
+
+template <class T, class Source, class Op>
 T reduce_span(const Source& source, index_t first, index_t last, const Op& op) {
   if constexpr (requires { typename Source::row; }) {
-    auto place = coord_at(source.items, first);
-    index_t& column = place.indices.back();
-    const auto next_row = [&] {
-      const index_t size = at_most(last - first, source.items.extents().back() - column);
-      const T total = run_at_full_width<reduce_leaf<T, decltype(source.row_through(place)), Op>>(
-          source.row_through(place), column, column + size, op);
-      first += size;
-      column += size - 1;
-      advance(source.items, place);
-      return total;
-    };
-    T total = next_row();
-    while (first < last) total = static_cast<T>(op(total, next_row()));
-    return total;
+    return run_at_full_width<reduce_rows<T, Source, Op>>(source, first, last, op);
   } else {
     return run_at_full_width<reduce_leaf<T, Source, Op>>(source, first, last, op);
   }
@@ -126,13 +168,14 @@ T reduce_on_cpu(index_t count, const Source& source, const T& init, const Op& op
   const index_t chunks = ceil_div(count, chunk);
   host_scratch<T> partials(chunks);
   const auto leaf = [&](index_t from, index_t to) { return reduce_span<T>(source, from, to, op); };
-  share_out(chunks, dynamic, 1, [&](index_t first, index_t last) {
+  const auto each_chunk = [&](index_t first, index_t last) {
     for (index_t c = first; c < last; ++c) {
       const index_t end = c + 1 == chunks ? count : (c + 1) * chunk;
       ::new (&partials[c])
           T(reduce_pairwise<T>(c * chunk, end, reduction_leaf<Source, Op, T>, leaf, op));
     }
-  });
+  };
+  share_out(chunks, dynamic, 1, each_chunk, count);
   run_kernel_code([&] {
     for (index_t step = 1; step < chunks; step *= 2) {
       for (index_t c = 0; c + step < chunks; c += 2 * step) {
@@ -142,6 +185,27 @@ T reduce_on_cpu(index_t count, const Source& source, const T& init, const Op& op
     partials[0] = static_cast<T>(op(init, partials[0]));
   });
   return partials[0];
+}
+
+// Finds each block's extreme with vectors, and then looks through the one block that has won.
+template <class T, class Source, class Take>
+located<T> locate_on_cpu(index_t count, const Source& source, const Take& take) {
+  const index_t block = count < 1 << 16 ? 512 : count < 1 << 22 ? 2048 : 16384;
+  const index_t blocks = ceil_div(count, block);
+  host_scratch<T> extremes(blocks);
+  const auto each_block = [&](index_t first, index_t last) {
+    for (index_t b = first; b < last; ++b)
+      extremes[b] = reduce_span<T>(source, b * block, at_most((b + 1) * block, count), take);
+  };
+  share_out(blocks, false, 0, each_block, count);
+  T best = extremes[0];
+  for (index_t b = 1; b < blocks; ++b) best = take(best, extremes[b]);
+  const auto find = [&](const auto& numbers, index_t first, index_t last) {
+    while (first + 1 < last && take_located<Take>::beats(best, T(numbers[first]))) ++first;
+    return first;
+  };
+  const index_t start = find(extremes.data(), 0, blocks) * block;
+  return {best, find(source, start, at_most(start + block, count))};
 }
 
 }  // namespace ferry::detail

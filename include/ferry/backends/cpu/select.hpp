@@ -1,13 +1,17 @@
 // Stream compaction on the CPU. One pass turns the predicate into bits and counts them, and a
-// second copies the elements whose bits are set. Neither branches on an element.
+// second copies the elements whose bits are set. Neither branches on an element. reduce_by_key
+// marks the starts of its runs in the same way.
 #pragma once
 
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <ferry/backends/cpu/reduce.hpp>
 #include <ferry/backends/cpu/schedule.hpp>
 #include <ferry/backends/cpu/scratch.hpp>
 #include <ferry/core/backend/sort_items.hpp>
+#include <ferry/core/types/maybe.hpp>
+#include <new>
 
 namespace ferry::detail {
 
@@ -26,7 +30,10 @@ FERRY_DETAIL_LOOP_INLINE index_t mark_kept(const Keep& shared_keep, index_t firs
     const index_t size = last - first < batch ? last - first : batch;
     unsigned char flags[batch];
     if (size < batch) std::memset(flags, 0, sizeof(flags));
-    for (index_t k = 0; k < size; ++k) flags[k] = keep[first + k] ? 1 : 0;
+    // Item 0 stands apart, so that the loop loses the test for it that finding runs needs.
+    if (first < 1) flags[0] = keep[0] ? 1 : 0;
+    for (index_t i = first < 1 ? 1 : first; i < first + size; ++i)
+      flags[i - first] = keep[i] ? 1 : 0;
     for (index_t k = 0; k < size; k += 64) {
       std::uint64_t word = 0;
       std::uint64_t sums = 0;
@@ -59,28 +66,97 @@ FERRY_DETAIL_HOT_LOOP void copy_marked(const Source& shared_source, index_t firs
   }
 }
 
-template <class Source, class Keep, class MakeOutput>
-void select_on_cpu(index_t count, const Source& source, const Keep& keep,
-                   const MakeOutput& make_output) {
-  constexpr index_t block = 16384;
-  const index_t blocks = ceil_div(count, block);
-  const auto end_of = [&](index_t b) { return b + 1 == blocks ? count : (b + 1) * block; };
-  host_scratch<std::uint64_t> words(ceil_div(count, 64));
-  host_scratch<index_t> starts(blocks + 1);
-  share_out(blocks, false, 0, [&](index_t first, index_t last) {
-    for (index_t b = first; b < last; ++b) {
-      starts[b + 1] =
-          run_at_full_width<mark_kept<Keep>>(keep, b * block, end_of(b), &words[b * block / 64]);
+// Writes the total of each run that a mark starts, as far as it lies in [first, last). Returns the
+// total of the items before the first mark.
+template <class Source, class T, class Op>
+FERRY_DETAIL_HOT_LOOP maybe<T> fold_marked(const Source& shared_source, index_t first, index_t last,
+                                           const std::uint64_t* words, const Op& op, T* out) {
+  loop_copy<Source> source = shared_source;
+  maybe<T> head;
+  index_t from = first;
+  bool is_head = (*words & 1) == 0;
+  const auto end_run = [&](index_t end) {
+    T total = source[from++];
+    if constexpr (reduces_in_lanes<Source, Op, T>) {
+      if (end - from >= 2 * reduction_lanes<T>) {
+        total = static_cast<T>(op(total, reduce_span<T>(source, from, end, op)));
+        from = end;
+      }
     }
-  });
-  starts[0] = 0;
-  for (index_t b = 0; b < blocks; ++b) starts[b + 1] += starts[b];
-  auto* const out = make_output(starts[blocks]);
-  if (starts[blocks] == 0) return;
-  share_out(blocks, true, 0, [&](index_t first, index_t last) {
-    copy_marked(source, first * block, end_of(last - 1), &words[first * block / 64],
-                out + starts[first]);
-  });
+    for (; from < end; ++from) total = static_cast<T>(op(total, source[from]));
+    if (is_head) {
+      head = maybe<T>(total);
+    } else {
+      put(*out++, total);
+    }
+    is_head = false;
+  };
+  for (index_t start = first; start < last; start += 64) {
+    std::uint64_t word = *words++ & ~std::uint64_t{start == first};
+    for (; word != 0; word &= word - 1) end_run(start + std::countr_zero(word));
+  }
+  end_run(last);
+  return head;
 }
+
+// The items for which a predicate holds. Blocks have a fixed size, so any number of threads gives
+// the same totals.
+class marked_items {
+ public:
+  template <class Keep>
+  marked_items(index_t count, const Keep& keep)
+      : count_(count),
+        blocks_(ceil_div(count, block)),
+        words_(ceil_div(count, 64)),
+        before_(blocks_ + 1) {
+    share_out(blocks_, false, 0, [&](index_t first, index_t last) {
+      for (index_t b = first; b < last; ++b) {
+        before_[b + 1] =
+            run_at_full_width<mark_kept<Keep>>(keep, start_of(b), start_of(b + 1), words_of(b));
+      }
+    });
+    before_[0] = 0;
+    for (index_t b = 0; b < blocks_; ++b) before_[b + 1] += before_[b];
+  }
+
+  index_t size() { return before_[blocks_]; }
+
+  template <class Source, class T>
+  void copy(const Source& source, T* out) {
+    if (size() == 0) return;
+    share_out(blocks_, true, 0, [&](index_t first, index_t last) {
+      copy_marked(source, start_of(first), start_of(last), words_of(first), out + before_[first]);
+    });
+  }
+
+  // Combines the items from each mark up to the next. The first item must be marked.
+  template <class Source, class Op, class T>
+  void reduce_runs(const Source& source, const Op& op, T* out) {
+    host_scratch<maybe<T>> heads(blocks_);
+    share_out(blocks_, true, 0, [&](index_t first, index_t last) {
+      for (index_t b = first; b < last; ++b) {
+        ::new (&heads[b]) maybe<T>(
+            fold_marked(source, start_of(b), start_of(b + 1), words_of(b), op, out + before_[b]));
+      }
+    });
+    run_kernel_code([&] {
+      for (index_t b = 1; b < blocks_; ++b) {
+        T& total = out[before_[b] - 1];
+        if (heads[b].present) put(total, static_cast<T>(op(total, heads[b].value())));
+      }
+    });
+  }
+
+ private:
+  static constexpr index_t block = 16384;
+
+  index_t start_of(index_t b) const { return b == blocks_ ? count_ : b * block; }
+  std::uint64_t* words_of(index_t b) { return &words_[b * (block / 64)]; }
+
+  index_t count_;
+  index_t blocks_;
+  host_scratch<std::uint64_t> words_;
+  host_scratch<index_t> before_;  // how many marks the blocks before each have
+};
 
 }  // namespace ferry::detail

@@ -1,6 +1,6 @@
 // The algorithms on CUDA, through CUB wherever CUB keeps Ferry's promises. The generic versions
 // take the rest:
-// - CUB's reduction reorders its operands.
+// - CUB's reduction reorders its operands, and takes some thirty calls to the runtime.
 // - The bits of its floating-point scan differ from run to run.
 // - In its scan, blocks wait for each other, so a fault in a user's operator would hang the device.
 // - Its merge sort would follow the unset positions that a thread leaves when it faults.
@@ -97,41 +97,32 @@ template <>
 struct native_algorithms<cuda_backend> {
   cuda_backend backend;
 
-  template <gpu::fits_a_parameter Source, class T, gpu::commutative_on<T> Op>
-  T reduce(index_t count, const Source& source, T init, const Op& op) const {
-    const gpu::active_queue on = activate();
-    const gpu::scratch_array<T> total(on, 1);
-    reduce_into(count, source, init, op, total.data());
-    return total.read_first(on);
-  }
+  // CUB's gain is its wide loads, so it takes only long arrays that it can read through a pointer.
+  static constexpr index_t least_to_reduce = index_t{1} << 22;
 
-  template <gpu::fits_a_parameter Source, class T, gpu::commutative_on<T> Op>
-  void reduce_into(index_t count, const Source& source, T init, const Op& op, T* out) const {
+  template <class T, gpu::commutative_on<T> Op>
+  void reduce(index_t count, const T* source, T init, const Op& op, T* total) const {
     const gpu::active_queue on = activate();
-    FERRY_DETAIL_CUB(on, DeviceReduce::Reduce, gpu::iterator_for<T>(on, source), out, count,
-                     gpu::operator_for<T>(op), init);
+    FERRY_DETAIL_CUB(on, DeviceReduce::Reduce, source, total, count, gpu::operator_for<T>(op),
+                     init);
   }
 
   template <gpu::fits_a_parameter Source, std::integral T, gpu::commutative_on<T> Op>
-  T exclusive_scan(index_t count, const Source& source, T* out, T init, const Op& op) const {
+  void exclusive_scan(index_t count, const Source& source, T* out, T init, const Op& op,
+                      T* total) const {
     const gpu::active_queue on = activate();
     // A scan in place overwrites the last input, which the total needs.
-    const gpu::scratch_array<T> total(on, 1);
-    gpu::run_items(on, 1, gpu::keep_last<T, Source>{source, count, total.data()}, {});
+    gpu::run_items(on, 1, gpu::keep_last<T, Source>{source, count, total}, {});
     FERRY_DETAIL_CUB(on, DeviceScan::ExclusiveScan, gpu::iterator_for<T>(on, source), out,
                      gpu::operator_for<T>(op), init, count);
-    gpu::run_items(on, 1, gpu::add_to_last<T, Op>{out + count - 1, op, total.data()}, {});
-    return total.read_first(on);
+    gpu::run_items(on, 1, gpu::add_to_last<T, Op>{out + count - 1, op, total}, {});
   }
 
   template <gpu::fits_a_parameter Source, std::integral T, gpu::commutative_on<T> Op>
-  T inclusive_scan(index_t count, const Source& source, T* out, const Op& op) const {
+  void inclusive_scan(index_t count, const Source& source, T* out, const Op& op) const {
     const gpu::active_queue on = activate();
     FERRY_DETAIL_CUB(on, DeviceScan::InclusiveScan, gpu::iterator_for<T>(on, source), out,
                      gpu::operator_for<T>(op), count);
-    T last{};
-    gpu::download(on, &last, out + count - 1, sizeof(T));
-    return last;
   }
 
   template <gpu::fits_a_parameter Source, gpu::fits_a_parameter Keep, class MakeOutput,

@@ -13,14 +13,17 @@
 // `op` is associative and its operands keep their order, unless is_commutative<Op, T>. `init` is
 // applied once, on the left, and need not be an identity.
 //
-//   T reduce(count, source, T init, op)
-//       source[i] is a T, and is read exactly once, because it may run a user's kernel. Waits.
-//   void reduce_into(count, source, T init, op, T* out)
-//       The same into the back end's memory, with no wait.
-//   T exclusive_scan(count, source, T* out, T init, op)
-//       Returns init op source[0] op ... op source[count - 1]. source[i] may read out[i]. Waits.
-//   T inclusive_scan(count, source, T* out, op)
-//       Returns the last output. source[i] may read out[i]. Waits.
+//   void reduce(count, source, T init, op, T* total)
+//       source[i] is a T, and is read exactly once, because it may run a user's kernel. With a
+//       member `least_to_reduce`, smaller counts go to the generic version.
+//   void exclusive_scan(count, source, T* out, T init, op, T* total)
+//       The total is init op source[0] op ... op source[count - 1]. source[i] may read out[i].
+//   void inclusive_scan(count, source, T* out, op)
+//       source[i] may read out[i]. These three do not wait, and `total` is the back end's memory.
+//   void reduce_by_key(count, starts, keys, values, op, make_outputs)
+//       A run begins wherever the source starts[i] is true, as it is at 0. Calls
+//       make_outputs(number of runs) once, and writes each run's first key and combined values to
+//       those sort_items.
 //   void select(count, source, keep, make_output)
 //       Counts the i for which the source keep[i] is true, calls make_output(that count) once, on
 //       the host, and writes their source[i] in order to the T* that it returns (null for none).
@@ -34,6 +37,7 @@
 #pragma once
 
 #include <ferry/core/compiler/functional.hpp>
+#include <ferry/core/types/index.hpp>
 #include <type_traits>
 
 namespace ferry::detail {
@@ -70,6 +74,39 @@ inline constexpr bool is_commutative =
      is_standard_op<Op, std::bit_xor, T> || is_standard_op<Op, std::logical_and, T> ||
      is_standard_op<Op, std::logical_or, T> || std::is_same_v<Op, take_smaller> ||
      std::is_same_v<Op, take_larger>);
+
+// A number and its position, which argmin and argmax reduce.
+template <class T>
+struct located {
+  T value;
+  index_t position;
+};
+
+template <class T, class Source>
+struct with_positions {
+  Source source;
+  FERRY_FN located<T> operator[](index_t i) const { return {source[i], i}; }
+};
+
+// `Take` is take_smaller or take_larger. Of equal numbers, and of NaNs, the lower position wins.
+template <class Take>
+struct take_located {
+  template <class T>
+  FERRY_FN static bool beats(T a, T b) {
+    const bool is_beyond = std::is_same_v<Take, take_smaller> ? a < b : b < a;
+    return is_beyond || (a != a && b == b);  // NOLINT(misc-redundant-expression)
+  }
+
+  template <class T>
+  FERRY_FN located<T> operator()(const located<T>& a, const located<T>& b) const {
+    const bool takes_second =
+        b.position < a.position ? !beats(a.value, b.value) : beats(b.value, a.value);
+    return takes_second ? b : a;
+  }
+};
+
+template <class Take, class T>
+inline constexpr bool is_commutative<take_located<Take>, located<T>> = true;
 
 enum class key_order { none, ascending, descending };
 

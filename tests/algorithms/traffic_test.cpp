@@ -1,0 +1,134 @@
+// The algorithms' calls, launches, waits and sectors on the emulator, which stand in for a GPU's
+// times.
+#include <algorithm>
+#include <cstdio>
+#include <fstream>
+#include <numeric>
+#include <sstream>
+#include <vector>
+
+#include "cuda_stand_in/include/stand_in.hpp"
+#include "emulator/traffic.hpp"
+#include "samples.hpp"
+#include "support/backends.hpp"
+
+namespace algorithm_traffic_test {
+
+using ferry::index_t;
+using ferry::to_host;
+using ints = std::vector<int>;
+
+const ferry::cuda_backend backend;
+
+// What the second of two runs of some work costs.
+struct cost {
+  template <class Work>
+  explicit cost(const Work& work) {
+    work();
+    ferry::synchronize(backend);
+    emulator::record_traffic(&launches);
+    const std::size_t waits_before = emulator::waits();
+    const std::size_t bytes_before = stand_in::pool_bytes();
+    work();
+    waits = emulator::waits() - waits_before;
+    new_bytes = stand_in::pool_bytes() - bytes_before;
+    ferry::synchronize(backend);
+    emulator::record_traffic(nullptr);
+    for (const auto& launch : launches) {
+      for (const auto& [start, count] : launch.allocations)
+        sectors = {sectors.touched + count.touched, sectors.fewest + count.fewest};
+    }
+    std::printf("%zu launches, %zu waits, %zu new bytes, %.2f of the fewest sectors\n",
+                launches.size(), waits, new_bytes, excess());
+  }
+
+  double excess() const {
+    return static_cast<double>(sectors.touched) / static_cast<double>(sectors.fewest);
+  }
+
+  // Whether a launch's PTX has this text. This program's file holds the PTX.
+  bool code_has(std::size_t launch, const std::string& text) const {
+    std::ostringstream file;
+    file << std::ifstream("/proc/self/exe").rdbuf();
+    const std::string all = file.str();
+    const std::size_t start = all.find(".entry " + launches.at(launch).kernel + "(");
+    return all.substr(start, all.find(".entry ", start + 1) - start).find(text) !=
+           std::string::npos;
+  }
+
+  std::vector<emulator::launch_traffic> launches;
+  emulator::sectors sectors;
+  std::size_t waits = 0;
+  std::size_t new_bytes = 0;
+};
+
+FERRY_KERNEL(digits, ferry::coord<3> p) { return p[0] * p[0] * 10000 + p[1] * 100 + p[2]; }
+
+TEST(AlgorithmTraffic, ASumOverThreeDimensionsTakesFourCallsAndNeverDivides) {
+  const ferry::cuda_backend queue = ferry::make_queue(backend);
+  const auto sum = [](const ferry::cuda_backend& on) {
+    EXPECT_EQ(ferry::launch_reduce(on, digits, ferry::range{3, 64, 7}, index_t{0}, std::plus<>{}),
+              5 * 448 * 10000 + 2016 * 21 * 100 + 21 * 192);
+  };
+  for (const ferry::cuda_backend& on : {backend, queue}) {
+    const cost seen([&] { sum(on); });
+    EXPECT_TRUE(seen.waits == 1 && seen.new_bytes == 0);
+    EXPECT_FALSE(seen.code_has(0, "div.") || seen.code_has(0, "rem."));
+    stand_in::fail_after(4);
+    sum(on);
+    EXPECT_EQ(stand_in::stop_failing(), "");
+  }
+}
+
+TEST(AlgorithmTraffic, AScanOfFloatsTakesThreeLaunchesAndNeedNotWait) {
+  const auto ones = ferry::ones<float>(backend, 7'000);
+  auto sums = ferry::allocate<float>(backend, ones.size());
+  ferry::box total(backend, 0.0F);
+  const cost seen([&] {
+    ferry::inclusive_scan(sums, ones);
+    ferry::exclusive_scan(ferry::into(total), sums, ones);
+  });
+  EXPECT_TRUE(seen.launches.size() == 6 && seen.waits == 0 && seen.new_bytes == 0);
+  EXPECT_TRUE(to_host(total) == 7'000 && to_host(sums).back() == 6'999);
+}
+
+TEST(AlgorithmTraffic, AHistogramOfFewBinsCountsInSharedMemory) {
+  const ints given = samples::numbers(20'000, 14);
+  const auto in = ferry::adapt(backend, given);
+  EXPECT_EQ(to_host(ferry::histogram(in, 5))[4], std::count(given.begin(), given.end(), 4));
+  const cost seen([&] { (void)ferry::histogram(in, 14); });
+  EXPECT_TRUE(seen.launches.size() == 3 && seen.code_has(1, "atom.shared"));
+  // The samples alone have 2,500 sectors.
+  EXPECT_LE(seen.sectors.touched, 2'500 * 1.35);
+}
+
+TEST(AlgorithmTraffic, RowsAreSummedAndSortedSideBySide) {
+  const ints given = samples::numbers(9'000);
+  for (const index_t length : {3, 45, 1'500}) {
+    auto table = ferry::adapt(backend, ferry::matrix<int>({9'000 / length, length}, given));
+    EXPECT_LE(cost([&] { (void)ferry::reduce(table, ferry::axis{1}, 0); }).excess(), 1.25);
+    EXPECT_EQ(to_host(ferry::reduce(table, ferry::axis{1}, 0)).back(),
+              std::accumulate(given.end() - length, given.end(), 0));
+    EXPECT_LE(cost([&] { ferry::sort_rows(table); }).excess(), 1.25);
+    const auto sorted = to_host(table);
+    EXPECT_TRUE(std::is_sorted(sorted.end() - length, sorted.end()));
+  }
+  std::vector<ints> rows;
+  for (const int size : samples::numbers(150, 90)) rows.push_back(samples::numbers(size));
+  auto ragged = ferry::adapt(backend, rows);
+  EXPECT_LE(cost([&] { ferry::sort_rows(ragged); }).excess(), 1.25);
+  for (ints& row : rows) std::sort(row.begin(), row.end());
+  EXPECT_TRUE(to_host(ragged) == rows);
+}
+
+TEST(AlgorithmTraffic, ExtremesAndRunsOfKeysWaitOnce) {
+  const auto keys = ferry::adapt(backend, samples::numbers(9'000, 2));
+  const auto values = ferry::adapt(backend, samples::maps(9'000));
+  for (const cost& seen :
+       {cost([&] { (void)ferry::minimum(keys); }), cost([&] { (void)ferry::argmax(keys); }),
+        cost([&] { (void)ferry::reduce_by_key(keys, values, samples::compose{}); })}) {
+    EXPECT_TRUE(seen.launches.size() <= 3 && seen.waits == 1);
+  }
+}
+
+}  // namespace algorithm_traffic_test
