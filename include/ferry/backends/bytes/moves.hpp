@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <ferry/core/backend/backend.hpp>
 #include <ferry/core/host/threads.hpp>
+#include <initializer_list>
 #include <string_view>
+#include <utility>
 
 namespace ferry::detail {
 
@@ -42,6 +44,24 @@ struct strided_move {
     return count;
   }
 
+  // Whether the two sides may have a byte in common. Two columns of one matrix have none, since all
+  // their runs repeat with one period and lie in different parts of it.
+  bool may_overlap() const {
+    const auto distance = static_cast<index_t>(to_uintptr(to) - to_uintptr(from));
+    index_t reach = bytes;  // of the side that starts first
+    index_t period = 0;
+    for (int d = 0; d < rank; ++d) {
+      const auto [extent, to_stride, from_stride] = dimensions[d];
+      reach += (extent - 1) * (distance < 0 ? to_stride : from_stride);
+      for (index_t other : {to_stride, from_stride}) {
+        while (other != 0) period = std::exchange(other, period % other);
+      }
+    }
+    const index_t apart = distance < 0 ? -distance : distance;
+    if (apart >= reach) return false;
+    return period == 0 || apart % period < bytes || period - apart % period < bytes;
+  }
+
   // The same move in runs of one aligned word, so that a GPU's threads touch neighbouring words.
   strided_move in_words() const {
     auto low_bits = static_cast<index_t>((to_uintptr(to) | to_uintptr(from)) % 8) | bytes;
@@ -68,6 +88,23 @@ struct strided_move {
       i = rest;
     }
     return run;
+  }
+
+  // Copies the runs [first, last) on the host. `Size` is their length, or 0 for any.
+  template <std::size_t Size>
+  void copy_runs(index_t first, index_t last) const {
+    const auto length = static_cast<std::size_t>(bytes);
+    const dimension inner = dimensions[0];
+    while (first < last) {
+      const ends line = run_at(first);
+      const index_t rest = inner.extent - first % inner.extent;
+      const index_t count = rest < last - first ? rest : last - first;
+      for (index_t i = 0; i < count; ++i) {
+        copy_few_bytes(line.to + i * inner.to_stride, line.from + i * inner.from_stride,
+                       Size > 0 ? Size : length);
+      }
+      first += count;
+    }
   }
 
   // A move that `in_words` has returned is also a job, with one item for each run.
@@ -124,10 +161,8 @@ void move_bytes(const Backend& backend, const strided_move& job) {
     device.run(words.runs(), words, {});
   } else {
     const auto copy_runs = [&](index_t first, index_t last) {
-      for (index_t i = first; i < last; ++i) {
-        const strided_move::ends run = job.run_at(i);
-        copy_few_bytes(run.to, run.from, bytes);
-      }
+      if (bytes == 4) return job.copy_runs<4>(first, last);
+      bytes == 8 ? job.copy_runs<8>(first, last) : job.copy_runs<0>(first, last);
     };
     if (runs * (job.bytes + 64) < 1 << 18) return copy_runs(0, runs);
     parallel_for_static(runs, as_span_work(copy_runs, false));

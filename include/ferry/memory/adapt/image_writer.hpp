@@ -14,8 +14,10 @@ class image_writer {
   // `place` is not used while measuring.
   template <class T>
   static void write(pack_pass& pass, void* place, const T& x) {
-    if (pass.writing())
+    if (pass.writing()) {
       std::memcpy(place, static_cast<const void*>(__builtin_addressof(x)), sizeof(T));
+      relocation_table::add_holders(pass.context.relocations, static_cast<T*>(place), 1);
+    }
     image_writer self(pass, place, __builtin_addressof(x));
     for_each_address(self, x);
   }
@@ -83,12 +85,7 @@ class image_writer {
       write_container<Header>(image_of(header), address, static_cast<std::size_t>(count), redzone);
   }
 
-  template <class Pointer>
-  void raw_pointer(const Pointer& pointer) {
-    if (pass_.writing() && pointer != nullptr)
-      pass_.context.relocations->add_pointer(image_of(pointer), stored_pointer_from(pointer),
-                                             pointee_of<Pointer>);
-  }
+  void raw_pointer(const auto& /*pointer*/) {}
 
   template <class Field, class T>
   void counted(const T& x) {
@@ -224,6 +221,8 @@ class image_writer {
       }
       return;
     }
+    relocation_table::add_holders(pass.context.relocations, static_cast<Element*>(out) + first,
+                                  last - first);
     for (index_t i = first; i < last; ++i) {
       prefetch_ahead(source + i);
       std::memcpy(static_cast<void*>(static_cast<Element*>(out) + i),

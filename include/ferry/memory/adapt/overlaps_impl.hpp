@@ -21,11 +21,11 @@ class overlap_search {
         may_meet_owners |= !r.on_device && (owner == nullptr || owner->is_borrowed());
         any_copied |= !stays(r);
       }
-      if (r.is_raw_pointer) raw_pointers_.add(r.data, 1);
       if (r.is_raw_pointer && joins_owners && r.data != nullptr) {
         for (address_set& each : borrowed_) each.add(static_cast<const char*>(r.data) - 1, 2);
       }
-      return (r.element->facts & (fact::aliasing | fact::has_raw_pointer)) != 0;
+      return (r.element->facts & (fact::aliasing | (joins_owners ? fact::has_raw_pointer : 0U))) !=
+             0;
     });
     if (!may_meet_owners && !any_copied) return;
     growable<piece> pieces[2];
@@ -71,8 +71,18 @@ class overlap_search {
   // Neighbours stay together if a raw pointer may be the end of one or the start of the other.
   bool are_joined(const piece& a, const piece& b) {
     return a.end == b.first && a.is_range && b.is_range && a.stays_in == nullptr &&
-           b.stays_in == nullptr && (!a.type->refers || a.type == b.type) &&
-           raw_pointers_.meets(a.end, 1);
+           b.stays_in == nullptr && (!a.type->refers || a.type == b.type) && is_pointed_to(a.end);
+  }
+
+  // The raw pointers are collected only if there are such neighbours, as they may be millions.
+  bool is_pointed_to(const void* address) {
+    if (!std::exchange(knows_raw_pointers_, true)) {
+      walk([&](const region& r) {
+        if (r.is_raw_pointer) raw_pointers_.add(r.data, 1);
+        return (r.element->facts & fact::has_raw_pointer) != 0;
+      });
+    }
+    return raw_pointers_.meets(address, 1);
   }
 
   bool stays(const region& r) const {
@@ -92,6 +102,11 @@ class overlap_search {
     walk([&](const region& r) {
       const bool refers = r.element->refers;
       if (r.list == nullptr && borrowed_[refers ? 0 : 1].meets(r.data, r.bytes())) f(r, number++);
+      // Elements whose only addresses are raw pointers matter only if a span points into a field.
+      constexpr unsigned leads_on = fact::owning | fact::aliasing | fact::custom | fact::sharing;
+      if (r.is_range && r.list == nullptr && (r.element->facts & leads_on) == 0 &&
+          !borrowed_[1].meets(r.data, r.bytes()))
+        return false;
       return with_owners || (r.element->facts & fact::aliasing) != 0;
     });
   }
@@ -150,6 +165,7 @@ class overlap_search {
   host_copies& copies_;
   address_set borrowed_[2];  // the memory of nested and of flat ranges that own nothing
   address_set raw_pointers_;
+  bool knows_raw_pointers_ = false;
   growable<std::shared_ptr<block>> owners_;  // of each piece's `stays_in`, by its number
 };
 

@@ -35,7 +35,10 @@ class packer {
       void* const keys = place_elements(rule_of<T>::keys(x));
       return rule<result>::make(keys, place_elements(rule_of<T>::values(x)), shape_of(x));
     } else {
-      const auto entries = pass_.source.entries(x, pass_.context.work);
+      // Listing the entries sorts them, and jobs of their own have the list from measuring.
+      const auto entries = pass_.has_put_off(count_of(x))
+                               ? map_entries<std::remove_const_t<T>>{{}, {}, count_of(x)}
+                               : pass_.source.entries(x, pass_.context.work);
       void* const keys = place_listed(entries.keys, entries.count);
       void* values = nullptr;
       if constexpr (!rule_of<T>::is_set) values = place_listed(entries.values, entries.count);

@@ -96,6 +96,10 @@ class pack_pass {
     return context.redzone == nullptr ? 0 : long_redzones-- > 0 ? 1 << 16 : 256;
   }
   bool writing() const { return staging != nullptr; }
+  // Whether measuring has left that many elements with a writer to other jobs, if they came next.
+  bool has_put_off(index_t count) const {
+    return writing() && urgent == 0 && context.work.should_delay(count, depth_);
+  }
 
   pack_context& context;
   reader source;

@@ -121,6 +121,8 @@ struct real_writer {
         real_writer inner = outer;
         inner.depth = some.depth;
         inner.shift = to_uintptr(to) - to_uintptr(from);
+        relocation_table::add_holders(inner.context->relocations, to + some.first,
+                                      some.last - some.first);
         for (index_t i = some.first; i < some.last; ++i) for_each_address(inner, from[i]);
       });
     }
@@ -182,13 +184,7 @@ struct real_writer {
     fill<false>(made, first, count_of(all));
   }
 
-  template <class Pointer>
-  void raw_pointer(const Pointer& pointer) {
-    if (pointer != nullptr)
-      context->relocations->add_pointer(&copy_of(pointer), stored_pointer_from(pointer),
-                                        pointee_of<Pointer>);
-  }
-
+  void raw_pointer(const auto& /*pointer*/) {}
   template <class Field>
   void skipped(const auto& /*x*/) {}
   void first_word_of(const auto& /*x*/) {}

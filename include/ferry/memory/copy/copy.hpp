@@ -54,6 +54,9 @@ constexpr bool can_copy() {
 
 template <class To, class From>
 void update(To& to, const From& from, bool keeps_objects = true) {
+  if constexpr ((is_strided<To> || is_strided<From>) && is_flat_part<To> && is_flat_part<From>) {
+    if (!is_read_only<To>() && moves_in_one_pass(to, from)) return;
+  }
   expect_whole_objects_in(to);
   expect_whole_objects_in(from);
   constexpr bool has_spans = has_any<To, fact::borrowing> && has_any<To, fact::owning>;

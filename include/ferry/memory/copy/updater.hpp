@@ -5,6 +5,7 @@
 #include <cstring>
 #include <ferry/memory/copy/custom_update.hpp>
 #include <ferry/memory/copy/pointer_update.hpp>
+#include <ferry/memory/copy/row_update.hpp>
 #include <ferry/memory/copy/stand_in_update.hpp>
 #include <type_traits>
 
@@ -31,6 +32,10 @@ template <class To, class From>
 concept are_flat_forms =
     (is_flat_array<To> || is_flat_on_host<To>) && (is_flat_array<From> || is_flat_on_host<From>) &&
     is_flat_pair<range_t<To>, range_t<From>>;
+
+template <class To, class From>
+concept are_flat_rows =
+    is_flat_on_host<To> && is_flat_on_host<From> && is_flat_pair<To, From> && (!is_read_only<To>());
 
 // Each task has its own copy of the updater. `Spans` says whether the whole destination has spans.
 template <bool Spans>
@@ -217,13 +222,30 @@ class updater {
   // `to` must be what `target_` resolved last, since that tells in which host copy it lies.
   template <class Targets, class Sources>
   void update_each(Targets to, Sources from, index_t count, bool numbered = true) {
-    if (count > 4096) plan_->expect_writes(count);
-    steps_->each(count, depth_, [outer = *this, to, from, numbered](chunk some) {
+    using target = std::remove_pointer_t<Targets>;
+    using source = std::remove_cv_t<std::remove_pointer_t<Sources>>;
+    if constexpr (std::is_pointer_v<Targets> && std::is_pointer_v<Sources>) {
+      if constexpr (are_flat_rows<target, source>) {
+        if (count >= 256 && compared_ == nullptr && plan_->relocations == nullptr &&
+            !plan_->settings.saves_sources && frozen_.empty()) {
+          return row_update<target, source>(to, target_, from, builder_.source)
+              .run(*plan_, count, path_,
+                   [&](index_t first, index_t last) { update_some(to, from, first, last, true); });
+        }
+      }
+    }
+    update_some(to, from, 0, count, numbered);
+  }
+
+  template <class Targets, class Sources>
+  void update_some(Targets to, Sources from, index_t first, index_t last, bool numbered) {
+    if (last - first > 4096) plan_->expect_writes(last - first);
+    steps_->each(last - first, depth_, [outer = *this, to, from, first, numbered](chunk some) {
       updater inner = outer;
       inner.depth_ = some.depth;
       inner.image_ = outer.target_.on_device ? outer.target_.last : nullptr;
       if (some.resumed) inner.path_ = &elided_path, inner.frozen_ = {};
-      for (index_t i = some.first; i < some.last; ++i)
+      for (index_t i = first + some.first; i < first + some.last; ++i)
         inner.part({{}, numbered ? i : -1}, to[i], from[i]);
     });
   }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <ferry/backends/kernel_support.hpp>
+#include <ferry/core/compiler/loops.hpp>
+#include <ferry/core/compiler/prefetch.hpp>
 #include <ferry/memory/forms/view_order.hpp>
 #include <ferry/rules/kinds/maps.hpp>
 #include <iterator>
@@ -127,7 +129,9 @@ class map_view {
                   "ferry: a kernel cannot call this map's comparator, so it can iterate over the "
                   "map but not search it. Use a comparator that has no state, and for strings "
                   "std::less, std::greater or std::equal_to.");
-    if constexpr (is_plain<Key>) {
+    if constexpr (is_ordered_integer<Key, order>) {
+      return search_integer(query);
+    } else if constexpr (is_plain<Key>) {
       return search<Key>(query);
     } else {
       return search(as_text<typename Key::value_type>(query));
@@ -150,6 +154,39 @@ class map_view {
       if (order::matches(keys_[first], key)) return first;
     }
     return size();
+  }
+
+  // The same for integers. Keys that are spread evenly lie close to an interpolated position. No
+  // branch then depends on the key until the end, so a processor overlaps several searches.
+  FERRY_FN index_t search_integer(Key key) const {
+    constexpr index_t window = 32;
+    const index_t last = size() - 1;
+    if (last < 2 * window) return search(key);
+    if (key < keys_[0] || keys_[last] < key) return size();
+    const float slope = static_cast<float>(last) /
+                        (static_cast<float>(ordinal_of(keys_[last]) - ordinal_of(keys_[0])) + 1);
+    const auto clamped = [](index_t i, index_t most) {
+      const index_t limited = i < most ? i : most;
+      return limited < 0 ? 0 : limited;
+    };
+    const auto improved = [&](index_t guess) {
+      const auto distance = static_cast<std::int64_t>(ordinal_of(key) - ordinal_of(keys_[guess]));
+      return clamped(guess + static_cast<index_t>(static_cast<float>(distance) * slope), last);
+    };
+    index_t guess = improved(improved(last / 2));
+    if (last >= 1 << 15) {
+      if constexpr (Access::host_memory && !Access::checks) {
+        const Key* const around = keys_.data() + clamped(guess - window, size() - 2 * window);
+        for (std::size_t i = 0; i < 2 * window; i += 64 / sizeof(Key)) prefetch(around + i);
+        if (!values_.empty()) prefetch(values_.data() + guess);
+      }
+      guess = improved(guess);
+    }
+    index_t first = clamped(guess - window / 2, size() - window);
+    if ((first > 0 && key <= keys_[first]) || keys_[first + window - 1] < key) return search(key);
+    FERRY_UNROLL(5)
+    for (int bit = 4; bit >= 0; --bit) first += index_t{keys_[first + (1 << bit) - 1] < key} << bit;
+    return keys_[first] == key ? first : size();
   }
 
   // Returns the end of the keys that equal the one at `first`. They are neighbours, as on the host.

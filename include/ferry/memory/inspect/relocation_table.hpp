@@ -1,13 +1,13 @@
-// Translates raw pointers from a source to its copy. A traversal records each pointer that it
-// meets, and where each range and each FERRY_CLASS goes. `finish` then sets the copy's pointers.
+// Translates raw pointers from a source to its copy. A traversal records where the pointers are,
+// and where each range and each FERRY_CLASS goes. `finish` then sets the copy's pointers.
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
 #include <ferry/core/host/growable.hpp>
 #include <ferry/core/util/address_set.hpp>
-#include <ferry/memory/inspect/element_kind.hpp>
+#include <ferry/memory/inspect/addresses.hpp>
+#include <ferry/memory/inspect/referents.hpp>
 #include <ferry/memory/inspect/regions.hpp>
 #include <ferry/rules/kinds/classes.hpp>
 #include <mutex>
@@ -20,16 +20,21 @@ class ambiguous_pointer : public error {
   using error::error;
 };
 
+// A search (rules/base/search.hpp) for the raw pointers in an object's own bytes.
+struct own_pointer_check {
+  static constexpr bool needs_no_path = true;
+  template <class T>
+  static constexpr bool enters = has_any<T, fact::has_raw_pointer> && !is_indirect<T>;
+
+  template <class T, class... Path>
+  static constexpr auto violations() {
+    return std::conditional_t<is_raw_pointer<T>, type_list<T>, type_list<>>{};
+  }
+};
+
 class relocation_table {
  public:
-  // A range or an object that raw pointers may point into, and the place of its copy.
-  struct referent {
-    std::uintptr_t from;
-    std::size_t bytes;
-    std::uintptr_t to;
-    bool is_range;
-    const element_kind* kind;  // null if it is not known
-  };
+  using referent = detail::referent;
 
   // Each of these error texts follows the name of a pointer.
   static constexpr const char* stays_behind =
@@ -46,20 +51,27 @@ class relocation_table {
 
   // Without `same_layout`, offsets in the source mean nothing in the copy, so only a pointer that
   // was read from a message or a file can use the referent.
-  [[gnu::noinline]] FERRY_DETAIL_RARE void add_referent(const void* from, std::size_t bytes,
-                                                        const void* to, bool is_range,
-                                                        bool same_layout = true,
-                                                        const element_kind* kind = nullptr) {
-    const std::lock_guard lock(mutex_);
-    growable<referent>& all = same_layout ? referents_ : other_layout_;
-    if (from != nullptr) all.push_back({to_uintptr(from), bytes, to_uintptr(to), is_range, kind});
+  void add_referent(const void* from, std::size_t bytes, const void* to, bool is_range,
+                    bool same_layout = true, const element_kind* kind = nullptr) {
+    if (from == nullptr) return;
+    (same_layout ? added_ : added_with_other_layout_)
+        .push_back({to_uintptr(from), bytes, is_range, to_uintptr(to), kind});
   }
 
   // Records a pointer to be written at `place`, which must be host memory that lasts until
   // `finish`.
   void add_pointer(void* place, stored_raw_pointer value, const void* pointee) {
-    const std::lock_guard lock(mutex_);
     pointers_.push_back({place, value, pointee});
+  }
+
+  // Records objects that are copies of the source's bytes, and so still hold its pointers. Those
+  // are translated where they are, with no record for each. `table` is null if there are none.
+  template <class T>
+  static void add_holders([[maybe_unused]] relocation_table* table, [[maybe_unused]] T* first,
+                          [[maybe_unused]] index_t count) {
+    if constexpr (violations_in<own_pointer_check, T>::size > 0) {
+      if (count > 0) table->holders_.push_back({first, count, translate_each<T>});
+    }
   }
 
   // Marks bytes of the copy that will still be moved, so that a pointer into them is refused.
@@ -68,20 +80,11 @@ class relocation_table {
     moving_.add(first, bytes);
   }
 
-  // The referent that holds an address, else one that ends there, else null. Add none after this.
-  const referent* around(std::uintptr_t address) {
-    if (!std::exchange(is_sorted_, true)) sort();
-    for (const growable<referent>* all : {&moved_out_, &referents_}) {
-      const referent* const found = last_at_or_before<&referent::from>(*all, address);
-      if (found != nullptr && address - found->from <= found->bytes) return found;
-    }
-    return nullptr;
-  }
-
   // Finds a pointer's referent for a message or a file, where `to` is a number and not an address.
   // `pointee` comes from `pointee_of`. It throws as `finish` does.
   const referent& numbered_referent(std::uintptr_t address, const void* pointee, any_value source,
                                     host_copies& copies) {
+    sort();
     const referent* const found = meant_referent(address, pointee, source, copies, false);
     if (found == nullptr) refuse(source, copies, address, stays_behind);
     return *found;
@@ -90,18 +93,22 @@ class relocation_table {
   // Writes all the pointers. If one has no referent it throws, with that pointer's name in
   // `source`.
   void finish(any_value source, host_copies& copies, const char* cause = stays_behind) {
-    for (const pointer& next : pointers_) {
-      const std::uintptr_t address = to_uintptr(next.value.referent) + next.value.offset;
-      const referent* const found =
-          next.value.referent_bytes > 0
-              ? stated_referent(next.value)
-              : meant_referent(address, next.pointee, source, copies, true);
-      if (found == nullptr) refuse(source, copies, address, cause);
-      const std::uintptr_t translated = found->to + (address - found->from);
-      if (moving_.meets(std::bit_cast<const void*>(translated), 1))
-        refuse(source, copies, address, would_move);
-      std::memcpy(next.place, &translated, sizeof(translated));
+    sort();
+    const translator blank{*this, source, copies, cause};
+    translator serial = blank;
+    for (const growable<pointer>& chunk : pointers_.take()) {
+      for (const pointer& next : chunk) {
+        const std::uintptr_t address = to_uintptr(next.value.referent) + next.value.offset;
+        const std::uintptr_t translated =
+            address + (next.value.referent_bytes > 0
+                           ? serial.shift_to(stated_referent(next.value), address)
+                           : serial.shift_of(address, next.pointee));
+        if (moving_.meets(std::bit_cast<const void*>(translated), 1))
+          refuse(source, copies, address, would_move);
+        std::memcpy(next.place, &translated, sizeof(translated));
+      }
     }
+    translate_holders(blank);
   }
 
   [[noreturn]] FERRY_DETAIL_RARE static void refuse(any_value source, host_copies& copies,
@@ -123,13 +130,99 @@ class relocation_table {
     const void* pointee;
   };
 
-  // If `found` starts at the address, returns the referent that ends there. Otherwise null.
-  const referent* ending_before(const referent& found, std::uintptr_t address) const {
-    const std::size_t position =
-        (to_uintptr(&found) - to_uintptr(referents_.begin())) / sizeof(found);
-    if (address != found.from || position >= referents_.size()) return nullptr;
-    const referent* const before = last_at_or_before<&referent::from>(referents_, address - 1);
-    return before != nullptr && before->from + before->bytes == address ? before : nullptr;
+  // A visitor for for_each_address that translates pointers in place. Each task has its own.
+  struct translator {
+    const relocation_table& table;
+    any_value source;
+    host_copies& copies;
+    const char* cause;
+    address_window recent{};
+    address_window earlier{};
+    // Pointers outside both windows wait here, so that their cache misses overlap.
+    struct waiting_pointer {
+      void* place;
+      const void* pointee;
+    } waiting[32] = {};
+    std::size_t waiting_count = 0;
+    int in_sum = 0;
+
+    std::uintptr_t shift_to(const referent* found, std::uintptr_t address) const {
+      if (found == nullptr) refuse(source, copies, address, cause);
+      return found->to - found->from;
+    }
+
+    std::uintptr_t shift_of(std::uintptr_t address, const void* pointee) {
+      if (recent.holds(address)) return recent.shift;
+      if (earlier.holds(address)) return earlier.shift;
+      const referent_index::start& start = table.referents_.start_at(address);
+      return start.from != 0 ? start.shift : look_up(address, pointee);
+    }
+
+    [[gnu::noinline]] std::uintptr_t look_up(std::uintptr_t address, const void* pointee) {
+      earlier = std::exchange(recent, table.referents_.window_at(address));
+      if (recent.holds(address)) return recent.shift;
+      return shift_to(table.meant_referent(address, pointee, source, copies, true), address);
+    }
+
+    void translate(void* place, const void* pointee) {
+      const std::uintptr_t address = first_word(place) + shift_of(first_word(place), pointee);
+      std::memcpy(place, &address, sizeof(address));
+    }
+
+    [[gnu::noinline]] void flush() {
+      for (const auto& [place, pointee] : std::span(waiting, std::exchange(waiting_count, 0)))
+        translate(place, pointee);
+    }
+
+    template <class Pointer>
+    void raw_pointer(const Pointer& held) {
+      void* const place = const_cast<void*>(static_cast<const void*>(&held));
+      const std::uintptr_t address = first_word(place);
+      if (recent.holds(address) || earlier.holds(address)) return translate(place, nullptr);
+      if (address == 0) return;
+      table.referents_.prefetch_start(address);
+      waiting[waiting_count++] = {place, pointee_of<Pointer>};
+      if (waiting_count == std::size(waiting)) flush();
+    }
+    void range(const auto& /*x*/, const auto& /*header*/) {}
+    template <class Field>
+    void counted(const auto& /*x*/) {}
+    template <class Field>
+    void skipped(const auto& /*x*/) {}
+    void first_word_of(const auto& /*x*/) {}
+  };
+
+  struct holders {
+    const void* first;
+    index_t count;
+    void (*translate)(translator&, const void* first, index_t count);
+  };
+
+  template <class T>
+  static void translate_each(translator& visitor, const void* first, index_t count) {
+    for (index_t i = 0; i < count; ++i) for_each_address(visitor, static_cast<const T*>(first)[i]);
+  }
+
+  // Threads take runs of records that have enough objects to be worth a task.
+  void translate_holders(const translator& blank) {
+    const growable<growable<holders>> chunks = holders_.take();
+    growable<std::span<const holders>> tasks;
+    for (const growable<holders>& chunk : chunks) {
+      const holders* first = chunk.begin();
+      index_t objects = 0;
+      for (const holders* next = first; next != chunk.end();) {
+        objects += next++->count;
+        if (objects < 8192 && next != chunk.end()) continue;
+        tasks.push_back({std::exchange(first, next), next});
+        objects = 0;
+      }
+    }
+    parallel_tasks(static_cast<index_t>(tasks.size()), [&](index_t i) {
+      translator own = blank;
+      for (const holders& next : tasks[static_cast<std::size_t>(i)])
+        next.translate(own, next.first, next.count);
+      own.flush();
+    });
   }
 
   static bool may_end(const referent& range, const void* pointee) {
@@ -148,15 +241,15 @@ class relocation_table {
   // Decides from its type which referent a pointer means, or returns null. A pointer just past a
   // range belongs to it only if it can point to that range's elements.
   const referent* meant_referent(std::uintptr_t address, const void* pointee, any_value source,
-                                 host_copies& copies, bool goes_to_addresses) {
-    const referent* const found = around(address);
+                                 host_copies& copies, bool goes_to_addresses) const {
+    const referent* const found = referents_.around(address);
     if (found == nullptr) return nullptr;
-    if (found->bytes > 0 && address == found->from + found->bytes) {
+    if (found->bytes > 0 && address == found->end()) {
       const bool is_end =
           may_end(*found, pointee) || pointee == nullptr || pointee == found->kind->type;
       return is_end ? found : nullptr;
     }
-    const referent* const before = ending_before(*found, address);
+    const referent* const before = referents_.ending_before(*found, address);
     if (before == nullptr || !may_end(*before, pointee)) return found;
     if (goes_to_addresses && before->to + before->bytes == found->to) return found;
     if (may_start(*found, pointee)) refuse(source, copies, address, is_ambiguous);
@@ -164,9 +257,9 @@ class relocation_table {
   }
 
   // Finds the referent of a pointer from a message or a file, which states its own range.
-  const referent* stated_referent(const stored_raw_pointer& stated) {
+  const referent* stated_referent(const stored_raw_pointer& stated) const {
     const std::uintptr_t start = to_uintptr(stated.referent);
-    const referent* const found = around(start);
+    const referent* const found = referents_.around(start);
     if (stated.offset > stated.referent_bytes) return nullptr;
     const referent* match = nullptr;
     for (const referent* next = last_at_or_before<&referent::from>(other_layout_, start);
@@ -178,36 +271,20 @@ class relocation_table {
     return start - found->from + stated.referent_bytes <= found->bytes ? found : nullptr;
   }
 
-  // Sorts the referents and drops those inside another, so that a search needs only the last start
-  // before an address. A range sorts before an object in it, which may yet move into that range.
+  // No referent may be added after this.
   void sort() {
-    for (growable<referent>* all : {&referents_, &other_layout_}) {
-      if (all->size() < 2) continue;
-      std::qsort(all->begin(), all->size(), sizeof(referent), [](const void* a, const void* b) {
-        const referent& left = *static_cast<const referent*>(a);
-        const referent& right = *static_cast<const referent*>(b);
-        if (left.from != right.from) return left.from < right.from ? -1 : 1;
-        if (left.bytes != right.bytes) return left.bytes > right.bytes ? -1 : 1;
-        return int{right.is_range} - int{left.is_range};
-      });
-    }
-    std::size_t kept = 0;
-    for (const referent next : referents_) {
-      const referent* const last = kept > 0 ? &referents_[kept - 1] : nullptr;
-      if (last == nullptr || next.from + next.bytes > last->from + last->bytes) {
-        referents_[kept++] = next;
-      } else if (next.is_range && next.bytes > 0 && next.to - next.from != last->to - last->from) {
-        moved_out_.push_back(next);
-      }
-    }
-    referents_.shorten(kept);
+    if (std::exchange(is_sorted_, true)) return;
+    referents_.fill(added_);
+    other_layout_ = sorted_referents(added_with_other_layout_);
   }
 
-  std::mutex mutex_;
-  growable<referent> referents_;
+  shared_list<referent> added_;
+  shared_list<referent> added_with_other_layout_;
+  referent_index referents_;
   growable<referent> other_layout_;  // ranges whose copies have another layout
-  growable<referent> moved_out_;     // inner ranges copied elsewhere, like a short string's letters
-  growable<pointer> pointers_;
+  shared_list<pointer> pointers_;
+  shared_list<holders> holders_;
+  std::mutex mutex_;  // for moving_
   address_set moving_;
   bool is_sorted_ = false;
 };

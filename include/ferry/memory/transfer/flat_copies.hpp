@@ -57,18 +57,25 @@ void copy_flat_array(const To& to, const From& from) {
   }
 }
 
-// Copies every element of `shape` between two layouts in one back end's memory.
-template <class Backend, std::size_t N>
-void move_elements(const Backend& backend, const std::array<index_t, N>& shape, index_t size,
-                   void* to, const std::array<index_t, N>& to_strides, const void* from,
-                   const std::array<index_t, N>& from_strides) {
+// The move of every element of `shape` between two layouts in one back end's memory.
+template <std::size_t N>
+strided_move move_between(const std::array<index_t, N>& shape, index_t size, void* to,
+                          const std::array<index_t, N>& to_strides, const void* from,
+                          const std::array<index_t, N>& from_strides) {
   for (const index_t extent : shape) {
-    if (extent == 0) return;
+    if (extent == 0) return {nullptr, nullptr, 0};
   }
   strided_move job{static_cast<std::byte*>(to), static_cast<const std::byte*>(from), size};
   for (std::size_t d = N; d-- > 0;)
     job.add({shape[d], to_strides[d] * size, from_strides[d] * size});
-  move_bytes(backend, job);
+  return job;
+}
+
+template <class Backend, std::size_t N>
+void move_elements(const Backend& backend, const std::array<index_t, N>& shape, index_t size,
+                   void* to, const std::array<index_t, N>& to_strides, const void* from,
+                   const std::array<index_t, N>& from_strides) {
+  move_bytes(backend, move_between(shape, size, to, to_strides, from, from_strides));
 }
 
 // T is a column or a block of plain elements, in an array or in host memory.
@@ -76,9 +83,12 @@ template <class T>
 concept is_flat_strided = is_strided<T> && (is_flat_array<typename rule_of<T>::storage_type> ||
                                             is_flat_on_host<typename rule_of<T>::storage_type>);
 
-template <class Storage, int N>
-auto backend_under([[maybe_unused]] const strided<Storage, N>& x) {
-  if constexpr (is_handle<Storage>) {
+// The back end of a flat range or a strided part. Host memory counts as the CPU's.
+template <class T>
+auto backend_under([[maybe_unused]] const T& x) {
+  if constexpr (is_strided<T>) {
+    return detail::backend_under(x.storage);
+  } else if constexpr (is_handle<T>) {
     return x.backend();
   } else {
     return cpu_backend{};

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <ferry/core/compiler/functional.hpp>
 #include <ferry/core/compiler/macros.hpp>
 #include <ferry/rules/kinds/sequences.hpp>
@@ -24,6 +25,18 @@ struct by_less {
     return true;
   }
 };
+
+// Integers in ascending order can be sorted by their digits, and found by interpolation.
+template <class Key, class Order>
+concept is_ordered_integer =
+    std::is_integral_v<Key> && sizeof(Key) <= 8 && std::is_same_v<Order, by_less>;
+
+// An unsigned number that is ordered as the integer is.
+template <class Key>
+FERRY_FN constexpr std::uint64_t ordinal_of(Key key) {
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse)
+  return static_cast<std::uint64_t>(key) ^ (std::is_signed_v<Key> ? std::uint64_t{1} << 63 : 0);
+}
 
 // A hash table compares with `==`, so it may hold NaNs but never finds one. NaNs sort last.
 struct by_less_and_equal {

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <ferry/core/host/growable.hpp>
+#include <ferry/core/util/sort_by_number.hpp>
 #include <ferry/rules/kinds/keys.hpp>
 #include <ferry/rules/kinds/range.hpp>
 #include <tuple>
@@ -40,27 +41,20 @@ struct with_values<Map<Key, Old, Hash, Equal, Allocator>, Value>
 struct sortable_entry {
   const void* key;
   const void* value;
-  index_t position;
+  std::uint64_t rank;  // the entry's position in its map, or a number that is ordered as its key
   bool (*before)(const void* a, const void* b);
 
   static int compare(const void* left, const void* right) {
     const auto& a = *static_cast<const sortable_entry*>(left);
     const auto& b = *static_cast<const sortable_entry*>(right);
     if (a.before(a.key, b.key)) return -1;
-    return a.before(b.key, a.key) || a.position > b.position ? 1 : -1;
+    return a.before(b.key, a.key) || a.rank > b.rank ? 1 : -1;
   }
 
-  // Sorts `all`, and writes its addresses to `keys` and `values`. Either of those may be null.
-  [[gnu::noinline]] static void sort(const growable<sortable_entry>& all, const void** keys,
-                                     const void** values) {
+  [[gnu::noinline]] static void sort(const growable<sortable_entry>& all) {
     for (std::size_t i = 1; i < all.size(); ++i) {
-      if (!all[i].before(all[i].key, all[i - 1].key)) continue;
-      std::qsort(all.begin(), all.size(), sizeof(sortable_entry), compare);
-      break;
-    }
-    for (const sortable_entry& entry : all) {
-      if (keys != nullptr) *keys++ = entry.key;
-      if (values != nullptr) *values++ = entry.value;
+      if (all[i].before(all[i].key, all[i - 1].key))
+        return std::qsort(all.begin(), all.size(), sizeof(sortable_entry), compare);
     }
   }
 };
@@ -98,17 +92,24 @@ struct map_rule : range_rule<Element, holding::owned> {
         return order::before(left, right);
       }
     };
+    constexpr bool is_ranked = unique && !is_sorted_map<T> && is_ordered_integer<key, order>;
     growable<sortable_entry> all;
-    sortable_entry* next = all.extend(x.size());
+    all.reserve(x.size());
     for (const auto& entry : x) {
-      if constexpr (is_set) {
-        *next = {&entry, &entry, next - all.begin(), before};
-      } else {
-        *next = {&entry.first, &entry.second, next - all.begin(), before};
-      }
-      ++next;
+      sortable_entry next{&entry, &entry, all.size(), before};
+      if constexpr (!is_set) next.key = &entry.first, next.value = &entry.second;
+      if constexpr (is_ranked) next.rank = ordinal_of(*static_cast<const key*>(next.key));
+      all.push_back(next);
     }
-    sortable_entry::sort(all, keys, values);
+    if constexpr (is_ranked) {
+      sort_by_number<&sortable_entry::rank>(all.begin(), all.size(), sortable_entry::compare);
+    } else if constexpr (!is_sorted_map<T>) {
+      sortable_entry::sort(all);
+    }
+    for (const sortable_entry& entry : all) {
+      if (keys != nullptr) *keys++ = entry.key;
+      if (values != nullptr) *values++ = entry.value;
+    }
   }
 
   template <class... Argument>

@@ -25,6 +25,11 @@ FERRY_DETAIL_REASON(differs_in_structure,
                     "the two sides of a copy must be forms of one type, with the same fields and "
                     "the same kinds of container.");
 
+FERRY_DETAIL_REASON(rows_and_columns,
+                    "copy does not convert between a soa and an array of structs. On a back end "
+                    "use ferry::to_columns(array) or ferry::to_rows(soa), and on the host "
+                    "ferry::soa<T>(vector) or std::vector<T>(soa.begin(), soa.end()).");
+
 template <class T>
 inline constexpr bool is_complex = is_instance<T, std::complex> || is_instance<T, ferry::complex>;
 
@@ -70,9 +75,16 @@ constexpr bool same_structure() {
   }
 }
 
+template <class Rows, class Columns>
+concept are_rows_and_columns =
+    is_sequence<Rows> && has_named_parts<Columns> && requires { typename Columns::iterator; };
+
 template <class To, class From>
-inline constexpr bool can_pair =
-    allowed<violation_if<!same_structure<To, From>(), differs_in_structure, type_list<To, From>>>();
+inline constexpr bool can_pair = allowed<violation_if<
+    !same_structure<To, From>(),
+    std::conditional_t<are_rows_and_columns<To, From> || are_rows_and_columns<From, To>,
+                       rows_and_columns, differs_in_structure>,
+    type_list<To, From>>>();
 
 // Zips a field with the source's field of the same name, which only a selection may lack.
 template <class Target, std::size_t Position, class Pass, class To, class From>
