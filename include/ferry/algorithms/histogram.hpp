@@ -68,8 +68,8 @@ struct bins_by_edge {
       const Bound error = std::abs(place_of(known[k]) - static_cast<Bound>(k));
       margin = error < 1 ? std::max(margin, error) : 1;
     }
-    // A kernel may round differently, as it may fuse a product and a difference.
-    margin += 2 * top * std::numeric_limits<Bound>::epsilon();
+    // This covers the rounding in `guess`, where a kernel may also fuse a product and a sum.
+    margin += 4 * (top + 1) * std::numeric_limits<Bound>::epsilon();
   }
 
   FERRY_FN Bound place_of(Bound value) const { return (value - low) * scale; }
@@ -79,12 +79,12 @@ struct bins_by_edge {
   template <class T>
   FERRY_FN std::int32_t guess(T given) const {
     Bound place = place_of(static_cast<Bound>(given));
-    place = place > 0 ? place : 0;
+    place = place > margin / 2 ? place : margin / 2;
     place = place < top ? place : top;
-    const auto bin = static_cast<std::int32_t>(place);
-    const Bound part = place - static_cast<Bound>(bin);
-    const Bound rest = 1 - part;
-    return (part < rest ? part : rest) > margin ? bin : -1;
+    // These count from 1, as a conversion would round -0.5 up.
+    const auto least = static_cast<std::int32_t>(place + (1 - margin));
+    const auto most = static_cast<std::int32_t>(place + (1 + margin));
+    return least == most ? least - 1 : -1;
   }
 
   template <class T>

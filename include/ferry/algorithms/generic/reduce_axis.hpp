@@ -140,7 +140,7 @@ void run_axis_pass(const Backend& backend, const shorten_axis<T, Source, Op>& pa
              settings_for(outputs * at_most(pass.length, axis_run)));
   } else {
     constexpr index_t warp_bytes = 128;
-    if constexpr (sizeof(T) < warp_bytes && alignof(T) <= local_memory_alignment) {
+    if constexpr (sizeof(T) < warp_bytes && std::alignment_of_v<T> <= local_memory_alignment) {
       using staged = shorten_axis_in_group<T, Source, Op>;
       if (pass.inner() * index_t{sizeof(T)} < warp_bytes) {
         const index_t share =

@@ -44,9 +44,7 @@ struct cpu_algorithms {
   void reduce_by_key(index_t count, const Starts& starts, const Keys& keys, const Values& values,
                      const Op& op, const MakeOutputs& make_outputs) const {
     marked_items firsts(count, starts);
-    const auto out = make_outputs(firsts.size());
-    firsts.copy(keys, out.keys);
-    firsts.reduce_runs(values, op, out.values);
+    firsts.reduce_runs(keys, values, op, make_outputs(firsts.size()));
   }
 
   template <class Key, class Less>

@@ -81,7 +81,7 @@ FERRY_DETAIL_LOOP_INLINE T reduce_run(const Source& source, index_t first, const
 template <class T, class Source, class Op>
 FERRY_DETAIL_LOOP_INLINE T reduce_in_runs(T total, const Source& source, index_t first,
                                           index_t runs, const Op& op) {
-  constexpr index_t batch = 64;
+  constexpr index_t batch = 32;
   alignas(T) std::byte room[batch * sizeof(T)];
   T* const totals = reinterpret_cast<T*>(room);
   for (; runs > 0; runs -= batch, first += batch * short_run) {

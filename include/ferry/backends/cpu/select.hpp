@@ -30,10 +30,7 @@ FERRY_DETAIL_LOOP_INLINE index_t mark_kept(const Keep& shared_keep, index_t firs
     const index_t size = last - first < batch ? last - first : batch;
     unsigned char flags[batch];
     if (size < batch) std::memset(flags, 0, sizeof(flags));
-    // Item 0 stands apart, so that the loop loses the test for it that finding runs needs.
-    if (first < 1) flags[0] = keep[0] ? 1 : 0;
-    for (index_t i = first < 1 ? 1 : first; i < first + size; ++i)
-      flags[i - first] = keep[i] ? 1 : 0;
+    for (index_t k = 0; k < size; ++k) flags[k] = keep[first + k] ? 1 : 0;
     for (index_t k = 0; k < size; k += 64) {
       std::uint64_t word = 0;
       std::uint64_t sums = 0;
@@ -66,37 +63,38 @@ FERRY_DETAIL_HOT_LOOP void copy_marked(const Source& shared_source, index_t firs
   }
 }
 
-// Writes the total of each run that a mark starts, as far as it lies in [first, last). Returns the
-// total of the items before the first mark.
-template <class Source, class T, class Op>
-FERRY_DETAIL_HOT_LOOP maybe<T> fold_marked(const Source& shared_source, index_t first, index_t last,
-                                           const std::uint64_t* words, const Op& op, T* out) {
-  loop_copy<Source> source = shared_source;
-  maybe<T> head;
-  index_t from = first;
-  bool is_head = (*words & 1) == 0;
-  const auto end_run = [&](index_t end) {
-    T total = source[from++];
-    if constexpr (reduces_in_lanes<Source, Op, T>) {
-      if (end - from >= 2 * reduction_lanes<T>) {
-        total = static_cast<T>(op(total, reduce_span<T>(source, from, end, op)));
-        from = end;
-      }
+inline constexpr index_t marked_block = 16384;
+
+// Writes the key and the total of each run that a mark starts, as far as it lies in [first, last).
+// Returns the total of the items before the first mark. It is no hot loop, since vectorising the
+// short runs only adds branches.
+template <class Keys, class Values, class Op, class Key, class T>
+maybe<T> fold_marked(const Keys& shared_keys, const Values& shared_values, index_t first,
+                     index_t last, const std::uint64_t* words, const Op& op,
+                     sort_items<Key, T> out) {
+  loop_copy<Keys> keys = shared_keys;
+  loop_copy<Values> values = shared_values;
+  const auto fold = [&](index_t from, index_t to) -> T {
+    if constexpr (reduces_in_lanes<Values, Op, T>) {
+      if (to - from >= 2 * reduction_lanes<T>) return reduce_span<T>(values, from, to, op);
     }
-    for (; from < end; ++from) total = static_cast<T>(op(total, source[from]));
-    if (is_head) {
-      head = maybe<T>(total);
-    } else {
-      put(*out++, total);
-    }
-    is_head = false;
+    T total = values[from];
+    while (++from < to) total = static_cast<T>(op(total, values[from]));
+    return total;
   };
-  for (index_t start = first; start < last; start += 64) {
-    std::uint64_t word = *words++ & ~std::uint64_t{start == first};
-    for (; word != 0; word &= word - 1) end_run(start + std::countr_zero(word));
+  // The marks are listed first, so that the end of a run is known early.
+  std::uint16_t marks[marked_block + 1];
+  index_t count = 0;
+  for (index_t start = 0; start < last - first; start += 64) {
+    for (std::uint64_t word = *words++; word != 0; word &= word - 1)
+      marks[count++] = static_cast<std::uint16_t>(start + std::countr_zero(word));
   }
-  end_run(last);
-  return head;
+  marks[count] = static_cast<std::uint16_t>(last - first);
+  for (index_t run = 0; run < count; ++run) {
+    put(out.keys[run], keys[first + marks[run]]);
+    put(out.values[run], fold(first + marks[run], first + marks[run + 1]));
+  }
+  return marks[0] > 0 ? maybe<T>(fold(first, first + marks[0])) : maybe<T>();
 }
 
 // The items for which a predicate holds. Blocks have a fixed size, so any number of threads gives
@@ -130,25 +128,25 @@ class marked_items {
   }
 
   // Combines the items from each mark up to the next. The first item must be marked.
-  template <class Source, class Op, class T>
-  void reduce_runs(const Source& source, const Op& op, T* out) {
+  template <class Keys, class Values, class Op, class Key, class T>
+  void reduce_runs(const Keys& keys, const Values& values, const Op& op, sort_items<Key, T> out) {
     host_scratch<maybe<T>> heads(blocks_);
     share_out(blocks_, true, 0, [&](index_t first, index_t last) {
       for (index_t b = first; b < last; ++b) {
-        ::new (&heads[b]) maybe<T>(
-            fold_marked(source, start_of(b), start_of(b + 1), words_of(b), op, out + before_[b]));
+        ::new (&heads[b]) maybe<T>(fold_marked(keys, values, start_of(b), start_of(b + 1),
+                                               words_of(b), op, out + before_[b]));
       }
     });
     run_kernel_code([&] {
       for (index_t b = 1; b < blocks_; ++b) {
-        T& total = out[before_[b] - 1];
+        T& total = out.values[before_[b] - 1];
         if (heads[b].present) put(total, static_cast<T>(op(total, heads[b].value())));
       }
     });
   }
 
  private:
-  static constexpr index_t block = 16384;
+  static constexpr index_t block = marked_block;
 
   index_t start_of(index_t b) const { return b == blocks_ ? count_ : b * block; }
   std::uint64_t* words_of(index_t b) { return &words_[b * (block / 64)]; }
