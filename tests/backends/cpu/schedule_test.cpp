@@ -53,11 +53,15 @@ TEST(Schedule, ALaunchThatTurnsCostlyMovesToTheThreadsAndKeepsItsPromises) {
   };
   for (const index_t failing : {-1, 0, 99}) {
     std::vector<int> seen(100);
-    for (int run = 0; run < 600; ++run) ferry::launch(work, 100, seen, false, -1);
+    // Arguments of other types would make another job, with costs of its own.
+    const auto launch = [&](bool costly, index_t at) {
+      ferry::launch(work, 100, seen, costly, at);
+    };
+    for (int run = 0; run < 600; ++run) launch(false, -1);
     if (failing >= 0) {
-      EXPECT_THROW(ferry::launch(work, 100, seen, true, failing), ferry::kernel_fault);
+      EXPECT_THROW(launch(true, failing), ferry::kernel_fault);
     } else {
-      ferry::launch(work, 100, seen, true, failing);
+      launch(true, failing);
       EXPECT_EQ(seen, std::vector<int>(100, 601));
       EXPECT_EQ(helped, ferry::detail::thread_limit() > 1);
     }
