@@ -123,7 +123,8 @@ ferry_add_suite(structs_test ${structs})
 target_compile_definitions(structs_test PRIVATE FERRY_NO_CUB)
 ferry_add_host_test(host_structs_test rules/odd_types_test.cpp rules/plain_test.cpp
                     rules/forgotten_test.cpp core/address_set_test.cpp
-                    memory/convert_test.cpp memory/copy_test.cpp memory/objects_test.cpp)
+                    memory/convert_test.cpp memory/copy_test.cpp memory/objects_test.cpp
+                    containers/resend_test.cpp)
 if(NOT FERRY_TEST_INTEROP) # which has the same tests with checkpoints
   ferry_add_host_test(random_types_test memory/random_types_test.cpp)
 endif()
@@ -141,7 +142,7 @@ add_test(NAME Gdb.PrintsArraysAndViews COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gdb/c
 set_tests_properties(Gdb.PrintsArraysAndViews PROPERTIES SKIP_RETURN_CODE 77 LABELS gdb)
 
 ferry_join_tests(language kernel/builtins kernel/math kernel/groups kernel/standard_library
-                 launch/faults launch/large backends/services classes/kernels)
+                 launch/faults launch/large backends/services classes/kernels classes/living)
 ferry_add_suite(kernel_language_test ${language})
 target_compile_definitions(kernel_language_test PRIVATE FERRY_NO_CUB)
 set(algorithm_tests algorithms/numbers algorithms/structs)
@@ -163,7 +164,8 @@ ferry_add_host_test(primitives_test algorithms/primitives_test.cpp kernel/manual
                     backends/cpu/process_test.cpp backends/cpu/schedule_test.cpp)
 ferry_optimise(1 primitives_test ferry_cuda_stand_in)
 ferry_add_host_test(checked_test backends/checked/faults_test.cpp backends/checked/clean_test.cpp
-                    backends/checked/hidden_test.cpp backends/checked/crashes_test.cpp)
+                    backends/checked/hidden_test.cpp backends/checked/crashes_test.cpp
+                    backends/checked/pointers_test.cpp)
 ferry_add_host_test(optimised_test optimised/differential_test.cpp optimised/const_variant_test.cpp
                     optimised/width_test.cpp)
 target_compile_definitions(optimised_test PRIVATE FERRY_NO_CHECKED)

@@ -39,6 +39,7 @@
 #include <ferry/containers/hash_map.hpp>
 #include <ferry/containers/list.hpp>
 #include <ferry/containers/record.hpp>
+#include <ferry/containers/resend.hpp>
 #include <ferry/containers/resize.hpp>
 #include <ferry/containers/select.hpp>
 #include <ferry/containers/soa.hpp>
@@ -50,6 +51,7 @@
 #include <ferry/kernel/print.hpp>
 #include <ferry/kernel/random.hpp>
 #include <ferry/kernel/visit.hpp>
+#include <ferry/launch/call.hpp>
 #include <ferry/memory/adapt/convert.hpp>
 #include <ferry/memory/blocks/page_lock.hpp>
 #include <ferry/memory/inspect/describe.hpp>

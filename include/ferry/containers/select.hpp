@@ -37,16 +37,30 @@ std::size_t offset_in() {
 }
 
 // The owner of a selected field. A real object's storage lies outside its block, and a kernel can
-// free it.
+// free it. A field that was resent or resized has a block of its own.
 template <class Field, class T, class Backend>
 std::shared_ptr<block> owner_of_selected(const image_handle<T, Backend>& x, void* elements,
                                          std::size_t bytes) {
   const std::shared_ptr<block>& whole = rule<image_handle<T, Backend>>::owner_of(x);
-  if (whole->real == nullptr || bytes == 0) return whole;
+  if (bytes == 0) return whole;
+  if (whole->real == nullptr) {
+    const std::shared_ptr<block> own = block::around(elements, bytes, {});
+    return own != nullptr && own->field_role != block::role::none ? own : whole;
+  }
   const auto& field = declared_t<Field>::get(*static_cast<const T*>(address_of(x)));
   return whole->real->select(
       whole, block::share(new borrowed_block<Backend>(x.backend(), elements, bytes)),
       std::as_bytes(std::span(__builtin_addressof(field), 1)), Field::name());
+}
+
+// A handle to the T at that address, which is a part of an object that `owner` holds.
+template <class T, class Backend>
+image_handle<T, Backend> handle_at(const Backend& backend, const std::shared_ptr<block>& owner,
+                                   const void* address) {
+  using result = rule<image_handle<T, Backend>>;
+  return result::make(
+      backend, owner,
+      rule_of<typename result::root>::make(const_cast<void*>(address), nullptr, {1}));
 }
 
 // A field of a class on a back end. Plain elements become an array, for which it waits.
@@ -80,10 +94,8 @@ auto field_on_backend(const image_handle<T, Backend>& x) {
       return as_array(*header);
     }
   } else {
-    using result = rule_of<image_handle<type, Backend>>;
-    void* const address = static_cast<std::byte*>(address_of(x)) + offset_in<Field, T>();
-    return result::make(x.backend(), rule::owner_of(x),
-                        rule_of<typename result::root>::make(address, nullptr, {1}));
+    return handle_at<type>(x.backend(), rule::owner_of(x),
+                           static_cast<std::byte*>(address_of(x)) + offset_in<Field, T>());
   }
 }
 

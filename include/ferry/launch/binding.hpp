@@ -109,6 +109,7 @@ void bind_and_run(const Backend* named, const Run& run, Kernel&& kernel, Argumen
                                             static_cast<Argument&&>(arguments)...);
              });
   } else {
+    if constexpr (requires { kernel.expect_launchable(); }) kernel.expect_launchable();
     if constexpr ((int{is_instance<std::remove_cvref_t<Argument>, inout_argument>} + ... + 0) > 1) {
       inout_ranges written;
       (written.add(arguments), ...);

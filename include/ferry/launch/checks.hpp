@@ -66,11 +66,16 @@ constexpr bool can_bind() {
 template <class Result, class... Parameter>
 struct rule<function_object<Result, Parameter...>> : leaf_rule {};
 
-template <class Kernel, class Passed, std::size_t Number, class Binder>
+// The Position of a kernel that `call` runs, which receives none.
+struct no_position {};
+
+template <class Kernel, class Position, class Bound, std::size_t Number, class Binder>
 constexpr auto if_taken_by_value() {
   if constexpr (Binder::by_reference) {
-    constexpr bool fine =
-        takes_reference<Kernel, Number>(Passed{}, std::make_index_sequence<Passed::size>{});
+    using first =
+        std::conditional_t<std::is_same_v<Position, no_position>, type_list<>, type_list<Position>>;
+    constexpr bool fine = takes_reference<Kernel, first::size + Number - 1>(
+        first{} + Bound{}, std::make_index_sequence<first::size + Bound::size>{});
     return violation_if<!fine, taken_by_value, Kernel, Kernel, argument_number<Number>>{};
   } else {
     return type_list<>{};
@@ -87,10 +92,9 @@ constexpr bool can_call(std::index_sequence<I...>) {
   } else if constexpr (is_gpu<Backend> && is_instance<Kernel, function_object>) {
     return allowed<type_list<at<function_pointer, Kernel>>>();
   } else if constexpr ((Binder::by_reference || ...)) {
-    using passed =
-        type_list<Position, decltype(std::declval<const bound_by<Backend, Binder>&>().get(
-                                std::declval<Position&>()))...>;
-    return allowed<decltype((if_taken_by_value<Kernel, passed, I + 1, Binder>() + ...))>();
+    using bound = type_list<decltype(std::declval<const bound_by<Backend, Binder>&>().get(
+        std::declval<Position&>()))...>;
+    return allowed<decltype((if_taken_by_value<Kernel, Position, bound, I + 1, Binder>() + ...))>();
   } else {
     return true;
   }

@@ -2,18 +2,27 @@
 #pragma once
 
 #include <cstddef>
+#include <ferry/core/types/index.hpp>
 #include <ferry/reflect/described.hpp>
 #include <span>
+#include <string_view>
 #include <type_traits>
 
 namespace ferry::detail {
 
 enum class listed_as { skipped, sized, jagged };
 
-template <listed_as How, class Answers>
+// The source text of a `sized` field's count, or of a `jagged` field's rows and lengths.
+struct count_texts {
+  std::string_view count{};
+  std::string_view lengths{};
+};
+
+// `Texts` is a function that returns the count_texts.
+template <listed_as How, class Answers, class Texts>
 struct marked {};
-template <listed_as How, class Answers>
-constexpr marked<How, Answers> mark(Answers) {
+template <listed_as How, class Answers, class Texts = count_texts>
+constexpr marked<How, Answers, Texts> mark(Answers, Texts = {}) {
   return {};
 }
 
@@ -30,18 +39,37 @@ struct skipped_field : Declared {
   static constexpr bool skipped = true;
 };
 
+// Takes a count's numbers by value. A reference to a `static const int` would need its definition.
+template <class Use>
+struct numbers_by_value {
+  const Use& use;
+
+  void operator()(index_t count) const { use(count); }
+  template <class Lengths>
+    requires std::is_scalar_v<Lengths>
+  void operator()(index_t rows, Lengths lengths) const {
+    use(rows, lengths);
+  }
+  template <class Lengths>
+    requires std::is_class_v<Lengths>
+  void operator()(index_t rows, const Lengths& lengths) const {
+    use(rows, lengths);
+  }
+};
+
 // A `computed` field is not stored as its `type`: `get` makes one that refers to the stored field.
-template <class T, class Declared, listed_as How, class Counts>
+template <class T, class Declared, listed_as How, class Counts, class Texts>
 struct counted_field : Declared {
   using declared = Declared;
   using type = typename counted_type<How, std::remove_const_t<typename Declared::type>>::type;
   static constexpr bool computed = true;
   static constexpr listed_as how = How;
+  static constexpr count_texts texts() { return Texts{}(); }
 
   // Calls use(count), or use(rows, lengths).
   template <class Use>
   static void with_counts(const T& x, const Use& use) {
-    Counts{}(tag<Declared>{}, x, use);
+    Counts{}(tag<Declared>{}, x, numbers_by_value<Use>{use});
   }
 
   template <class Object>
@@ -72,12 +100,12 @@ using declared_t = typename as_declared<Field>::type;
 template <class T, class Counts, class Answers>
 struct listed_field : tag<described_field<T, Answers>> {};
 template <class T, class Counts, class Answers>
-struct listed_field<T, Counts, marked<listed_as::skipped, Answers>>
+struct listed_field<T, Counts, marked<listed_as::skipped, Answers, count_texts>>
     : tag<skipped_field<described_field<T, Answers>>> {};
-template <class T, class Counts, listed_as How, class Answers>
+template <class T, class Counts, listed_as How, class Answers, class Texts>
   requires(How != listed_as::skipped)
-struct listed_field<T, Counts, marked<How, Answers>>
-    : tag<counted_field<T, described_field<T, Answers>, How, Counts>> {};
+struct listed_field<T, Counts, marked<How, Answers, Texts>>
+    : tag<counted_field<T, described_field<T, Answers>, How, Counts, Texts>> {};
 
 // A list with a `skip`, `sized` or `jagged` entry. Any other is a type_list, which compiles faster.
 template <class... Field>
@@ -136,16 +164,19 @@ using listing_of = decltype(ferry_fields(tag<T>{}));
 #define FERRY_DETAIL_PASTE_END(...) __VA_ARGS__##_END
 #define FERRY_DETAIL_END(...) FERRY_DETAIL_PASTE_END(__VA_ARGS__)
 
-#define FERRY_DETAIL_MARKED(how, field) \
-  , ::ferry::detail::mark<::ferry::detail::listed_as::how>(FERRY_DETAIL_FIELD(field))
-#define FERRY_DETAIL_LIST_0(field) , FERRY_DETAIL_FIELD(field)
-#define FERRY_DETAIL_LIST_1(field) FERRY_DETAIL_MARKED(skipped, field)
-#define FERRY_DETAIL_LIST_2(field) FERRY_DETAIL_MARKED(sized, field)
-#define FERRY_DETAIL_LIST_3(field) FERRY_DETAIL_MARKED(jagged, field)
-#define FERRY_DETAIL_LIST_ODD(kind, field, ...) \
-  FERRY_DETAIL_LIST_##kind(field) FERRY_DETAIL_LIST_EVEN
-#define FERRY_DETAIL_LIST_EVEN(kind, field, ...) \
-  FERRY_DETAIL_LIST_##kind(field) FERRY_DETAIL_LIST_ODD
+#define FERRY_DETAIL_MARKED(how, ...) \
+  , ::ferry::detail::mark<::ferry::detail::listed_as::how>(__VA_ARGS__)
+#define FERRY_DETAIL_TEXTS(...) [] { return ::ferry::detail::count_texts{__VA_ARGS__}; }
+#define FERRY_DETAIL_LIST_0(field, ...) , FERRY_DETAIL_FIELD(field)
+#define FERRY_DETAIL_LIST_1(field, ...) FERRY_DETAIL_MARKED(skipped, FERRY_DETAIL_FIELD(field))
+#define FERRY_DETAIL_LIST_2(field, ...) \
+  FERRY_DETAIL_MARKED(sized, FERRY_DETAIL_FIELD(field), FERRY_DETAIL_TEXTS(#__VA_ARGS__))
+#define FERRY_DETAIL_LIST_3(field, rows, ...) \
+  FERRY_DETAIL_MARKED(jagged, FERRY_DETAIL_FIELD(field), FERRY_DETAIL_TEXTS(#rows, #__VA_ARGS__))
+#define FERRY_DETAIL_LIST_ODD(kind, ...) \
+  FERRY_DETAIL_LIST_##kind(__VA_ARGS__) FERRY_DETAIL_LIST_EVEN
+#define FERRY_DETAIL_LIST_EVEN(kind, ...) \
+  FERRY_DETAIL_LIST_##kind(__VA_ARGS__) FERRY_DETAIL_LIST_ODD
 #define FERRY_DETAIL_LIST_ODD_END
 #define FERRY_DETAIL_LIST_EVEN_END
 
@@ -164,8 +195,10 @@ using listing_of = decltype(ferry_fields(tag<T>{}));
 #define FERRY_DETAIL_COUNT_0(...)
 #define FERRY_DETAIL_COUNT_1(...)
 #define FERRY_DETAIL_COUNT_2(field, ...) \
-  if constexpr (FerryField::name() == #field) ferry_use(__VA_ARGS__);
-#define FERRY_DETAIL_COUNT_3(...) FERRY_DETAIL_COUNT_2(__VA_ARGS__)
+  if constexpr (FerryField::name() == #field) ferry_use(static_cast<::ferry::index_t>(__VA_ARGS__));
+#define FERRY_DETAIL_COUNT_3(field, rows, ...) \
+  if constexpr (FerryField::name() == #field)  \
+    ferry_use(static_cast<::ferry::index_t>(rows), __VA_ARGS__);
 #define FERRY_DETAIL_COUNT_ODD(kind, ...) \
   FERRY_DETAIL_COUNT_##kind(__VA_ARGS__) FERRY_DETAIL_COUNT_EVEN
 #define FERRY_DETAIL_COUNT_EVEN(kind, ...) \

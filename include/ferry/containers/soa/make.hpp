@@ -3,6 +3,7 @@
 
 #include <ferry/containers/soa.hpp>
 #include <ferry/memory/adapt/create.hpp>
+#include <ferry/memory/copy/copy.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -82,6 +83,14 @@ template <class T, class... Column>
                 std::conditional_t<read_only, const std::remove_reference_t<Column>&, Column&>>(
             column))...);
   }
+}
+
+/// `copy` into a temporary soa whose columns outlive it, such as a slice.
+template <class T, class Columns, class From>
+  requires(detail::is_destination<
+           std::remove_cvref_t<decltype(detail::first_column(std::declval<Columns&>()))>>())
+void copy(soa<T, Columns>&& to, const From& from, keep_objects_t = {}) {
+  ferry::copy(to, from);
 }
 
 }  // namespace ferry

@@ -18,6 +18,10 @@
 #define FERRY_UNROLL(times) FERRY_DETAIL_UNROLL(times)
 #endif
 
+/// Before a function that kernels call: keeps it out of line. A kernel on the CPU otherwise inlines
+/// all that it calls, which for a large one costs compile time.
+#define FERRY_NOINLINE __attribute__((noinline))
+
 // Marks each function between a hot loop and a kernel's code. clang's `flatten` reaches only one
 // call deep, so it has to be repeated.
 #if defined(__clang__)

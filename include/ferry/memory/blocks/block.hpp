@@ -5,6 +5,7 @@
 #include <ferry/core/backend/backend.hpp>
 #include <ferry/core/backend/profile.hpp>
 #include <ferry/core/compiler/compiled.hpp>
+#include <ferry/core/host/growable.hpp>
 #include <ferry/core/types/meta.hpp>
 #include <memory>
 #include <span>
@@ -71,6 +72,14 @@ class block : public std::enable_shared_from_this<block> {
 
   // Keeps `other` alive for as long as this block has a handle.
   void keep_alive(const std::shared_ptr<block>& other);
+
+  // The blocks that `keep_alive` has added. `let_go` removes one, if it is among them.
+  growable<std::shared_ptr<block>> kept_blocks() const;
+  void let_go(const block& other) noexcept;
+
+  // What a block holds for a field of another block's object. See containers/resend/.
+  enum class role : unsigned char { none, one_array, fields };
+  role field_role = role::none;
 
   // Makes the owner for a block whose elements hold pointers. Two such blocks may come to depend on
   // each other, so a block drops its dependencies with its last handle, not with its memory.

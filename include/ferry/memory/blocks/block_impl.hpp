@@ -73,6 +73,25 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void block::keep_alive(
   dependency_set::add(dependency_set::of(*this).kept, other);
 }
 
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED growable<std::shared_ptr<block>> block::kept_blocks()
+    const {
+  growable<std::shared_ptr<block>> all;
+  const std::lock_guard lock(block_directory::instance().mutex);
+  if (dependencies != nullptr)
+    dependencies->kept.for_each([&](const std::shared_ptr<block>& each) { all.push_back(each); });
+  return all;
+}
+
+// `released` outlives the lock, which a block's destructor takes too.
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void block::let_go(const block& other) noexcept {
+  std::shared_ptr<block> released;
+  const std::lock_guard lock(block_directory::instance().mutex);
+  if (auto* const kept = dependencies ? dependencies->kept.find(to_uintptr(&other)) : nullptr) {
+    released.swap(*kept);
+    dependencies->kept.erase(to_uintptr(&other));
+  }
+}
+
 [[gnu::noinline]] FERRY_DETAIL_COMPILED std::shared_ptr<block> block::as_nested(
     std::shared_ptr<block> memory) {
   block* const self = memory.get();

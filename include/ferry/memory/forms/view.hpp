@@ -50,6 +50,13 @@ class view {
   FERRY_FN constexpr view(const view<U, N, Other>& other)
       : view(std::is_same_v<Access, Other> ? other.start() : other.data(), other.shape()) {}
 
+  /// A `T*` or `const T*` parameter takes a view. As a template, this adds no pointer arithmetic.
+  template <class Pointer>
+    requires(std::is_same_v<Pointer, T*> || std::is_same_v<Pointer, const T*>)
+  FERRY_FN constexpr operator Pointer() const {
+    return Access::expose(static_cast<Pointer>(start()), size());
+  }
+
   FERRY_FN constexpr index_t size() const { return extents_[0] * stride(); }
   FERRY_FN constexpr bool empty() const { return size() == 0; }
   FERRY_FN constexpr index_t extent(int dimension) const { return extents_[dimension]; }

@@ -123,6 +123,11 @@ class real_storage {
   // Throws `kernel_fault` if the last launch has taken away the storage of a selected array.
   void expect_selections();
 
+  // The selected arrays whose storage the object has given up keep `old`, which now owns it.
+  void leave_to_selections(const std::shared_ptr<void>& old);
+  // Says that containers will be swapped in from another object, whose elements may lie in blocks.
+  void expect_swapped_storage() { has_swapped_storage_ = true; }
+
  private:
   struct selection;
 
@@ -131,6 +136,7 @@ class real_storage {
   address_map<std::shared_ptr<block>> row_sources_;  // kept here once the last handle is gone
   std::mutex mutex_;
   growable<storage_releaser::piece> shared_;
+  bool has_swapped_storage_ = false;
   std::atomic<bool> was_selected_{false};
   growable<std::weak_ptr<selection>> selections_;
 };

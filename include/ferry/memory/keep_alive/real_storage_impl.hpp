@@ -14,6 +14,7 @@ struct real_storage::selection final : storage_watch {
   std::span<const std::byte> field;
   std::string field_before;
   std::string_view name;
+  std::shared_ptr<void> old_storage;
 
   // Whether the object still has the elements. A swap may have given them to another field.
   bool is_current() const {
@@ -63,7 +64,8 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> real_storage::ado
 FERRY_DETAIL_COMPILED void real_storage::release(const block& memory) noexcept {
   if (contents_.release == nullptr) return;
   try {
-    storage_releaser releaser(memory.dependencies != nullptr && memory.dependencies->version > 0);
+    storage_releaser releaser(has_swapped_storage_ ||
+                              (memory.dependencies != nullptr && memory.dependencies->version > 0));
     releaser.run(contents_);
     for (const storage_releaser::piece& each : shared_) releaser.run(each);
   } catch (...) {  // NOLINT(bugprone-empty-catch)
@@ -96,6 +98,17 @@ FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED std::shared_ptr<block> real_storage::sel
   while (place != selections_.end() && !place->expired()) ++place;
   (place != selections_.end() ? *place : selections_.push_back({})) = made;
   return {made, made->elements.get()};
+}
+
+FERRY_DETAIL_COMPILED void real_storage::leave_to_selections(const std::shared_ptr<void>& old) {
+  const std::lock_guard lock(mutex_);
+  for (std::weak_ptr<selection>& each : selections_) {
+    const std::shared_ptr<selection> alive = each.lock();
+    if (alive == nullptr || alive->is_current()) continue;
+    alive->old_storage = old;
+    alive->elements->watch = nullptr;
+    each.reset();
+  }
 }
 
 FERRY_DETAIL_COMPILED void real_storage::expect_selections() {

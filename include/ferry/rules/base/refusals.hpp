@@ -28,8 +28,8 @@ FERRY_DETAIL_REASON(reference,
 FERRY_DETAIL_REASON(
     virtual_functions,
     "a class with virtual functions needs FERRY_CLASS, and a pointer to a base class "
-    "FERRY_DERIVED. Or use a std::variant, or leave the field out with skip or "
-    "ferry::select.");
+    "FERRY_DERIVED. If those are there, the order is the cause: they must stand before the first "
+    "adapt or launch. Or use a std::variant, or leave the field out with skip or ferry::select.");
 FERRY_DETAIL_REASON(long_double, "GPUs have no long double. Use double.");
 FERRY_DETAIL_REASON(
     opaque_callable,

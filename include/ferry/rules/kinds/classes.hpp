@@ -114,6 +114,11 @@ FERRY_DETAIL_REASON(
     "a FERRY_CLASS cannot hold this. Its containers are std::vector (not of bool), "
     "string, span, string_view, unique_ptr, shared_ptr and ferry::tensor, with "
     "allocators and deleters that have no state. Use one, or list it as skip(field).");
+FERRY_DETAIL_REASON(
+    handle_in_class,
+    "a FERRY_CLASS or FERRY_MEMBERS cannot hold a ferry::array or another handle. Hold a "
+    "std::vector: once it is sent, ferry::select gives it as an array, and ferry::resize<\"name\"> "
+    "allocates it. Or pass the array to the kernel as an argument of its own.");
 FERRY_DETAIL_REASON(base_by_value,
                     "the base of a FERRY_DERIVED travels only behind a pointer to one object.");
 FERRY_DETAIL_REASON(one_tag_twice,
@@ -136,6 +141,8 @@ struct image_check {
       return type_list<>{};
     } else if constexpr (is_plain<T> || is_refused<T>) {
       return refusal_check::violations<T, Path...>();
+    } else if constexpr (is_handle<T>) {
+      return violation_if<true, handle_in_class, T, Path...>{};
     } else if constexpr (is_proxy<T> || (is_range<T> && !fits_in_image<T>)) {
       return violation_if<true, unsupported_container, T, Path...>{};
     } else if constexpr (is_sequence<T>) {

@@ -140,10 +140,12 @@ class footprint {
 
   allocation& block;
   bool local;
-  growable<byte> values;   // for a block with object images: 0 for each byte of padding
-  bool typed = false;      // reached through a writable view, not only by raw pointers
-  bool padded = false;     // its elements may have padding
-  bool read_only = false;  // reached through a read-only view
+  growable<byte> values;            // for a block with object images: 0 for each byte of padding
+  bool typed = false;               // reached through a writable view, not only by raw pointers
+  bool padded = false;              // its elements may have padding
+  bool read_only = false;           // reached through a read-only view
+  bool has_other_pointers = false;  // the job or an object image points into it, with no view
+  std::size_t widest_use = 0;       // the most bytes that a view has handed out at once
 
  private:
   static constexpr std::size_t page_bytes = 256;

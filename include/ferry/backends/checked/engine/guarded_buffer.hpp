@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <ferry/core/compiler/compiled.hpp>
 #include <ferry/core/host/host_memory.hpp>
+#include <span>
 #include <utility>
 
 namespace ferry::detail::checked {
@@ -36,6 +37,11 @@ class guarded_buffer {
 
   std::byte* data() const { return data_; }
   bool has_guards() const { return mapping_ != nullptr; }
+  // The buffer and the spare bytes around it. Empty if it has no guards.
+  std::span<std::byte> between_guards() const {
+    if (!has_guards()) return {};
+    return {static_cast<std::byte*>(mapping_) + guard_bytes, mapped_bytes_ - 2 * guard_bytes};
+  }
   // True for an address in the buffer or in one of its guards.
   bool covers(const void* address) const {
     return has_guards() && to_uintptr(address) - to_uintptr(mapping_) < mapped_bytes_;

@@ -251,11 +251,7 @@ class image_checks final : public image_watch {
       nearest = &r;
     }
     if (nearest == nullptr) return "memory beyond the end of an array";
-    const auto offset = static_cast<index_t>(to_uintptr(address) - to_uintptr(nearest->data));
-    const auto size = static_cast<index_t>(nearest->element->size);
-    return join({map_.name(*nearest), "[",
-                 offset >= 0 ? offset / size : -((size - 1 - offset) / size),
-                 "], which is out of range (size ", nearest->count, ")"});
+    return map_.name_outside(*nearest, address);
   }
 
   runner& runs_;

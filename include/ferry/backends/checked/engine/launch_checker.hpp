@@ -2,12 +2,13 @@
 //
 // The first run goes forward, and its result is the one that stays. The second has other values in
 // the unset bytes and, unless the kernel uses atomics, goes backward. More runs follow only if the
-// kernel seems to read unset bytes, or to find out why two results differ.
+// kernel seems to read unset bytes, or to find out why two results differ, and one if
+// it uses an array through a pointer.
 #pragma once
 
 #include <cstddef>
 #include <cstring>
-#include <ferry/backends/checked/engine/runner.hpp>
+#include <ferry/backends/checked/engine/margins.hpp>
 #include <ferry/core/util/address_set.hpp>
 #include <string>
 
@@ -31,6 +32,7 @@ class launch_checker {
     }
     has_raw_pointers_ = runs_.watch != nullptr;
     follow_raw_pointers(direct);
+    for (footprint& place : runs_.footprints) place.has_other_pointers = true;
     plan first;
     first.finds_races = true;
     if (!runs_.run(first)) {
@@ -41,6 +43,7 @@ class launch_checker {
     for (footprint& place : runs_.footprints) place.keep_result();
     try {
       if (respects_const(direct)) compare_with_other_runs();
+      if (diagnostic_.empty()) check_margins(direct);
     } catch (...) {
       for (footprint& place : runs_.footprints) place.commit();
       throw;
@@ -199,6 +202,49 @@ class launch_checker {
         return blame_variable({&place, at});
       }
     }
+  }
+
+  // Runs with the pattern in the first `count` bytes of the margins. Returns the position of the
+  // first that has lost it, and says in `differs` whether the result is another.
+  FERRY_DETAIL_RARE std::size_t run_with(margins& around, std::size_t count, bool& differs,
+                                         const plan& how = {}) {
+    for (footprint& place : runs_.footprints) place.rewind();
+    around.fill(count);
+    const bool has_ended = runs_.run(how);
+    const std::size_t written = around.first_written();
+    around.restore();
+    differs = !has_ended || first_disagreement();
+    return written;
+  }
+
+  FERRY_DETAIL_RARE void check_margins(const region_map& direct) {
+    bool any = false;
+    for (const region_map::region& r : direct.regions()) any |= margins::is_lent(r, runs_);
+    if (!any) return;
+    margins around(direct, whole_map(), runs_);
+    bool differs = false;
+    if (around.bytes() == 0) return;
+    if (const std::size_t at = run_with(around, SIZE_MAX, differs); at < around.bytes()) {
+      plan again;
+      again.watched = around.address_of(at);
+      run_with(around, SIZE_MAX, differs, again);
+      return report(work_.describe(runs_.unit, -1), {"it writes ", around.name(direct, at)});
+    }
+    if (!differs) return;
+    // The difference may come from the stack, in a struct that is only partly filled.
+    if (!std::exchange(runs_.resets_stack, true)) {
+      if (!run_again({})) return report_other_run();
+      for (footprint& place : runs_.footprints) place.keep_result();
+    }
+    std::size_t harmless = 0;
+    std::size_t harmful = around.bytes() + 1;
+    while (harmful - harmless > 1) {
+      const std::size_t count = harmless + (harmful - harmless) / 2;
+      run_with(around, count, differs);
+      (differs ? harmful : harmless) = count;
+    }
+    if (harmless < around.bytes())
+      report("", {"its result depends on ", around.name(direct, harmless)});
   }
 
   FERRY_DETAIL_RARE void blame_variable(location result) {

@@ -104,6 +104,14 @@ class region_map final : part_visitor {
     return name(within, path_in(within, address));
   }
 
+  // Names an address beside a region: "argument 1, values[4], which is out of range (size 4)".
+  FERRY_DETAIL_RARE std::string name_outside(const region& r, const void* address) const {
+    const auto offset = static_cast<index_t>(to_uintptr(address) - to_uintptr(r.data));
+    const auto size = static_cast<index_t>(r.element->size);
+    return join({name(r), "[", offset >= 0 ? offset / size : -((size - 1 - offset) / size),
+                 "], which is out of range (size ", r.count, ")"});
+  }
+
   // Names an address in whichever region has it, preferring a writable one. Empty if none has it.
   FERRY_DETAIL_RARE std::string name_at(const void* address) const {
     const region* best = nullptr;

@@ -30,7 +30,8 @@ struct plan {
   bool only_never_written = false;      // the other footprints keep the usual poison
   bool finds_races = false;
   bool finds_hazards = false;
-  byte on_stack = 0;  // what an unset variable holds, with runner::resets_stack
+  byte on_stack = 0;              // what an unset variable holds, with runner::resets_stack
+  const byte* watched = nullptr;  // the run stops at the unit that changes this byte
 };
 
 class runner {
@@ -91,6 +92,7 @@ class runner {
   void read(const void* key, const void* address, std::size_t bytes) {
     cached_block& cached = readable_[slot_of(key)];
     if (!cached.holds(address, bytes) && !find(cached, address, bytes, false)) return;
+    if (bytes > cached.place->widest_use) cached.place->widest_use = bytes;
     if (cached.unset != nullptr)
       log.saw_unset |= cached.unset[to_uintptr(address) - cached.first] != 0;
   }
@@ -98,6 +100,7 @@ class runner {
   void may_write(const void* key, void* address, std::size_t bytes, const type_descriptor& type) {
     cached_block& cached = writable_[slot_of(key)];
     if (!cached.holds(address, bytes) && !find(cached, address, bytes, true)) return;
+    if (bytes > cached.place->widest_use) cached.place->widest_use = bytes;
     if (!type.dense) cached.place->padded = true;
     log.items_may_overlap |= bytes > largest_noted_;
     if (bytes > largest_noted_) return;
@@ -259,6 +262,7 @@ class runner {
     stack_.top = __builtin_frame_address(0);
     rank = -1;
     const bool groups = work.has_groups();
+    const byte unchanged = plan_.watched != nullptr ? *plan_.watched : 0;
     // The counter is a member, so what the kernel finds in registers does not depend on the order.
     for (unit = plan_.reverse ? work.units - 1 : 0; unit >= 0 && unit < work.units;
          unit += plan_.reverse ? -1 : 1) {
@@ -269,7 +273,7 @@ class runner {
       if (!groups) notify(image_watch::start_item);
       work.run(unit, local_memory());
       if (!groups && !notify(image_watch::end_item)) leave();
-      if (!log.settle()) leave();
+      if (!log.settle() || (plan_.watched != nullptr && *plan_.watched != unchanged)) leave();
     }
   }
 

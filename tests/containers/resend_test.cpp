@@ -1,0 +1,130 @@
+// resend, and resize of a field: what changes, what stays, what moves, and what is refused.
+#include <span>
+
+#include "support/backends.hpp"
+
+namespace resend_test {
+using namespace ferry_test;
+using ferry::any_backend;
+using ferry::index_t;
+using ferry::shape_mismatch;
+using ints = std::vector<int>;
+
+// The CPU makes a real object of this class, and the other back ends an image.
+struct Store {
+  struct Shelf {
+    ferry::matrix<int> grid{{1, 2}, {3, 4}};
+    std::string label = "short";
+  };
+  ints bulk = ints(200'000, 7), items{1, 2};
+  Shelf shelf;
+  std::vector<ints> rows{{1}, {2, 3}};
+  int count = 0;
+  std::unique_ptr<int[]> owned;
+};
+using Shelf = Store::Shelf;
+FERRY_STRUCT(Shelf, grid, label);
+FERRY_CLASS(Store, bulk, items, shelf, rows, count, sized(owned, count));
+
+index_t bytes_moved(const any_backend& backend) {
+  return ferry::stats(backend).bytes_to_device + ferry::stats(backend).bytes_to_host;
+}
+
+TEST(Resend, ChangesOnlyTheNamedFieldsAndDoesNotGrow) {
+  on_each_choice([](any_backend backend) {
+    Store host;
+    auto sent = ferry::adapt(backend, host);
+    ferry::resize<"items">(sent, 3);
+    const auto old_items = ferry::select<"items">(sent).items;
+    host.bulk[0] = 0;
+    host.items = {5, 6, 7, 8};
+    host.rows.push_back({4});
+    host.shelf.label = "other";
+    index_t live = 0;
+    for (int round = 0; round < 3; ++round) {
+      live = ferry::stats(backend).live_bytes;
+      const index_t before = bytes_moved(backend);
+      ferry::resend<"items", "rows", "shelf.label">(sent, host);
+      ferry::resize<"shelf.grid">(sent, 3, 2 + round % 2);
+      ferry::resize<"owned">(sent, 4 - round % 2);
+      ferry::resize<"owned">(sent, 4);
+      EXPECT_LT(bytes_moved(backend) - before, 500'000);  // with the checked back end's redzones
+    }
+    EXPECT_LE(ferry::stats(backend).live_bytes, live);
+    ferry::resize<"rows">(sent, 4);
+    EXPECT_THROW((ferry::resize<"items", "owned">(sent, index_t{1} << 62)), ferry::out_of_memory);
+
+    const Store back = ferry::to_host(sent);
+    EXPECT_TRUE(back.bulk[0] == 7 && back.items == host.items && back.shelf.label == "other");
+    EXPECT_EQ(back.rows, (std::vector<ints>{{1}, {2, 3}, {4}, {}}));
+    EXPECT_EQ(back.shelf.grid, (ferry::matrix<int>{{1, 2}, {3, 4}, {0, 0}}));
+    EXPECT_TRUE(back.count == 4 && back.owned[3] == 0);
+    EXPECT_EQ(ferry::to_host(old_items), (ints{1, 2, 0}));
+  });
+}
+
+struct Sparse {
+  static const int width = 2;  // not defined anywhere
+  int rows = 0;
+  int *offsets = nullptr, *values = nullptr, *end = nullptr;
+  int** pairs = nullptr;
+  FERRY_MEMBERS(Sparse, rows, sized(offsets, rows + 1), sized(values, offsets[rows]), end,
+                jagged(pairs, rows, width));
+};
+
+TEST(Resend, KeepsPointersAndCountsRightOrThrows) {
+  on_each_choice([](any_backend backend) {
+    ints offsets{0, 2, 3}, values{1, 2, 3}, pair{8, 9};
+    Sparse host{1, offsets.data(), values.data(), values.data() + 2};
+    auto sent = ferry::adapt(backend, host);
+    EXPECT_TRUE(mentions(message_of<shape_mismatch>([&] { ferry::resize<"values">(sent, 0); }),
+                         "resize: end points into values"));
+    EXPECT_TRUE(mentions(message_of<shape_mismatch>([&] { ferry::resize<"values">(sent, 3); }),
+                         "values would not agree with its count, offsets[rows]"));
+    host.rows = 2;
+    host.end = values.data() + 3;
+    EXPECT_THROW(ferry::resend<"rows">(sent, host), shape_mismatch);
+    ferry::resend<"rows", "offsets", "values", "end">(sent, host);
+    ferry::resize<"pairs">(sent, 2);
+
+    ints other(2, -1);
+    int* pairs[] = {pair.data(), other.data()};
+    host.pairs = pairs;
+    values.assign(3, 0);
+    host.end = nullptr;
+    ferry::copy(host, sent);
+    EXPECT_TRUE(values == (ints{1, 2, 3}) && pair == ints(2) && host.end == values.data() + 3);
+  });
+}
+
+struct Parts {
+  ints all;
+  std::span<int> some;
+  int count;
+  int* counted;
+};
+FERRY_STRUCT(Parts, all, some, count, sized(counted, count));
+
+TEST(Resend, ReplacesTheArraysOfAStruct) {
+  on_each_choice([](any_backend backend) {
+    Parts host{{1, 2, 3}, {}, 0, nullptr};
+    host.some = std::span(host.all).subspan(1);
+    auto sent = ferry::adapt(backend, host);
+    EXPECT_TRUE(mentions(message_of<shape_mismatch>([&] { ferry::resize<"all">(sent, 5); }),
+                         "some points into all"));
+    host.all = {4, 5, 6, 7};
+    host.some = std::span(host.all).subspan(2);
+    ferry::resend<"all", "some">(sent, host);
+    EXPECT_TRUE(sent.all.size() == 4 && sent.some.data() == sent.all.data() + 2);
+
+    ferry::resize<"counted">(sent, 2);
+    EXPECT_TRUE(sent.count == 2 && ferry::to_host(sent.counted) == ints(2));
+    host.count = 1;
+    host.counted = host.all.data();
+    EXPECT_TRUE(mentions(message_of<shape_mismatch>([&] { ferry::resend<"counted">(sent, host); }),
+                         "counted shares memory with all"));
+    EXPECT_EQ(sent.count, 2);
+  });
+}
+
+}  // namespace resend_test
