@@ -40,29 +40,34 @@ endfunction()
 ferry_contour_dependency(cli11 CLI/App.hpp libcli11-dev)
 ferry_contour_dependency(fast_float fast_float/fast_float.h libfast-float-dev)
 ferry_contour_dependency(deflate libdeflate.h libdeflate-dev LIBRARY deflate)
+ferry_contour_dependency(fontconfig fontconfig/fontconfig.h libfontconfig-dev LIBRARY fontconfig)
+ferry_contour_dependency(freetype ft2build.h libfreetype-dev LIBRARY freetype FOLDER freetype2)
 ferry_contour_dependency(hdf5 hdf5.h libhdf5-dev LIBRARY hdf5 FOLDER hdf5/serial)
+ferry_contour_dependency(json json-c/json.h libjson-c-dev LIBRARY json-c)
 ferry_contour_dependency(lz4 lz4.h liblz4-dev LIBRARY lz4)
 ferry_contour_dependency(lzma lzma.h liblzma-dev LIBRARY lzma)
 ferry_contour_dependency(pugixml pugixml.hpp libpugixml-dev LIBRARY pugixml)
+ferry_contour_dependency(unistring uniconv.h libunistring-dev LIBRARY unistring)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(ferry_contour_reading STATIC
-  io/join/blocks.cpp io/join/ghosts.cpp io/join/pieces.cpp
+  io/join/amr.cpp io/join/blocks.cpp io/join/ghosts.cpp io/join/pieces.cpp
   io/model/cell_lists.cpp io/model/cells.cpp io/model/column.cpp io/model/dataset.cpp
-  io/model/lagrange.cpp io/model/mesh.cpp
+  io/model/lagrange.cpp io/model/mesh.cpp io/model/shapes.cpp
   io/read/binary_array.cpp io/read/collection.cpp io/read/hdf_file.cpp io/read/input_file.cpp
   io/read/legacy.cpp io/read/legacy_scanner.cpp io/read/numbers.cpp io/read/read.cpp
   io/read/vtkhdf.cpp io/read/xml.cpp io/read/xml_document.cpp
-  io/util/parallel.cpp io/util/signals.cpp io/util/text.cpp
+  io/util/json.cpp io/util/parallel.cpp io/util/signals.cpp io/util/text.cpp
   tool/engine/assemble.cpp
   tool/prepare/convex_set.cpp tool/prepare/fields.cpp tool/prepare/prepare.cpp
-  tool/prepare/seams.cpp tool/prepare/subdivide.cpp tool/prepare/wavelet.cpp)
+  tool/prepare/refine.cpp tool/prepare/seams.cpp tool/prepare/subdivide.cpp tool/prepare/wavelet.cpp)
 target_include_directories(ferry_contour_reading PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ferry_contour_reading
   PUBLIC ferry::contour
   PRIVATE ferry_warnings ferry_contour_deflate ferry_contour_fast_float ferry_contour_hdf5
-          ferry_contour_lz4 ferry_contour_lzma ferry_contour_pugixml)
+          ferry_contour_json ferry_contour_lz4 ferry_contour_lzma ferry_contour_pugixml
+          ferry_contour_unistring)
 
 add_library(ferry_contour_engine STATIC tool/engine/engine.cpp tool/picture/render.cpp)
 target_link_libraries(ferry_contour_engine PUBLIC ferry_contour_reading PRIVATE ferry_warnings)
@@ -70,19 +75,21 @@ ferry_add_kernels(ferry_contour_engine)
 
 add_library(ferry_contour_command STATIC
   io/join/layout.cpp
-  io/write/output_file.cpp io/write/write.cpp
+  io/write/output_file.cpp io/write/write.cpp io/write/xml_output.cpp
   tool/command/options.cpp tool/command/run.cpp tool/command/run_common.cpp
   tool/command/series_run.cpp tool/command/shared_run.cpp tool/command/single_run.cpp
-  tool/picture/camera.cpp tool/picture/legend.cpp tool/picture/lettering.cpp
-  tool/picture/picture.cpp
+  tool/picture/axes.cpp tool/picture/camera.cpp tool/picture/canvas.cpp tool/picture/domain.cpp
+  tool/picture/legend.cpp tool/picture/picture.cpp
   tool/report/info.cpp tool/report/printing.cpp tool/report/report.cpp)
 target_compile_definitions(ferry_contour_command PRIVATE FERRY_CONTOUR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ferry_contour_command
   PUBLIC ferry_contour_engine Threads::Threads
-  PRIVATE ferry_warnings ferry_contour_cli11 PNG::PNG)
+  PRIVATE ferry_warnings ferry_contour_cli11 ferry_contour_fontconfig ferry_contour_freetype
+          ferry_contour_pugixml PNG::PNG)
 
 # Their files are small beside the headers that they share.
-set_target_properties(ferry_contour_reading ferry_contour_command PROPERTIES UNITY_BUILD ON)
+set_target_properties(ferry_contour_reading ferry_contour_command PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 # Optimising the parser of the command line would only lengthen the build.
 set_source_files_properties(tool/command/options.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)

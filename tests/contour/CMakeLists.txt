@@ -12,7 +12,7 @@ if(FERRY_TEST_EMULATOR)
 endif()
 add_executable(contour_test
   cells_test.cpp collection_test.cpp command_test.cpp ${kernel_tests} lines_test.cpp
-  picture_test.cpp fixtures/random_grids.cpp read_test.cpp surface_test.cpp)
+  picture_test.cpp fixtures/random_grids.cpp read_test.cpp refine_test.cpp surface_test.cpp)
 target_link_libraries(contour_test PRIVATE
   contour_samples ferry_contour_command ferry_warnings GTest::gtest_main PNG::PNG)
 set_target_properties(contour_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -39,9 +39,9 @@ class contour_series : public contour_command {
 
 TEST_F(contour_series, each_step_gives_an_output_and_an_index_lists_them_by_time) {
   ASSERT_EQ(command("run.pvd --iso 0.5 --json -o out.pvd"), 0) << err;
-  EXPECT_TRUE(out.starts_with(R"({"triangles": 6, "points": 12, "area": 3, "bounds": [0, 3,)"))
+  EXPECT_TRUE(out.starts_with(R"({ "triangles": 6, "points": 12, "area": 3, "bounds": [ 0, 3,)"))
       << out;
-  EXPECT_TRUE(has(out, R"({"step": 1, "time": 2.5, "output": "out_0001.vtp", "triangles": 2,)"));
+  EXPECT_TRUE(has(out, R"({ "step": 1, "time": 2.5, "output": "out_0001.vtp", "triangles": 2,)"));
   EXPECT_TRUE(has(load("out.pvd"), R"(timestep="10" part="0" file="out_0002.vtp")"));
   EXPECT_EQ(bounds_of(read_file("out_0001.vtp"))[2].low, 0.75);
 }
@@ -66,7 +66,7 @@ TEST_F(contour_series, steps_are_chosen_by_number_range_and_stride) {
 
 TEST_F(contour_series, levels_span_all_steps_and_like_warnings_are_given_once) {
   ASSERT_EQ(command("run.pvd --levels 1 --json"), 0) << err;
-  EXPECT_TRUE(has(out, R"("isovalues": [-0.5])"));
+  EXPECT_TRUE(has(out, R"("isovalues": [ -0.5 ])"));
   ASSERT_EQ(command("run.pvd --iso 7"), 0);
   EXPECT_TRUE(has(err, "step 0: the surface at 7 is empty"));
   EXPECT_TRUE(has(err, "(likewise in 2 more steps)"));
@@ -111,8 +111,75 @@ TEST_F(contour_series, info_lists_the_steps_also_of_a_vtkhdf_file) {
   EXPECT_TRUE(has(out, "  2: time 10\nStep 1: image"));
   save("steps.vtkhdf", hdf_file_of(cube_recipes().at("steps")));
   ASSERT_EQ(command("steps.vtkhdf --info --json --steps last"), 0) << err;
-  EXPECT_TRUE(has(out, R"("range": [1, 2])"));
-  EXPECT_TRUE(has(out, R"("steps": [{"step": 0, "time": 0.5}, {"step": 1, "time": 1.5}])"));
+  EXPECT_TRUE(has(out, R"("range": [ 1, 2 ])"));
+  EXPECT_TRUE(has(out, R"("steps": [ { "step": 0, "time": 0.5 }, { "step": 1, "time": 1.5 } ])"));
+}
+
+TEST_F(contour_series, a_file_series_is_sorted_by_time_and_like_times_get_a_warning) {
+  save("a.series",
+       R"({"files": [{"name": "run/2.vtk", "time": 1e1}, {"name": "run/0.vtk", "time": 0},
+                                 {"name": "run/1.vtk", "time": 10}]})");
+  ASSERT_EQ(command("a.series --iso 0.5"), 0) << err;
+  EXPECT_TRUE(has(out, "2 steps, 3 cells"));
+  EXPECT_TRUE(has(err, R"(step 1: "run/2.vtk" and "run/1.vtk" have the same time and part)"));
+  for (const std::string part : {"0", "1"}) {
+    save("a.pvd", collection_file("Collection",
+                                  "<DataSet timestep='0' part='0' file='run/0.vtk'/>"
+                                  "<DataSet timestep='0' file='run/1.vtk' part='" +
+                                      part + "'/>"));
+    ASSERT_EQ(command("a.pvd --iso 0.5"), 0) << err;
+    EXPECT_EQ(err.empty(), part == "1") << err;
+  }
+  for (const auto& [text, words] :
+       {std::pair{"{\"files\":\n[{]", "line 2: bad JSON"},
+        {"{}", "no list of"},
+        {R"({"files": [{"name": "run/0.vtk"}]})", "the time must be a finite"}}) {
+    save("a.series", text);
+    EXPECT_EQ(command("a.series --info"), 1);
+    EXPECT_TRUE(has(err, words));
+  }
+}
+
+TEST_F(contour_series, an_index_is_xml_and_finds_its_files_whatever_its_name) {
+  for (const std::string extension : {"pvd", "pvtp"}) {
+    const std::string name = "caf\xe9&\x01." + extension;
+    ASSERT_EQ(command("text.vtu --iso 0.5 --json -o " + name), 0) << err;
+    EXPECT_TRUE(has(load(name), "\"caf\xc3\xa9&amp;_x01_0"));
+    EXPECT_EQ(read_file(name).cell_count, 2);
+  }
+}
+
+TEST_F(contour_command, amr_cells_that_a_finer_box_covers_are_left_out) {
+  // The field is z. The fine box covers the first of two coarse cells.
+  const std::string start = "# vtk DataFile Version 3.0\nt\nASCII\nDATASET STRUCTURED_POINTS\n";
+  save("coarse.vtk", start + "DIMENSIONS 3 2 2\nCELL_DATA 2\nSCALARS c int\n7 8\n");
+  save("fine.vtk",
+       start + "DIMENSIONS 3 3 3\nSPACING .5 .5 .5\nCELL_DATA 8\nSCALARS c int\n9 9 9 9 9 9 9 9\n");
+  save("a.vthb", collection_file("vtkOverlappingAMR",
+                                 "<Block level='0'><DataSet file='coarse.vtk'/></Block>"
+                                 "<Block level='1'><DataSet file='fine.vtk'/></Block>"));
+  ASSERT_EQ(command("a.vthb --field Points --component z --iso 0.25 --carry c -o out.vtp"), 0)
+      << err;
+  EXPECT_TRUE(has(out, "10 triangles, 13 points, area 2,"));
+  EXPECT_TRUE(has(err, "gaps where AMR levels meet"));
+  EXPECT_EQ(range_of(read_file("out.vtp").cell_fields.at(0).values).low, 8);
+}
+
+TEST_F(contour_command, levels_span_only_the_cells_that_are_contoured) {
+  std::string patch = square_file();
+  save("patch.vtk", patch.replace(patch.rfind("0 1 1 0"), 1, "-50"));
+  save("ghost.vtk",
+       cube_image(1, "f", -9) + "CELL_DATA 1\nSCALARS vtkGhostType unsigned_char\n1\n");
+  std::string broken = cube_image(1, "f", -9);
+  save("nan.vtk", broken.replace(broken.rfind('1'), 1, "nan"));
+  for (const char* other : {"patch.vtk", "ghost.vtk", "nan.vtk"}) {
+    save("all.vtm", blocks_file({"text.vtu", other}));
+    save("all.pvtu", parallel_file({"text.vtu", "patch.vtk"}));
+    for (const char* line : {"all.vtm", "all.pvtu -o out.pvtp"}) {
+      ASSERT_EQ(command(join(line, " --field f --levels 3")), 0) << err;
+      EXPECT_TRUE(has(out, "at 0.25, 0.5, 0.75: 6 triangles")) << other;
+    }
+  }
 }
 
 TEST_F(contour_command, blocks_of_different_kinds_are_joined_and_those_without_the_field_left_out) {
@@ -171,7 +238,9 @@ TEST_F(contour_command, a_cell_fields_surface_is_the_same_wherever_the_mesh_is_c
           row_piece(0, cut, shared, values) + row_piece(cut, 5, shared, values);
       save("row.vtu", xml_builder({}).file("UnstructuredGrid", "", pieces));
       ASSERT_EQ(command("row.vtu --field c --iso 0.25 --json"), 0) << err;
-      EXPECT_TRUE(has(out, shared ? R"("area": 2, "bounds": [1.5, 4.5,)" : R"("area": 0,)")) << cut;
+      EXPECT_TRUE(has(out, shared ? R"("area": 2, "bounds": [ 1.5, 4.5,)" : R"("area": 0,)"))
+          << cut;
+      EXPECT_EQ(bool(has(err, "no two cells share a point")), !shared) << err;
     }
   }
 }

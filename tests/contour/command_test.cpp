@@ -16,12 +16,12 @@ namespace {
 TEST_F(contour_command, json_is_one_object_with_the_counts_and_times) {
   ASSERT_EQ(command("text.vtu --iso 0.25 --json --backend cpu --repeat 3"), 0) << err;
   EXPECT_TRUE(
-      out.starts_with(R"({"triangles": 2, "points": 4, "area": 1, )"
-                      R"("bounds": [0, 1, 0, 1, 0.25, 0.25], "cells": 1, "backend": "cpu", )"
-                      R"("seconds": {"read": )"))
+      out.starts_with(R"({ "triangles": 2, "points": 4, "area": 1, )"
+                      R"("bounds": [ 0, 1, 0, 1, 0.25, 0.25 ], "cells": 1, "backend": "cpu", )"
+                      R"("seconds": { "read": )"))
       << out;
   EXPECT_TRUE(out.ends_with(
-      R"("write": 0}, "segments": 0, "length": 0, "polylines": 0, "isovalues": [0.25]})"
+      R"("write": 0 }, "segments": 0, "length": 0, "polylines": 0, "isovalues": [ 0.25 ] })"
       "\n"))
       << out;
   EXPECT_EQ(err, "");
@@ -60,10 +60,10 @@ TEST_F(contour_command, skipped_cells_are_counted_in_a_warning) {
 TEST_F(contour_command, components_magnitudes_and_coordinates_can_be_contoured) {
   for (const char* file : {"text.vtu", "pieces.vti", "pieces.vtr"}) {
     ASSERT_EQ(command(join(file, " --field Points --component y --iso 0.5 --json")), 0) << err;
-    EXPECT_TRUE(has(out, "[0, 1, 0.5, 0.5, 0, 1]"));
+    EXPECT_TRUE(has(out, "[ 0, 1, 0.5, 0.5, 0, 1 ]"));
   }
   ASSERT_EQ(command("text.vtu --field Points --component magnitude --iso 0.5 --json"), 0);
-  EXPECT_TRUE(has(out, "[0, 0.5, 0, 0.5, 0, 0.5]"));
+  EXPECT_TRUE(has(out, "[ 0, 0.5, 0, 0.5, 0, 0.5 ]"));
 }
 
 TEST_F(contour_command, an_image_of_small_integers_gives_the_file_that_its_floats_give) {
@@ -85,7 +85,7 @@ TEST_F(contour_command, an_image_of_small_integers_gives_the_file_that_its_float
 
 TEST_F(contour_command, a_cell_field_is_averaged_to_the_points) {
   ASSERT_EQ(command("pieces.vts --field layer --iso 0.25 --json"), 0) << err;
-  EXPECT_TRUE(has(out, "[0, 1, 0, 1, 0.25, 0.25]"));
+  EXPECT_TRUE(has(out, "[ 0, 1, 0, 1, 0.25, 0.25 ]"));
   ASSERT_EQ(command("everything.vtk --cell-field f --iso 100"), 0);
   EXPECT_TRUE(has(err, "ranges from 7 to 8"));  // the triangle's 9 has no part in it
 }
@@ -221,7 +221,7 @@ TEST_F(contour_command, names_stay_text_in_every_format) {
   std::string bytes = cube_vtk(false, false);
   save("odd.vtk", bytes.replace(bytes.find("SCALARS f"), 9, "SCALARS a\"<b>%0Aend_header%20%25"));
   for (const auto& [extension, spelling] :
-       {std::pair{"vtp", "Name=\"a&#34;&#60;b&#62;&#10;end_header %\""},
+       {std::pair{"vtp", "Name=\"a&quot;&lt;b>&#10;end_header %\""},
         {"vtk", "SCALARS a%22<b>%0Aend_header%20%25 float"},
         {"ply", "float a%22<b>%0Aend_header%20%25\n"}}) {
     ASSERT_EQ(command(join("odd.vtk --iso 0.5 -o out.", extension)), 0) << err;
@@ -320,7 +320,7 @@ TEST_F(contour_command, info_describes_cells_that_cannot_be_contoured_also_as_js
   ASSERT_EQ(command("bezier.vtk --info --json"), 0) << err;
   EXPECT_TRUE(has(
       out,
-      R"("point_fields": [{"name": "f", "type": "Float32", "components": 1, "range": [0, 1]}])"));
+      R"("point_fields": [ { "name": "f", "type": "Float32", "components": 1, "range": [ 0, 1 ] } ])"));
 }
 
 TEST_F(contour_command, a_crash_in_a_library_becomes_a_message_and_leaves_no_unfinished_file) {

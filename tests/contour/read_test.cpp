@@ -80,6 +80,8 @@ TEST(contour_read, text_files_are_read_however_they_were_saved) {
     std::string wide = "\xff\xfe";
     for (const char c : bytes) wide += {c, '\0'};
     expect_cube(wide, name + " in UTF-16");
+    expect_cube("\xfe\xff" + ('\0' + wide.substr(2, wide.size() - 3)),
+                name + " in big-endian UTF-16");
     expect_cube(lower_case(bytes), name + " in lower case");
     expect_cube(replaced(bytes, "\n", "\n\n"), name + " with blank lines");
   }
@@ -307,6 +309,58 @@ TEST(contour_read, every_kind_of_vtkhdf_grid_is_read) {
   for (const auto& [name, recipe] : cube_recipes()) {
     if (name != "steps") expect_cube(hdf_file_of(recipe), name);
   }
+}
+
+TEST(contour_read, vtkhdf_steps_may_share_cells_while_their_points_move) {
+  // Steps 0 and 1 share a tetrahedron, and steps 2 and 3 one with its points the other way round.
+  std::string points = "Points 16x3";
+  for (int step = 0; step < 4; ++step) points += join(" 0 0 0 1 0 0 0 1 0 0 0 ", step + 1);
+  const std::string start =
+      "VTKHDF\n@Type UnstructuredGrid\nNumberOfPoints 4 4 4 4 4\nNumberOfCells 4 1 1 1 1\n"
+      "NumberOfConnectivityIds 4 4 4 4 4\nSteps@NSteps 4\n" +
+      points + '\n';
+  const std::string twice =
+      start +
+      "Types 2 10 10\nOffsets 4 0 4 0 4\nConnectivity 8 0 1 2 3 3 2 1 0\n"
+      "Steps/PartOffsets 4 0 1 2 3\nSteps/PointOffsets 4 0 4 8 12\nSteps/CellOffsets 4 0 0 1 1\n"
+      "Steps/ConnectivityIdOffsets 4 0 0 4 4\n";
+  const std::string once = start + "Types 1 10\nOffsets 2 0 4\nConnectivity 4 0 1 2 3\n";
+  for (count_t step = 0; step < 4; ++step) {
+    for (const std::string& recipe : {twice, once}) {
+      const dataset grid = read_bytes(hdf_file_of(recipe), {.step = step});
+      EXPECT_EQ(grid.position(3)[2], step + 1);
+      EXPECT_EQ(grid.cell_ids(0)[0], recipe == twice && step >= 2 ? 3 : 0);
+    }
+  }
+}
+
+TEST(contour_read, surplus_ids_in_a_vtkhdf_file_get_a_warning) {
+  const dataset grid = read_bytes(hdf_file_of(
+      replaced(cube_recipes().at("voxel"), "1 8\nOffsets 2 0 8\nConnectivity 8 0 1 2 3 4 5 6 7",
+               "1 9\nOffsets 2 0 8\nConnectivity 9 0 1 2 3 4 5 6 7 99")));
+  EXPECT_EQ(grid.connectivity.size(), 8);
+  EXPECT_EQ(grid.warnings.size(), 1U);
+}
+
+TEST(contour_read, a_flat_axis_may_have_no_coordinate) {
+  std::vector<std::string> files{
+      "# vtk DataFile Version 3.0\nt\nASCII\nDATASET RECTILINEAR_GRID\nDIMENSIONS 3 2 1\n"
+      "X_COORDINATES 3 float\n0 1 2\nY_COORDINATES 2 float\n0 5\nZ_COORDINATES 0 float\n",
+      hdf_file_of("VTKHDF\n@Type RectilinearGrid\n@Dimensions 3 2 1\nXCoordinates 3 0 1 "
+                  "2\nYCoordinates 2 0 5\n")};
+  for (const xml_style& style : all_xml_styles()) {
+    xml_builder xml(style);
+    std::string pieces;
+    for (const double x : {0, 1}) {
+      pieces += join("<Piece Extent='", x, ' ', x + 1, " 0 1 0 0'><Coordinates>",
+                     xml.array("x", number_type::float32, {x, x + 1}),
+                     xml.array("y", number_type::float32, {0, 5}),
+                     xml.array("z", number_type::float32, {}), "</Coordinates></Piece>");
+    }
+    files.push_back(xml.file("RectilinearGrid", "", pieces));
+  }
+  for (const std::string& bytes : files)
+    EXPECT_EQ(read_bytes(bytes).position(5), (point3{2, 5, 0}));
 }
 
 TEST(contour_read, damage_to_a_vtkhdf_file_is_named) {

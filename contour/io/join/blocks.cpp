@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "io/join/amr.hpp"
 #include "io/join/pieces.hpp"
 #include "io/model/cells.hpp"
 #include "io/util/errors.hpp"
@@ -22,11 +23,8 @@ number_type type_of_positions(const dataset& grid) {
 
 void make_unstructured(dataset& grid) {
   if (grid.kind == grid_kind::unstructured) return;
-  std::vector<count_t> strides;
-  for (count_t axis = 0, stride = 1; axis < 3; stride *= grid.dimensions[axis++]) {
-    if (grid.dimensions[axis] > 1) strides.push_back(stride);
-  }
-  const count_t corners = 1 << strides.size();
+  const int dimension = grid.dimension();
+  const count_t corners = 1 << dimension;
   if (corners * grid.cell_count > max_count) {
     fail("its cells have more than the limit of ", max_count, " point ids");
   }
@@ -43,23 +41,27 @@ void make_unstructured(dataset& grid) {
   }
   grid.connectivity = column(number_type::int32, corners * grid.cell_count);
   const auto ids = grid.connectivity.as<std::int32_t>();
-  const triple cells = grid.cell_dimensions();
   for_each_chunk(grid.cell_count, [&](count_t begin, count_t end) {
-    for (count_t cell = begin; cell < end; ++cell) {
-      const count_t row = cell / cells[0];
-      const count_t lowest =
-          cell % cells[0] +
-          grid.dimensions[0] * (row % cells[1] + grid.dimensions[1] * (row / cells[1]));
-      for (count_t k = 0; k < corners; ++k) {
-        count_t id = lowest;
-        for (std::size_t bit = 0; bit < strides.size(); ++bit) id += (k >> bit & 1) * strides[bit];
-        ids[cell * corners + k] = static_cast<std::int32_t>(id);
-      }
+    for (count_t cell = begin, at = begin * corners; cell < end; ++cell) {
+      for_each_cell_point(grid, cell, [&](std::int32_t id) { ids[at++] = id; });
     }
   });
   constexpr std::array<std::uint8_t, 4> types{1, 3, cell_type::pixel, cell_type::voxel};
-  grid.types = column(std::vector{types.at(strides.size())});
+  grid.types = column(std::vector{types.at(dimension)});
   grid.kind = grid_kind::unstructured;
+}
+
+/// Removes the `covered` cells from a grid that `make_unstructured` has converted.
+void remove_cells(dataset& grid, const std::vector<bool>& covered) {
+  std::vector<std::int32_t> kept;
+  for (std::int32_t cell = 0; cell < grid.cell_count; ++cell) {
+    if (!covered[cell]) kept.push_back(cell);
+  }
+  grid.connectivity = gather(grid.connectivity, grid.connectivity.size() / grid.cell_count, kept);
+  for (field& each : grid.cell_fields) {
+    if (!each.values.empty()) each.values = gather(each.values, each.components, kept);
+  }
+  grid.cell_count = std::ssize(kept);
 }
 
 void fill_missing_fields(std::vector<dataset>& grids, std::vector<field> dataset::* list,
@@ -110,8 +112,12 @@ dataset join_blocks(std::vector<block> blocks, const std::optional<std::string>&
     std::erase_if(blocks, lacks_field);
   }
   std::vector<dataset> grids;
-  for (block& each : blocks) {
+  const std::vector<std::vector<bool>> covered = covered_cells(blocks, warnings);
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    block& each = blocks[i];
     if (blocks.size() > 1) within(each.name, [&] { make_unstructured(each.grid); });
+    if (!covered[i].empty()) remove_cells(each.grid, covered[i]);
+    if (each.grid.cell_count == 0) continue;
     prefix_messages(each.grid, each.name);
     grids.push_back(std::move(each.grid));
   }

@@ -43,6 +43,28 @@ void for_each_point(int type, std::span<Id> ids, const auto& visit) {
   visit_all(ids);
 }
 
+/// Like `for_each_point`, for a cell of any grid. A structured cell's points are in the order of a
+/// pixel or a voxel.
+void for_each_cell_point(const dataset& grid, count_t cell, const auto& visit) {
+  if (grid.kind == grid_kind::unstructured) {
+    return for_each_point(grid.cell_type(cell), grid.cell_ids(cell), visit);
+  }
+  const triple& size = grid.dimensions;
+  const triple cells = grid.cell_dimensions();
+  const count_t row = cell / cells[0];
+  const count_t lowest = cell % cells[0] + size[0] * (row % cells[1] + size[1] * (row / cells[1]));
+  for (int k = 0; k < 8; ++k) {
+    if (k % 2 < size[0] && k / 2 % 2 < size[1] && k / 4 < size[2]) {
+      visit(static_cast<std::int32_t>(lowest + k % 2 + size[0] * (k / 2 % 2 + size[1] * (k / 4))));
+    }
+  }
+}
+
+/// Whether a cell has the `dimension` of its grid.
+inline bool is_full_cell(const dataset& grid, count_t cell, int dimension) {
+  return grid.kind != grid_kind::unstructured || cell_dimension(grid.cell_type(cell)) == dimension;
+}
+
 /// Reverses a polyhedron's faces until the two that share an edge run along it in opposite
 /// directions. Throws unless they close it.
 void wind_faces_alike(std::span<std::int32_t> list);

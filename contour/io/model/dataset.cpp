@@ -23,6 +23,12 @@ void dataset::set_extent(const std::array<count_t, 6>& extent) {
   cell_count = point_count == 0 ? 0 : cells[0] * cells[1] * cells[2];
 }
 
+void dataset::fill_flat_axes() {
+  for (int axis = 0; axis < 3 && kind == grid_kind::rectilinear; ++axis) {
+    if (dimensions[axis] == 1 && axes[axis].empty()) axes[axis] = column(std::vector{0.0F});
+  }
+}
+
 triple dataset::cell_dimensions() const {
   triple cells{};
   for (int axis = 0; axis < 3; ++axis) cells[axis] = std::max<count_t>(1, dimensions[axis] - 1);

@@ -86,6 +86,9 @@ struct dataset {
   /// Sets a structured grid's dimensions and counts from its lowest and highest index per axis.
   void set_extent(const std::array<count_t, 6>& extent);
 
+  /// Gives the coordinate 0 to each flat axis of a rectilinear grid that has none.
+  void fill_flat_axes();
+
   /// A structured grid's cells along each axis. As in VTK, a flat axis has one.
   triple cell_dimensions() const;
 

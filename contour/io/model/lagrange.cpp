@@ -122,18 +122,6 @@ linear_parts centred_parts(int type) {
   return parts;
 }
 
-/// The linear type and the shapes of the parts that may start at any node. Each digit is a corner
-/// at the offset dx + 2 dy + 4 dz from that node.
-std::pair<int, std::vector<std::string_view>> part_shapes(int type) {
-  if (type == lagrange_type::triangle) return {cell_type::triangle, {"012", "132"}};
-  if (type == lagrange_type::quadrilateral) return {cell_type::quadrilateral, {"0132"}};
-  if (type == lagrange_type::hexahedron) return {cell_type::hexahedron, {"01324576"}};
-  if (type == lagrange_type::wedge) return {cell_type::wedge, {"012456", "132576"}};
-  // The shapes are an upright tetrahedron, an octahedron split in four around its diagonal, and an
-  // inverted tetrahedron.
-  return {cell_type::tetrahedron, {"0124", "2513", "2536", "2564", "2541", "3657"}};
-}
-
 /// Where the nodes inside a hexahedron's third upright edge start.
 int third_upright(const lattice_index& orders) {
   return 8 + 4 * (orders[0] + orders[1] - 2) + 2 * (orders[2] - 1);
@@ -182,14 +170,28 @@ std::vector<lattice_index> lagrange_nodes(int type, const lattice_index& orders)
   return nodes;
 }
 
-linear_parts lagrange_parts(int type, const lattice_index& orders) {
-  if (orders[0] == 0) return centred_parts(type);
-  std::map<lattice_index, int> numbers;
-  for (const lattice_index& node : lagrange_nodes(type, orders)) {
-    numbers.emplace(node, static_cast<int>(numbers.size()));
-  }
-  const auto [linear_type, shapes] = part_shapes(type);
-  linear_parts parts{linear_type, shapes[0].size(), {}};
+int linear_type_of(int type) {
+  constexpr std::array<int, 5> types{cell_type::triangle, cell_type::quadrilateral,
+                                     cell_type::tetrahedron, cell_type::hexahedron,
+                                     cell_type::wedge};
+  return types.at(type - lagrange_type::triangle);
+}
+
+std::vector<std::string_view> lattice_shapes(int type) {
+  if (type == cell_type::triangle) return {"012", "132"};
+  if (type == cell_type::quadrilateral) return {"0132"};
+  if (type == cell_type::hexahedron) return {"01324576"};
+  if (type == cell_type::wedge) return {"012456", "132576"};
+  // An upright and an inverted pyramid leave tetrahedra between them.
+  if (type == cell_type::pyramid) return {"01324", "46753", "1345", "2364"};
+  // The shapes are an upright tetrahedron, an octahedron split in four around its diagonal, and an
+  // inverted tetrahedron.
+  return {"0124", "2513", "2536", "2564", "2541", "3657"};
+}
+
+void for_each_lattice_cell(int type, const std::map<lattice_index, int>& numbers,
+                           const std::function<void(const std::vector<int>&)>& visit) {
+  const std::vector<std::string_view> shapes = lattice_shapes(type);
   for (const auto& [at, number] : numbers) {
     for (const std::string_view shape : shapes) {
       std::vector<int> corners;
@@ -198,10 +200,22 @@ linear_parts lagrange_parts(int type, const lattice_index& orders) {
         const auto found = numbers.find({at[0] + step % 2, at[1] + step / 2 % 2, at[2] + step / 4});
         if (found != numbers.end()) corners.push_back(found->second);
       }
-      if (corners.size() != parts.corners) continue;
-      parts.nodes.insert(parts.nodes.end(), corners.begin(), corners.end());
+      if (corners.size() == shape.size()) visit(corners);
     }
   }
+}
+
+linear_parts lagrange_parts(int type, const lattice_index& orders) {
+  if (orders[0] == 0) return centred_parts(type);
+  std::map<lattice_index, int> numbers;
+  for (const lattice_index& node : lagrange_nodes(type, orders)) {
+    numbers.emplace(node, static_cast<int>(numbers.size()));
+  }
+  linear_parts parts{linear_type_of(type), 0, {}};
+  for_each_lattice_cell(parts.type, numbers, [&](const std::vector<int>& corners) {
+    parts.corners = corners.size();
+    parts.nodes.insert(parts.nodes.end(), corners.begin(), corners.end());
+  });
   return parts;
 }
 

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <vector>
 
 #include "io/model/dataset.hpp"
@@ -29,6 +31,17 @@ lattice_index lagrange_orders(const dataset& grid, const field* degrees, count_t
 
 /// Each node's place in the cell's lattice, in the order of VTK 9.
 std::vector<lattice_index> lagrange_nodes(int type, const lattice_index& orders);
+
+/// The linear cell that has the corners of a Lagrange cell of this type.
+int linear_type_of(int type);
+
+/// The cells that fill a lattice in a linear cell of this type, starting at any node. Each digit is
+/// a corner at the offset dx + 2 dy + 4 dz from that node.
+std::vector<std::string_view> lattice_shapes(int type);
+
+/// Calls `visit` with the corners of each such cell. `numbers` has the lattice's nodes.
+void for_each_lattice_cell(int type, const std::map<lattice_index, int>& numbers,
+                           const std::function<void(const std::vector<int>&)>& visit);
 
 /// Linear cells of one type, by the numbers of the nodes at their corners.
 struct linear_parts {

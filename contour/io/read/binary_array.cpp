@@ -212,4 +212,9 @@ column take_binary_array(std::string_view& bytes, const binary_layout& layout, c
   return decode_binary(source.take(size), count, stored, layout.swap, wanted);
 }
 
+bool is_empty_array(std::string_view bytes, const binary_layout& layout) {
+  byte_source source(bytes, layout.base64);
+  return take_sizes(source, layout, 1)[0] == 0;
+}
+
 }  // namespace ferry::contour::detail

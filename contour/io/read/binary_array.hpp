@@ -23,4 +23,7 @@ struct binary_layout {
 column take_binary_array(std::string_view& bytes, const binary_layout& layout, count_t count,
                          number_type stored, number_type wanted, count_t& found);
 
+/// Whether the header at the front of `bytes` says that the array has no values.
+bool is_empty_array(std::string_view bytes, const binary_layout& layout);
+
 }  // namespace ferry::contour::detail

@@ -1,4 +1,4 @@
-// Files that list other files: the blocks of a .vtm, and the time steps of a .pvd.
+// Files that list other files: the blocks of a .vtm or .vthb, and the steps of a .pvd or .series.
 #pragma once
 
 #include <filesystem>
@@ -17,6 +17,8 @@ struct time_step {
   count_t index = 0;
   double time = 0;
   std::vector<std::string> members = {};  // none if the step lies in the file itself
+  std::vector<std::string> warnings = {};
+  bool amr = false;  // the members are the boxes of an AMR hierarchy
 };
 
 struct collection {

@@ -247,13 +247,18 @@ column hdf_object::read(count_t first, count_t count, std::optional<number_type>
   });
 }
 
-count_t hdf_object::entry(count_t row, count_t place_in_row) const {
-  const column values = read(row, 1);
-  const double value = place_in_row < values.size() ? values[place_in_row] : -1;
-  if (!(value >= 0 && value < 0x1p52) || value != std::floor(value)) {
-    fail(in_quotes(place_), ": row ", row, " must hold whole numbers from 0 up");
+std::vector<count_t> hdf_object::entries(count_t first, count_t count, count_t place_in_row) const {
+  const column values = read(first, count);
+  std::vector<count_t> result;
+  for (count_t i = 0; i < count; ++i) {
+    const count_t width = values.size() / count;
+    const double value = place_in_row < width ? values[i * width + place_in_row] : -1;
+    if (!(value >= 0 && value < 0x1p40) || value != std::floor(value)) {
+      fail(in_quotes(place_), ": row ", first + i, " must hold whole numbers from 0 up");
+    }
+    result.push_back(static_cast<count_t>(value));
   }
-  return static_cast<count_t>(value);
+  return result;
 }
 
 }  // namespace ferry::contour::detail

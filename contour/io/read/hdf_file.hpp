@@ -56,9 +56,9 @@ class hdf_object {
   /// allocating unless they exist, and the file could hold them.
   column read(count_t first, count_t count, std::optional<number_type> wanted = {}) const;
 
-  /// Reads one entry of an array of counts or offsets. Throws unless it is a whole number from 0
-  /// up.
-  count_t entry(count_t row, count_t place_in_row = 0) const;
+  /// Reads one entry from each of `count` rows of an array of counts or offsets. Throws unless they
+  /// are whole numbers from 0 up.
+  std::vector<count_t> entries(count_t first, count_t count, count_t place_in_row = 0) const;
 
   const std::string& place() const { return place_; }
 

@@ -1,4 +1,4 @@
-// Maps or reads a file, and removes byte-order marks and UTF-16 encoding.
+// Maps or reads a file, and converts wide text to UTF-8.
 #include "io/read/input_file.hpp"
 
 #include <fcntl.h>
@@ -9,37 +9,13 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdint>
 #include <cstring>
 #include <functional>
+#include <pugixml.hpp>
 
 #include "io/util/errors.hpp"
 
 namespace ferry::contour::detail {
-namespace {
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> std::uint32_t {
-    const auto first = static_cast<unsigned char>(bytes[at]);
-    const auto second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    std::uint32_t code = unit(at);
-    if (code >> 10 == 0x36 && at + 3 < bytes.size()) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
-    }
-    const int following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    const std::uint32_t lead = following == 0 ? 0 : 0xff80 >> following;
-    text += static_cast<char>(lead | code >> 6 * following);
-    for (int k = following - 1; k >= 0; --k) text += static_cast<char>(0x80 | (code >> 6 * k & 63));
-  }
-  return text;
-}
-
-}  // namespace
 
 input_file::input_file(const std::filesystem::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -82,8 +58,16 @@ int input_file::read_all(int descriptor) {
 }
 
 std::string_view plain_bytes(std::string_view bytes, std::string& spare) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    bytes = spare = from_utf16(bytes, bytes[0] == '\xfe');
+  constexpr std::pair<pugi::xml_encoding, const char*> wide[] = {
+      {pugi::encoding_utf16_le, "UTF-16LE"},
+      {pugi::encoding_utf16_be, "UTF-16BE"},
+      {pugi::encoding_utf32_le, "UTF-32LE"},
+      {pugi::encoding_utf32_be, "UTF-32BE"}};
+  // pugixml tells the encoding from the first four bytes, also of a file that is not XML.
+  const std::string_view start = bytes.substr(0, 4);
+  const auto found = pugi::xml_document().load_buffer(start.data(), start.size()).encoding;
+  for (const auto& [encoding, name] : wide) {
+    if (found == encoding) bytes = spare = as_utf8(bytes, name);
   }
   return bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0);
 }

@@ -33,7 +33,8 @@ class input_file {
   std::string copy_;
 };
 
-/// `bytes` without a byte-order mark. UTF-16 is converted, into `spare`.
+/// `bytes` without a byte-order mark. UTF-16 and UTF-32 are converted, into `spare`. Any other
+/// file may hold binary data, so only its names are decoded, one by one.
 std::string_view plain_bytes(std::string_view bytes, std::string& spare);
 
 /// The file that `index` names as `source`. Throws unless that is a regular file.

@@ -317,6 +317,7 @@ class legacy_reader {
       fail("DIMENSIONS makes ", grid_.point_count, " points, but POINTS has ",
            grid_.points.size() / 3);
     }
+    grid_.fill_flat_axes();
     for (int axis = 0; axis < 3 && grid_.kind == grid_kind::rectilinear; ++axis) {
       if (grid_.axes[axis].size() == grid_.dimensions[axis]) continue;
       fail("XYZ"[axis], "_COORDINATES has ", grid_.axes[axis].size(),

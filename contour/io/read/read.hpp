@@ -78,6 +78,8 @@ std::vector<double> vtkhdf_times(const std::filesystem::path& path);
 /// opening tag is parsed.
 std::string xml_type_of(std::string_view bytes);
 
+bool is_collection_type(std::string_view type);
+
 inline bool is_parallel_type(std::string_view type) {
   return type.starts_with('p') && type != "polydata";
 }

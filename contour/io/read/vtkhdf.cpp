@@ -1,5 +1,6 @@
 // Reads the grids, partitions, blocks and time steps of a VTKHDF file.
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "io/join/blocks.hpp"
@@ -56,25 +57,81 @@ class hdf_grid_reader {
     count_t value = 0;
   };
 
+  /// The entries of all steps up to this one in an array under Steps, or none if it is missing.
+  std::vector<count_t> starts(const std::string& name, count_t place_in_row = 0) const {
+    if (steps_ == 0 || !group_.has("Steps/" + name)) return {};
+    const hdf_object array = group_["Steps/" + name];
+    if (array.is_unwritten()) return std::vector<count_t>(step_ + 1);
+    return array.entries(0, step_ + 1, place_in_row);
+  }
+
   /// The step's entry in one of the arrays under Steps.
   count_t start(const std::string& name, count_t otherwise = 0, count_t place_in_row = 0) const {
-    if (steps_ == 0 || !group_.has("Steps/" + name)) return otherwise;
-    const hdf_object array = group_["Steps/" + name];
-    return array.is_unwritten() ? 0 : array.entry(step_, place_in_row);
+    const std::vector<count_t> all = starts(name, place_in_row);
+    return all.empty() ? otherwise : all.back();
   }
 
   count_t size(const std::string& name, count_t part) const {
-    const count_t count = group_[name].entry(part);
+    const count_t count = group_[name].entries(part, 1)[0];
     if (count > max_count) fail(name, " is ", count, ", more than the limit of ", max_count);
     return count;
   }
 
-  count_t size_before(const std::string& name, count_t part) const {
-    const column sizes = group_[name].read(0, part);
-    double sum = 0;
-    for (count_t i = 0; i < sizes.size(); ++i) sum += sizes[i];
-    if (!(sum >= 0 && sum < 0x1p52)) fail(name, " must hold whole numbers from 0 up");
-    return static_cast<count_t>(sum);
+  /// The sum of the sizes in `name` of the partitions that `counted` marks.
+  count_t size_of_parts(const std::string& name, const std::vector<bool>& counted) const {
+    const std::vector<count_t> sizes = group_[name].entries(0, std::ssize(counted));
+    count_t sum = 0;
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      if (counted[i] && (sum += sizes[i]) > count_t{1} << 52) fail(name, " adds up to too much");
+    }
+    return sum;
+  }
+
+  /// Finds the partitions of each step up to this one.
+  void find_parts() {
+    const count_t all = group_["NumberOfPoints"].rows();
+    const std::vector<count_t> counts = starts("NumberOfParts");
+    const std::vector<count_t> firsts = starts("PartOffsets");
+    for (count_t step = 0, next = 0; step <= step_; ++step) {
+      const count_t usual = steps_ > 0 && all >= steps_ ? all / steps_ : all;
+      const count_t count = counts.empty() ? usual : counts[step];
+      const count_t first = !firsts.empty() ? firsts[step] : next + count <= all ? next : 0;
+      next = first + count;
+      parts_.emplace_back(first, next);
+    }
+    const auto [first, end] = parts_.back();
+    if (end - first > max_members) fail("more than the limit of ", max_members, " partitions");
+    group_["NumberOfPoints"].read(0, end);  // throws unless the file has that many
+  }
+
+  /// Marks the partitions whose cells come before this step's in the arrays of `folder`. Steps with
+  /// the same CellOffsets share their cells, even if each has its own partitions for moving points.
+  std::vector<bool> stored_before(const std::string& folder, count_t topology) const {
+    const hdf_object sizes = group_[folder + "NumberOfCells"];
+    const std::vector<count_t> cells = sizes.entries(0, sizes.rows());
+    const std::vector<count_t> offsets = starts("CellOffsets", topology);
+    std::vector<bool> stored(parts_.back().first, true);
+    if (offsets.empty()) {
+      const count_t needed = size_of_parts(folder + "NumberOfCells", stored) + std::ssize(stored);
+      const bool once =
+          !group_.has(folder + "Offsets") || group_[folder + "Offsets"].rows() <= needed;
+      return once ? std::vector<bool>() : stored;
+    }
+    std::map<count_t, count_t> owners;  // from an offset to the first partition that has its cells
+    for (count_t step = 0; step < step_; ++step) {
+      const auto [first, end] = parts_[step];
+      for (count_t part = first; part < std::min(end, std::ssize(cells)); ++part) {
+        if (cells[part] > 0) owners.emplace(offsets[step], first);
+      }
+      const auto owner = owners.find(offsets[step]);
+      if (owner == owners.end() || owner->second == first) continue;
+      for (count_t part = first; part < std::min(end, std::ssize(stored)); ++part)
+        stored[part] = false;
+    }
+    if (const auto owner = owners.find(offsets[step_]); owner != owners.end()) {
+      stored.resize(owner->second, true);
+    }
+    return stored;
   }
 
   column rows(const std::string& name, count_t first, count_t count, count_t width,
@@ -87,12 +144,17 @@ class hdf_grid_reader {
   }
 
   number_lists lists(const std::string& offsets, const std::string& values, count_t count,
-                     count_t value_count, cursor& at) const {
+                     count_t value_count, cursor& at) {
     number_lists result;
     if (count > 0) {
       result = {rows(offsets, at.offset, count + 1, 1, number_type::int32),
                 rows(values, at.value, value_count, 1, number_type::int32)};
-      within(offsets, [&] { check_offsets(result.offsets.as<std::int32_t>(), value_count); });
+      const auto ends = result.offsets.as<std::int32_t>();
+      const count_t used = std::min<count_t>(ends.back(), value_count);
+      within(offsets, [&] { check_offsets(ends, used); });
+      result.values.truncate(used);
+      if (used < value_count)
+        warnings_.push_back(surplus_text(in_quotes(values), value_count, used));
     }
     at = {at.offset + count + 1, at.value + value_count};
     return result;
@@ -126,10 +188,12 @@ class hdf_grid_reader {
     if (!face_part_) {
       if (!aligned && start("PartOffsets") > 0) fail("NumberOfFaces lacks some partitions");
       face_part_ = aligned ? part : 0;
-      faces_ = {size_before("NumberOfFaces", *face_part_) + *face_part_,
-                size_before("NumberOfFaceConnectivityIds", *face_part_)};
-      uses_ = {size_before("NumberOfCells", *face_part_) + *face_part_,
-               size_before("NumberOfPolyhedronToFaceIds", *face_part_)};
+      const std::vector<bool> before = aligned ? stored_before("", 0) : std::vector<bool>();
+      const count_t lists = std::count(before.begin(), before.end(), true);
+      faces_ = {size_of_parts("NumberOfFaces", before) + lists,
+                size_of_parts("NumberOfFaceConnectivityIds", before)};
+      uses_ = {size_of_parts("NumberOfCells", before) + lists,
+               size_of_parts("NumberOfPolyhedronToFaceIds", before)};
     }
     const count_t own = (*face_part_)++;
     if (!any) {
@@ -145,21 +209,28 @@ class hdf_grid_reader {
   }
 
   dataset read_parts(bool poly) {
-    const count_t all_parts = group_["NumberOfPoints"].rows();
-    const count_t parts =
-        start("NumberOfParts", steps_ > 0 && all_parts >= steps_ ? all_parts / steps_ : all_parts);
-    if (parts > max_members) fail("more than the limit of ", max_members, " partitions");
-    const count_t first_part = start("PartOffsets", all_parts >= steps_ ? step_ * parts : 0);
+    find_parts();
+    const count_t first_part = parts_.back().first;
+    const count_t parts = parts_.back().second - first_part;
     const std::vector<std::string> folders =
         poly ? std::vector<std::string>{"Vertices/", "Lines/", "Polygons/", "Strips/"}
              : std::vector<std::string>{""};
     std::array<cursor, 4> at;
     count_t first_cell = 0;
     for (count_t k = 0; k < std::ssize(folders); ++k) {
-      at[k] = {start("CellOffsets", 0, k) + first_part, start("ConnectivityIdOffsets", 0, k)};
-      first_cell += start("CellOffsets", 0, k);
+      const std::string& in = folders[k];
+      if (poly && !group_.has(in + "NumberOfCells")) continue;
+      const std::vector<bool> before = stored_before(in, k);
+      const count_t cells = start("CellOffsets", size_of_parts(in + "NumberOfCells", before), k);
+      at[k] = {
+          cells + std::count(before.begin(), before.end(), true),
+          start("ConnectivityIdOffsets", size_of_parts(in + "NumberOfConnectivityIds", before), k)};
+      first_cell += cells;
     }
-    const count_t first_point = start("PointOffsets");
+    // Without offsets, the points follow those of the earlier partitions, or are stored once.
+    const count_t earlier = size_of_parts("NumberOfPoints", std::vector<bool>(first_part, true));
+    const count_t first_point =
+        start("PointOffsets", first_part > 0 && earlier < group_["Points"].rows() ? earlier : 0);
     count_t points_before = 0;
     count_t cells_before = 0;
     std::vector<dataset> pieces;
@@ -201,7 +272,9 @@ class hdf_grid_reader {
       points_before += grid.point_count;
       cells_before += grid.cell_count;
     }
-    return merge_pieces(grid_kind::unstructured, std::move(pieces));
+    dataset whole = merge_pieces(grid_kind::unstructured, std::move(pieces));
+    whole.warnings.insert(whole.warnings.end(), warnings_.begin(), warnings_.end());
+    return whole;
   }
 
   void read_reals(const char* name, std::span<double> out) const {
@@ -242,7 +315,8 @@ class hdf_grid_reader {
       const count_t width = found.size() == expected.size() + 1 ? found.back() : 1;
       if (width != 1) found.pop_back();
       if (found != expected) continue;
-      return timed == 1 ? triple{start(offsets, step_), 1, width} : triple{0, shape[0], width};
+      return timed == 1 ? triple{start(offsets, shape[0] == 1 ? 0 : step_), 1, width}
+                        : triple{0, shape[0], width};
     }
     fail(in_quotes(array.place()), " does not have the grid's shape of ", sizes[2], " x ", sizes[1],
          " x ", sizes[0]);
@@ -260,8 +334,10 @@ class hdf_grid_reader {
     } else if (kind == grid_kind::rectilinear) {
       for (int axis = 0; axis < 3; ++axis) {
         const std::string name = join("XYZ"[axis], "Coordinates");
+        if (grid.dimensions[axis] == 1 && (!group_.has(name) || group_[name].rows() == 0)) continue;
         grid.axes[axis] = rows(name, start(name + "Offsets"), grid.dimensions[axis], 1);
       }
+      grid.fill_flat_axes();
     } else {
       const hdf_object points = group_["Points"];
       const auto [first, count, width] = structured_place(points, "PointOffsets", grid.dimensions);
@@ -283,6 +359,8 @@ class hdf_grid_reader {
   const read_options& options_;
   count_t steps_;
   count_t step_ = 0;
+  std::vector<std::pair<count_t, count_t>> parts_;  // each step's first partition, and its end
+  std::vector<std::string> warnings_;
   std::optional<count_t> face_part_;
   cursor faces_;
   cursor uses_;

@@ -92,8 +92,10 @@ class piece_reader {
     const auto arrays = arrays_in("Coordinates");
     if (arrays.size() != 3) complain("Coordinates needs 3 arrays, but has ", arrays.size());
     for (int axis = 0; axis < 3; ++axis) {
+      if (grid_.dimensions[axis] == 1 && file_.is_empty(arrays[axis])) continue;
       grid_.axes[axis] = file_.values(arrays[axis], grid_.dimensions[axis]);
     }
+    grid_.fill_flat_axes();
   }
 
   void read_points() {
@@ -266,7 +268,7 @@ dataset read_xml(std::string_view bytes, const read_options& options) {
   const xml_document file(bytes, options);
   const std::string_view type = trimmed(attribute(file.root(), "type"));
   std::string name = lower_case(type);
-  if (name == "collection" || name == "vtkmultiblockdataset") {
+  if (is_collection_type(name)) {
     fail("a collection cannot be a piece of a parallel file, or come through a pipe");
   }
   const bool parallel = is_parallel_type(name);

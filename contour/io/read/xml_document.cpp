@@ -181,20 +181,39 @@ std::string xml_document::place(pugi::xml_node node, const input_error* error) c
               name.empty() ? "" : in_quotes(name));
 }
 
-column xml_document::appended_values(pugi::xml_node array, count_t count, number_type wanted,
-                                     count_t& found) const {
-  if (!appended_) fail("its data is appended, but the file has no AppendedData");
-  const count_t offset =
-      to_count(attribute(array, "offset"), "offset", 0, std::numeric_limits<count_t>::max());
-  if (offset > std::ssize(*appended_)) {
-    fail("its offset ", offset, " lies beyond the ", appended_->size(), " appended bytes");
+xml_document::array_data xml_document::data_of(pugi::xml_node array, std::string& spare) const {
+  const std::string format = keyword(array, "format");
+  std::string_view text = text_of(array, spare);
+  if (format == "ascii" || format.empty()) return {text, {}};
+  if (!unknown_compressor_.empty()) fail("unknown compressor ", in_quotes(unknown_compressor_));
+  if (format == "appended" || format == "append") {
+    if (!appended_) fail("its data is appended, but the file has no AppendedData");
+    const count_t offset =
+        to_count(attribute(array, "offset"), "offset", 0, std::numeric_limits<count_t>::max());
+    if (offset > std::ssize(*appended_)) {
+      fail("its offset ", offset, " lies beyond the ", appended_->size(), " appended bytes");
+    }
+    return {appended_->substr(offset), layout_, true};
   }
-  std::string_view rest = appended_->substr(offset);
-  column result = take_binary_array(rest, layout_, count, *array_type(array), wanted, found);
-  if (options_.done_with) {
-    options_.done_with(appended_->substr(offset, appended_->size() - offset - rest.size()));
+  if (format != "binary") {
+    fail("format must be ascii, binary or appended, but is ", in_quotes(format));
   }
-  return result;
+  if (count_words(text) > 1) {
+    spare = std::string(text);
+    std::erase_if(spare, is_space);
+    text = spare;
+  }
+  binary_layout inline_layout = layout_;
+  inline_layout.base64 = true;
+  return {trimmed(text), inline_layout};
+}
+
+bool xml_document::is_empty(pugi::xml_node array) const {
+  return at(array, [&] {
+    std::string spare;
+    const array_data data = data_of(array, spare);
+    return trimmed(data.bytes).empty() || (data.layout && is_empty_array(data.bytes, *data.layout));
+  });
 }
 
 column xml_document::values(pugi::xml_node array, count_t count,
@@ -213,28 +232,19 @@ column xml_document::values(pugi::xml_node array, count_t count,
 
 column xml_document::decode(pugi::xml_node array, count_t count, number_type type,
                             count_t& found) const {
-  const std::string format = keyword(array, "format");
-  std::string joined;
-  std::string_view text = text_of(array, joined);
-  if (format == "ascii" || format.empty()) {
-    column result = take_numbers(text, count, type);
-    found = count + count_words(text);
+  std::string spare;
+  const array_data data = data_of(array, spare);
+  std::string_view rest = data.bytes;
+  if (!data.layout) {
+    column result = take_numbers(rest, count, type);
+    found = count + count_words(rest);
     return result;
   }
-  if (!unknown_compressor_.empty()) fail("unknown compressor ", in_quotes(unknown_compressor_));
-  if (format == "appended" || format == "append") return appended_values(array, count, type, found);
-  if (format != "binary") {
-    fail("format must be ascii, binary or appended, but is ", in_quotes(format));
+  column result = take_binary_array(rest, *data.layout, count, *array_type(array), type, found);
+  if (data.appended && options_.done_with) {
+    options_.done_with(data.bytes.substr(0, data.bytes.size() - rest.size()));
   }
-  if (count_words(text) > 1) {
-    joined = std::string(text);
-    std::erase_if(joined, is_space);
-    text = joined;
-  }
-  text = trimmed(text);
-  binary_layout inline_layout = layout_;
-  inline_layout.base64 = true;
-  return take_binary_array(text, inline_layout, count, *array_type(array), type, found);
+  return result;
 }
 
 }  // namespace ferry::contour::detail

@@ -42,6 +42,9 @@ class xml_document {
   /// The first `count` values of a DataArray, as `wanted` or else in their own type.
   column values(pugi::xml_node array, count_t count, std::optional<number_type> wanted = {}) const;
 
+  /// Whether a DataArray has no values.
+  bool is_empty(pugi::xml_node array) const;
+
   /// Calls `work`, and puts the line and the name of `node` in front of any `input_error` that it
   /// throws.
   decltype(auto) at(pugi::xml_node node, const auto& work) const {
@@ -59,8 +62,13 @@ class xml_document {
   void read_layout();
   std::string place(pugi::xml_node node, const input_error* error = nullptr) const;
   column decode(pugi::xml_node array, count_t count, number_type type, count_t& found) const;
-  column appended_values(pugi::xml_node array, count_t count, number_type wanted,
-                         count_t& found) const;
+
+  struct array_data {
+    std::string_view bytes;               // appended data runs on to the end of the last array
+    std::optional<binary_layout> layout;  // none for ASCII
+    bool appended = false;
+  };
+  array_data data_of(pugi::xml_node array, std::string& spare) const;
 
   std::string_view bytes_;
   const read_options& options_;

@@ -13,8 +13,19 @@ std::string number_text(double value);
 /// `text` in quotes, cut short and with control characters escaped, so it is safe on a terminal.
 std::string in_quotes(std::string_view text);
 
-/// `text` if it is UTF-8, else the same text read as Latin-1.
-std::string as_utf8(std::string_view text);
+/// Converts `text` from `encoding`. The default takes UTF-8, or else Latin-1.
+std::string as_utf8(std::string_view text, const char* encoding = "autodetect_utf8");
+
+inline constexpr char32_t no_character = 0xffff;
+
+/// Removes the first character from `text` and returns it. A byte that is not UTF-8 gives
+/// `no_character`.
+char32_t take_character(std::string_view& text);
+
+/// `text` with escapes such as \x1b for all that a terminal or XML cannot hold, except the
+/// `spared` characters. It is cut short after about `longest` bytes.
+std::string printable(std::string_view text, std::u32string_view spared = {},
+                      std::size_t longest = std::string::npos);
 
 std::string lower_case(std::string_view text);
 

@@ -1,4 +1,4 @@
-// The writers. Rows are formatted on all threads and written in order.
+// The writers of all formats but XML. Rows are formatted on all threads and written in order.
 #include "io/write/write.hpp"
 
 #include <png.h>
@@ -77,88 +77,10 @@ class word_maker {
   std::set<std::string> used_;
 };
 
-std::string xml_escaped(std::string_view name) {
-  std::string text;
-  for (const unsigned char c : name) {
-    const bool spelled_out =
-        std::string_view("&<>\"\t\n\r").find(char(c)) != std::string_view::npos;
-    if (spelled_out) {
-      text += join("&#", int{c}, ';');
-    } else if (c < ' ') {
-      text += join("\\x", c / 16, "0123456789abcdef"[c % 16]);  // XML has no way to hold these
-    } else {
-      text += static_cast<char>(c);
-    }
-  }
-  return text;
-}
-
-std::string normals_name(const mesh& surface) {
-  std::string name = "Normals";
-  while (find_field(surface.point_fields, name) != nullptr) name += '_';
-  return name;
-}
-
-std::string array_attributes(std::string_view name, count_t components, const column& values) {
-  return join("type=\"", name_of(values.type()), "\" Name=\"", xml_escaped(name),
-              "\" NumberOfComponents=\"", components, '"');
-}
-
-/// The attributes that name the scalars and the normals.
-std::string point_roles(const mesh& surface) {
-  std::string text;
-  if (!surface.point_fields.empty()) {
-    text += join(" Scalars=\"", xml_escaped(surface.point_fields[0].name), '"');
-  }
-  return surface.normals ? join(text, " Normals=\"", normals_name(surface), '"') : text;
-}
-
 std::span<const std::int32_t> ids_of(const line_cells& lines, count_t line) {
   const auto ends = lines.ends.as<std::int32_t>();
   const std::int32_t start = line == 0 ? 0 : ends[line - 1];
   return lines.connectivity.as<std::int32_t>().subspan(start, ends[line] - start);
-}
-
-void write_vtp(output_file& file, const mesh& surface) {
-  column ends(number_type::int32, surface.triangle_count());
-  std::int32_t end = 0;
-  for (std::int32_t& each : ends.as<std::int32_t>()) each = end += 3;
-  const line_cells lines = surface.lines ? polylines_of(surface) : line_cells{};
-  const std::string_view kind = surface.lines ? "Lines" : "Polys";
-
-  std::vector<std::string_view> blocks;
-  std::size_t offset = 0;
-  const auto array = [&](std::string_view name, count_t components, const column& values) {
-    blocks.push_back(values.bytes());
-    const std::size_t start = std::exchange(offset, offset + 8 + blocks.back().size());
-    return join("        <DataArray ", array_attributes(name, components, values),
-                " format=\"appended\" offset=\"", start, "\"/>\n");
-  };
-  std::string text = join(
-      "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\" version=\"1.0\" byte_order=\"",
-      std::endian::native == std::endian::big ? "BigEndian" : "LittleEndian",
-      "\" header_type=\"UInt64\">\n  <PolyData>\n    <Piece NumberOfPoints=\"",
-      surface.point_count(), "\" NumberOf", kind, "=\"", (surface.lines ? lines.ends : ends).size(),
-      "\">\n      <PointData", point_roles(surface), ">\n");
-  for (const field& each : surface.point_fields)
-    text += array(each.name, each.components, each.values);
-  if (surface.normals) text += array(normals_name(surface), 3, *surface.normals);
-  text += "      </PointData>\n      <CellData>\n";
-  for (const field& each : surface.lines ? lines.fields : surface.cell_fields)
-    text += array(each.name, each.components, each.values);
-  text += "      </CellData>\n      <Points>\n" + array("Points", 3, surface.points);
-  text += join("      </Points>\n      <", kind, ">\n",
-               array("connectivity", 1, surface.lines ? lines.connectivity : surface.triangles));
-  text += array("offsets", 1, surface.lines ? lines.ends : ends);
-  file.write(join(text, "      </", kind,
-                  ">\n    </Piece>\n  </PolyData>\n  <AppendedData encoding=\"raw\">\n_"));
-  for (const std::string_view block : blocks) {
-    std::string size;
-    append_binary<std::endian::native>(size, std::uint64_t{block.size()});
-    file.write(size);
-    file.write(block);
-  }
-  file.write("\n  </AppendedData>\n</VTKFile>\n");
 }
 
 void write_vtk(output_file& file, const mesh& surface) {
@@ -322,44 +244,18 @@ std::optional<output_format> format_of(const std::filesystem::path& path) {
   return static_cast<output_format>(found - extensions.begin());
 }
 
+std::string normals_name(const mesh& surface) {
+  std::string name = "Normals";
+  while (find_field(surface.point_fields, name) != nullptr) name += '_';
+  return name;
+}
+
 void write_mesh(output_file& file, output_format format, const mesh& surface) {
   if (format == output_format::vtp) write_vtp(file, surface);
   if (format == output_format::vtk) write_vtk(file, surface);
   if (format == output_format::ply) write_ply(file, surface);
   if (format == output_format::stl) write_stl(file, surface);
   if (format == output_format::obj) write_obj(file, surface);
-}
-
-void write_pvtp(output_file& file, const mesh& sample, std::span<const std::string> pieces) {
-  const auto array = [](std::string_view name, count_t components, const column& values) {
-    return join("      <PDataArray ", array_attributes(name, components, values), "/>\n");
-  };
-  std::string text = join(
-      "<?xml version=\"1.0\"?>\n<VTKFile type=\"PPolyData\" version=\"1.0\">\n"
-      "  <PPolyData GhostLevel=\"0\">\n    <PPointData",
-      point_roles(sample), ">\n");
-  for (const field& each : sample.point_fields)
-    text += array(each.name, each.components, each.values);
-  if (sample.normals) text += array(normals_name(sample), 3, *sample.normals);
-  text += "    </PPointData>\n    <PCellData>\n";
-  for (const field& each : sample.cell_fields)
-    text += array(each.name, each.components, each.values);
-  text +=
-      "    </PCellData>\n    <PPoints>\n" + array("Points", 3, sample.points) + "    </PPoints>\n";
-  for (const std::string& piece : pieces) {
-    text += join("    <Piece Source=\"", xml_escaped(piece), "\"/>\n");
-  }
-  file.write(text + "  </PPolyData>\n</VTKFile>\n");
-}
-
-void write_pvd(output_file& file, std::span<const std::pair<double, std::string>> steps) {
-  std::string text =
-      "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n";
-  for (const auto& [time, name] : steps) {
-    text += join("    <DataSet timestep=\"", time, "\" part=\"0\" file=\"", xml_escaped(name),
-                 "\"/>\n");
-  }
-  file.write(text + "  </Collection>\n</VTKFile>\n");
 }
 
 void write_png(output_file& file, int width, int height, std::span<const std::uint8_t> pixels) {

@@ -29,6 +29,15 @@ inline bool holds_lines(output_format format) {
 /// Writes `surface` in any format but `pvtp`, `png` and `pvd`.
 void write_mesh(output_file& file, output_format format, const mesh& surface);
 
+void write_vtp(output_file& file, const mesh& surface);
+
+/// A name for the normals that no field of `surface` has.
+std::string normals_name(const mesh& surface);
+
+/// The file beside `index` whose name is the index's stem and then `ending`. The name is UTF-8 and
+/// has underscores for control characters and backslashes, so that an index can list it.
+std::filesystem::path listed_path(const std::filesystem::path& index, std::string_view ending);
+
 /// Writes an index of the `.vtp` files beside it, which all have the arrays of `sample`.
 void write_pvtp(output_file& file, const mesh& sample, std::span<const std::string> pieces);
 

@@ -10,6 +10,7 @@
 
 #include "io/read/numbers.hpp"
 #include "io/write/write.hpp"
+#include "tool/prepare/refine.hpp"
 #include "tool/prepare/wavelet.hpp"
 
 namespace ferry::contour::detail {
@@ -169,7 +170,8 @@ void declare(CLI::App& app, options& chosen) {
         ->option_text(value);
   };
 
-  app.add_option("FILE", chosen.file, "A VTK file: legacy, XML, parallel, .vtm, .pvd or VTKHDF")
+  app.add_option("FILE", chosen.file,
+                 "A VTK file: legacy, XML, parallel, VTKHDF, .vtm, .vthb, .pvd or .series")
       ->type_name("");
   whole("--wavelet", "N", "Use the test field on [-N, N]^3, as tetrahedra", chosen.wavelet,
         max_wavelet);
@@ -189,6 +191,8 @@ void declare(CLI::App& app, options& chosen) {
       ->excludes(field);
   option("--component", "K|x|y|z|magnitude", "A component of the field, from 0, or its length",
          [&](text word) { chosen.field.component = to_component(word); });
+  whole("--refine", "N", "Follow quadratic and Lagrange cells in N steps from node to node",
+        chosen.refine, max_refinement);
   auto* output =
       option("-o,--output", "OUT", "A .vtp, .pvtp, .vtk, .ply, .stl, .obj, .png or .pvd file",
              [&](text path) { chosen.output = path; });

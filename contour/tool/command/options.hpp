@@ -39,6 +39,7 @@ struct options {
   std::vector<double> isovalues;
   int levels = 0;
   field_choice field;
+  int refine = 1;
   std::string backend = "auto";
   int threads = 0;
   int repeat = 1;

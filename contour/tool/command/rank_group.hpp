@@ -13,7 +13,7 @@ namespace ferry::contour::detail {
 struct rank_report {
   std::string failure;
   std::vector<std::string> warnings;
-  interval range;
+  interval range;                    // on the cells of the highest dimension
   int dimension = 0;                 // the highest dimension of any cell
   std::vector<mesh_layout> layouts;  // one for each piece that has points
   std::vector<count_t> triangles;    // for each isovalue

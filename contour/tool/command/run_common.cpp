@@ -59,9 +59,9 @@ void warn_of_empty_surfaces(std::vector<std::string>& warnings, const std::vecto
   std::string list;
   for (const double iso : empty) list += join(list.empty() ? "" : ", ", iso);
   if (list.empty()) return;
-  warnings.push_back(join(lines ? "the contour at " : "the surface at ", list, " is empty. ",
-                          in_quotes(field), range.empty() ? " has " : " ranges from ",
-                          range_text(range)));
+  warnings.push_back(join(
+      lines ? "the contour at " : "the surface at ", list, " is empty. ", in_quotes(field),
+      range.empty() ? " has no cell with finite values" : " ranges from " + range_text(range)));
 }
 
 void add_normals(mesh& surface, std::vector<std::string>& warnings) {

@@ -71,7 +71,7 @@ std::filesystem::path step_output(const options& chosen, count_t index, std::siz
   std::string number = std::to_string(index);
   const std::size_t width = std::max<std::size_t>(4, std::to_string(step_count).size());
   number.insert(0, width - number.size(), '0');
-  return path.replace_filename(join(path.stem().string(), '_', number, path.extension().string()));
+  return listed_path(path, join('_', number, path.extension().string()));
 }
 
 }  // namespace

@@ -33,9 +33,9 @@ class shared_run {
   std::string operator()() {
     on_all_ranks([&] { choose_share(); });
     on_all_ranks([&] { read_share(); });
+    for (const rank_report& each : all_) dimension_ = std::max(dimension_, each.dimension);
     for (const rank_report& each : all_) {
-      range_.include(each.range);
-      dimension_ = std::max(dimension_, each.dimension);
+      if (each.dimension == dimension_) range_.include(each.range);
     }
     record_.lines = dimension_ == 2;
     record_.isovalues = isovalues_of(chosen_, range_);
@@ -72,8 +72,7 @@ class shared_run {
   }
 
   fs::path output_of(int rank) const {
-    fs::path path = chosen_.output;
-    return path.replace_filename(join(path.stem().string(), '_', rank, ".vtp"));
+    return listed_path(chosen_.output, join('_', rank, ".vtp"));
   }
 
   void choose_share() {
@@ -118,8 +117,10 @@ class shared_run {
       const stopwatch preparing;
       pieces_.push_back({file, within(file, [&] { return prepare(std::move(grid), chosen_); })});
       add_warnings(file, pieces_.back().input.grid.warnings);
-      own_.dimension = std::max(own_.dimension, pieces_.back().input.grid.dimension());
-      own_.range.include(range_of(pieces_.back().input.values));
+      const int dimension = pieces_.back().input.grid.dimension();
+      if (dimension > own_.dimension) own_.range = {};
+      own_.dimension = std::max(own_.dimension, dimension);
+      if (dimension == own_.dimension) own_.range.include(contoured_range(pieces_.back().input));
       own_.adapt_seconds += preparing.seconds();
     }
   }

@@ -31,11 +31,11 @@ void add_warnings(std::vector<std::string>& warnings, const prepared_input& inpu
     if (part.corners.empty()) empty.push_back(part.iso);
   }
   if (empty.empty()) return;
-  warn_of_empty_surfaces(warnings, empty, input.name, range_of(input.values), input.grid.planar);
+  warn_of_empty_surfaces(warnings, empty, input.name, contoured_range(input), input.grid.planar);
 }
 
 /// Reads and contours the grid, which is freed before the function returns.
-mesh make_surface(const single_run& run, run_record& record, box3* bounds) {
+mesh make_surface(const single_run& run, run_record& record, domain* pictured) {
   const options& chosen = run.chosen;
   run.show("reading");
   const stopwatch reading;
@@ -53,7 +53,6 @@ mesh make_surface(const single_run& run, run_record& record, box3* bounds) {
 
   run.show("preparing");
   const stopwatch preparing;
-  if (bounds != nullptr) *bounds = bounds_of(grid);
   const prepared_input input =
       within(place_of(run), [&] { return prepare(std::move(grid), chosen); });
   run.warnings.insert(run.warnings.end(), input.grid.warnings.begin(), input.grid.warnings.end());
@@ -61,7 +60,7 @@ mesh make_surface(const single_run& run, run_record& record, box3* bounds) {
   record.lines = input.grid.planar;
   if (record.isovalues.empty()) {
     record.isovalues =
-        isovalues_of(chosen, chosen.levels > 0 ? range_of(input.values) : interval{});
+        isovalues_of(chosen, chosen.levels > 0 ? contoured_range(input) : interval{});
   }
   record.adapt_seconds = preparing.seconds();
 
@@ -74,6 +73,7 @@ mesh make_surface(const single_run& run, run_record& record, box3* bounds) {
   add_warnings(run.warnings, input, made);
 
   const stopwatch assembling;
+  if (pictured != nullptr) *pictured = domain_of(input);
   mesh surface = assemble(input, std::move(made.level_sets));
   record.write_seconds = assembling.seconds();
   return surface;
@@ -101,13 +101,13 @@ void warn_of_rounding(std::vector<std::string>& warnings, const mesh& surface, d
 interval single_run::field_range() const {
   dataset grid = load(chosen, chosen.file, step);
   if (is_idle(*this, grid)) return {};
-  return within(place_of(*this), [&] { return range_of(prepare(std::move(grid), chosen).values); });
+  return within(place_of(*this), [&] { return contoured_range(prepare(std::move(grid), chosen)); });
 }
 
 measures single_run::operator()(run_record& record, output_file* file, output_format format) const {
   const bool pictured = file != nullptr && format == output_format::png;
-  box3 bounds;
-  mesh surface = make_surface(*this, record, pictured ? &bounds : nullptr);
+  domain grid;
+  mesh surface = make_surface(*this, record, pictured ? &grid : nullptr);
   const measures total = measure(surface);
   if (file == nullptr) {
     record.write_seconds = 0;
@@ -122,8 +122,8 @@ measures single_run::operator()(run_record& record, output_file* file, output_fo
   }
   if (format == output_format::stl) warn_of_rounding(warnings, surface, total.area);
   if (pictured) {
-    const canvas picture =
-        draw_picture(surface, chosen, record.backend, bounds, record.isovalues, step != nullptr);
+    const canvas picture = draw_picture(surface, chosen, record.backend, grid, record.isovalues,
+                                        step != nullptr, warnings);
     write_png(*file, picture.width, picture.height, picture.pixels);
   } else {
     if (chosen.normals) add_normals(surface, warnings);

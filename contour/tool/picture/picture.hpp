@@ -5,14 +5,15 @@
 
 #include "io/model/mesh.hpp"
 #include "tool/command/options.hpp"
-#include "tool/picture/lettering.hpp"
+#include "tool/picture/canvas.hpp"
+#include "tool/picture/domain.hpp"
 
 namespace ferry::contour::detail {
 
-/// Draws `surface`. `grid` is the bounding box of the input. A `steady` picture takes its frame
-/// from that box and its colours from all `isovalues`, so that neither jumps between the steps of a
-/// series.
+/// Draws `surface`. A `steady` picture takes its frame from the grid's bounds, so that it does not
+/// jump between the steps of a series.
 canvas draw_picture(const mesh& surface, const options& chosen, const std::string& backend,
-                    const box3& grid, std::span<const double> isovalues, bool steady);
+                    const domain& grid, std::vector<double> isovalues, bool steady,
+                    std::vector<std::string>& warnings);
 
 }  // namespace ferry::contour::detail

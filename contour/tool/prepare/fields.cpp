@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "io/model/cells.hpp"
 #include "io/util/errors.hpp"
@@ -67,30 +68,6 @@ scalars reduce_tuples(const std::string& name, number_type type, count_t tuples,
           })};
 }
 
-/// Calls `visit` once with each point of a cell, if that has the grid's `dimension`.
-void for_each_cell_point(const dataset& grid, int dimension, count_t cell, const auto& visit) {
-  if (grid.kind != grid_kind::unstructured) {
-    const triple& size = grid.dimensions;
-    const triple cells = grid.cell_dimensions();
-    const count_t row = cell / cells[0];
-    const count_t lowest =
-        cell % cells[0] + size[0] * (row % cells[1] + size[1] * (row / cells[1]));
-    for (int k = 0; k < 8; ++k) {
-      if (k % 2 < size[0] && k / 2 % 2 < size[1] && k / 4 < size[2]) {
-        visit(lowest + k % 2 + size[0] * (k / 2 % 2 + size[1] * (k / 4)));
-      }
-    }
-  } else if (cell_dimension(grid.cell_type(cell)) == dimension) {
-    thread_local std::vector<std::int32_t> ids;
-    ids.clear();
-    for_each_point(grid.cell_type(cell), grid.cell_ids(cell),
-                   [](std::int32_t id) { ids.push_back(id); });
-    std::sort(ids.begin(), ids.end());
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-    for (const std::int32_t id : ids) visit(id);
-  }
-}
-
 }  // namespace
 
 bool can_stay_small(const dataset& grid, number_type type) {
@@ -139,7 +116,7 @@ scalars take_scalars(dataset& grid, const field_choice& choice) {
   return result;
 }
 
-column average_to_points(const dataset& grid, const column& cell_values) {
+column average_to_points(dataset& grid, const column& cell_values) {
   // A piece read alone needs its ghost cells for the mean. Joined pieces have the original cells,
   // so their ghosts would count twice.
   const unsigned ignored = hidden_cell | (grid.piece_starts.empty() ? 0 : duplicate_mark);
@@ -149,13 +126,24 @@ column average_to_points(const dataset& grid, const column& cell_values) {
   // depends on their order.
   std::vector<long double> sums(grid.point_count);
   std::vector<std::int32_t> counts(grid.point_count);
-  for (count_t cell = 0; cell < grid.cell_count; ++cell) {
+  std::vector<std::int32_t> latest(grid.point_count,
+                                   -1);  // so that a cell counts once at each point
+  count_t cells = 0;
+  for (std::int32_t cell = 0; cell < grid.cell_count; ++cell) {
     if (!marks.empty() && (marks[cell] & ignored) != 0) continue;
+    if (!is_full_cell(grid, cell, dimension)) continue;
+    ++cells;
     const double value = cell_values[cell];
-    for_each_cell_point(grid, dimension, cell, [&](count_t point) {
+    for_each_cell_point(grid, cell, [&](count_t point) {
+      if (std::exchange(latest[point], cell) == cell) return;
       sums[point] += value;
       ++counts[point];
     });
+  }
+  if (cells > 1 && std::all_of(counts.begin(), counts.end(), [](int each) { return each < 2; })) {
+    grid.warnings.emplace_back(
+        "no two cells share a point, so a cell field is constant on each and has no contour. Merge "
+        "the mesh's coincident points first");
   }
   return tabulate(cell_values.type(), grid.point_count, [&](count_t point) {
     return counts[point] > 0 ? static_cast<double>(sums[point] / counts[point])

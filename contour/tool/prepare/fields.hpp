@@ -27,7 +27,7 @@ scalars take_scalars(dataset& grid, const field_choice& choice);
 std::string available_fields(const dataset& grid);
 
 /// For each point, the mean over the cells that have it, or NaN if none does. Cells with fewer
-/// dimensions than others do not count.
-column average_to_points(const dataset& grid, const column& cell_values);
+/// dimensions than others do not count. Adds a warning to the grid if no cells share a point.
+column average_to_points(dataset& grid, const column& cell_values);
 
 }  // namespace ferry::contour::detail

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <limits>
+#include <mutex>
 
 #include "io/model/cells.hpp"
 #include "io/util/errors.hpp"
@@ -105,11 +106,46 @@ prepared_input prepare(dataset grid, const options& chosen) {
   std::erase_if(grid.point_fields, unwanted);
   std::erase_if(grid.cell_fields, unwanted);
 
-  result.parents = subdivide(grid, values, degrees.values.empty() ? nullptr : &degrees);
+  result.parents =
+      subdivide(grid, values, degrees.values.empty() ? nullptr : &degrees, chosen.refine);
   result.grid = std::move(grid);
   result.name = std::move(chosen_field.name);
   result.values = std::move(values);
   return result;
+}
+
+interval contoured_range(const prepared_input& input) {
+  const dataset& grid = input.grid;
+  const auto all_finite = [](const auto values) {
+    return std::all_of(values.begin(), values.end(), [](auto each) { return std::isfinite(each); });
+  };
+  const column& values = input.values;
+  if (grid.kind != grid_kind::unstructured && input.dropped.empty() &&
+      (values.type() == number_type::float32   ? all_finite(values.as<float>())
+       : values.type() == number_type::float64 ? all_finite(values.as<double>())
+                                               : true)) {
+    return range_of(values);
+  }
+  const int dimension = grid.dimension();
+  interval all;
+  std::mutex mutex;
+  for_each_chunk(grid.cell_count, [&](count_t begin, count_t end) {
+    interval some;
+    for (count_t cell = begin; cell < end; ++cell) {
+      if (!is_full_cell(grid, cell, dimension) || input.is_dropped(cell)) continue;
+      interval own;
+      bool finite = true;
+      for_each_cell_point(grid, cell, [&](count_t point) {
+        const double value = values[point] + 0.0;  // as in `range_of`
+        finite = finite && std::isfinite(value);
+        own.include(value);
+      });
+      if (finite) some.include(own);
+    }
+    const std::lock_guard lock(mutex);
+    all.include(some);
+  });
+  return all;
 }
 
 }  // namespace ferry::contour::detail

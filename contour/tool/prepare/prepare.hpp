@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/model/dataset.hpp"
+#include "io/model/mesh.hpp"
 #include "tool/command/options.hpp"
 
 namespace ferry::contour::detail {
@@ -17,8 +17,16 @@ struct prepared_input {
   std::vector<std::int32_t> parents;  // after subdivision, each cell's number in the file
   std::vector<bool> dropped;          // the file's ghost cells, if it has any
   bool has_hidden_points = false;
+
+  bool is_dropped(count_t cell) const {
+    return !dropped.empty() && dropped[parents.empty() ? cell : parents[cell]];
+  }
 };
 
 prepared_input prepare(dataset grid, const options& chosen);
+
+/// The range of the values on the cells that are contoured: not those that are ghosts, have too few
+/// dimensions or touch a NaN.
+interval contoured_range(const prepared_input& input);
 
 }  // namespace ferry::contour::detail

@@ -2,6 +2,7 @@
 #include "tool/prepare/seams.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "io/model/cells.hpp"
 #include "io/util/errors.hpp"

@@ -12,6 +12,7 @@
 #include "io/model/lagrange.hpp"
 #include "io/util/errors.hpp"
 #include "tool/prepare/convex_set.hpp"
+#include "tool/prepare/refine.hpp"
 
 namespace ferry::contour::detail {
 namespace {
@@ -139,15 +140,62 @@ std::vector<std::int32_t> prism_faces(std::span<const std::int32_t> ids) {
 
 using face_key = std::array<std::int32_t, 4>;
 
-struct face_hash {
-  std::size_t operator()(const face_key& key) const {
-    return std::hash<std::string_view>{}({reinterpret_cast<const char*>(key.data()), sizeof key});
+/// The middle of each entity in the reference shape of a linear `type`.
+std::vector<point3> middles_of(const std::vector<entity>& points, int type) {
+  const std::vector<point3> corners = reference_corners(type);
+  std::vector<point3> places(points.size());
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    for (entity rest = points[k]; rest != 0; rest &= rest - 1) {
+      for (int axis = 0; axis < 3; ++axis) {
+        places[k][axis] += corners[std::countr_zero(rest)][axis] / std::popcount(points[k]);
+      }
+    }
   }
-};
+  return places;
+}
+
+curved_shape quadratic_shape(int type) {
+  const split_scheme& scheme = split_schemes().at(type);
+  std::vector<curved_shape::part> parts;
+  for (const part& each : scheme.parts) {
+    parts.push_back({each.type, {}});
+    for (const entity corner : each.corners) {
+      const auto found = std::find(scheme.points.begin(), scheme.points.end(), corner);
+      parts.back().nodes.push_back(static_cast<int>(found - scheme.points.begin()));
+    }
+  }
+  const int linear = parts.back().type;
+  // Types 30 and 31 are linear along their last axis.
+  const lattice_index orders{2, type == 30 ? 1 : 2, type == 31 ? 1 : 2};
+  return {linear, orders, middles_of(scheme.points, linear), std::move(parts)};
+}
+
+curved_shape lagrange_shape(int type, const lattice_index& orders) {
+  const linear_parts all = lagrange_parts(type, orders);
+  std::vector<curved_shape::part> parts;
+  for (std::size_t first = 0; first < all.nodes.size(); first += all.corners) {
+    const auto nodes = std::span(all.nodes).subspan(first, all.corners);
+    parts.push_back({all.type, {nodes.begin(), nodes.end()}});
+  }
+  if (orders[0] == 0) {
+    const char* nodes =
+        type == lagrange_type::triangle ? "0 1 2 01 12 20 012"
+        : type == lagrange_type::tetrahedron
+            ? "0 1 2 3 01 12 20 03 13 23 012 013 123 023 0123"
+            : "0 1 2 3 4 5 01 12 20 34 45 53 03 14 25 012 345 0143 1254 2035 012345";
+    return {all.type, {2, 2, 2}, middles_of(entities(nodes), all.type), std::move(parts)};
+  }
+  std::vector<point3> places;
+  for (const auto& [i, j, k] : lagrange_nodes(type, orders)) {
+    places.push_back({double(i) / orders[0], double(j) / orders[1], double(k) / orders[2]});
+  }
+  return {all.type, orders, std::move(places), std::move(parts)};
+}
 
 class subdivider {
  public:
-  subdivider(dataset& grid, const field* degrees) : grid_(grid), degrees_(degrees) {}
+  subdivider(dataset& grid, const field* degrees, int steps)
+      : grid_(grid), degrees_(degrees), steps_(steps), curved_(steps > 1 ? grid.cell_count : 0) {}
 
   std::vector<std::int32_t> run(column& values) {
     for (count_t cell = 0; cell < grid_.cell_count; ++cell) note_face_points(cell);
@@ -171,6 +219,7 @@ class subdivider {
     extend(values, 1);
     for (field& each : grid_.point_fields) extend(each.values, each.components);
     grid_.point_count += added();
+    if (steps_ > 1) refine(grid_, values, parents, curved_, steps_);
     return parents;
   }
 
@@ -217,20 +266,21 @@ class subdivider {
     return static_cast<std::int32_t>(grid_.point_count + added() - 1);
   }
 
-  std::size_t add_lagrange_parts(count_t cell) {
+  /// Adds the parts of a quadratic or Lagrange cell, given all its nodes.
+  std::size_t add_curved(count_t cell, const lattice_index& orders,
+                         std::span<const std::int32_t> ids) {
     const int type = grid_.cell_type(cell);
-    const lattice_index orders = lagrange_orders(grid_, degrees_, cell);
-    const auto [known, is_new] = lagrange_parts_.try_emplace({type, orders});
-    if (is_new) known->second = lagrange_parts(type, orders);
-    const linear_parts& parts = known->second;
-    const auto ids = grid_.cell_ids(cell);
-    for (std::size_t first = 0; first < parts.nodes.size(); first += parts.corners) {
-      std::array<std::int32_t, 8> corners{};
-      for (std::size_t k = 0; k < parts.corners; ++k) corners[k] = ids[parts.nodes[first + k]];
-      cells_.add(parts.type, std::span(corners).first(parts.corners));
+    auto known = shapes_.find({type, orders});
+    if (known == shapes_.end()) {
+      known = shapes_
+                  .emplace(std::pair{type, orders},
+                           is_lagrange(type) ? lagrange_shape(type, orders) : quadratic_shape(type))
+                  .first;
     }
-    if (has_crossed_edges(grid_, cell, orders)) ++crossed_;
-    return parts.nodes.size() / parts.corners;
+    const curved_shape& shape = known->second;
+    for (const curved_shape::part& each : shape.parts()) add_cell(cells_, each, ids);
+    if (steps_ > 1) curved_[cell] = {&shape, {ids.begin(), ids.end()}};
+    return shape.parts().size();
   }
 
   std::size_t add_convex_parts(std::span<const std::int32_t> ids) {
@@ -251,7 +301,11 @@ class subdivider {
     if (is_prism(type)) return keep(cell_type::polyhedron, prism_faces(ids));
     if (type == quadratic_polygon) return keep(cell_type::polygon, interleaved(ids));
     if (type == convex_set_type) return add_convex_parts(ids);
-    if (is_lagrange(type)) return add_lagrange_parts(cell);
+    if (is_lagrange(type)) {
+      const lattice_index orders = lagrange_orders(grid_, degrees_, cell);
+      if (has_crossed_edges(grid_, cell, orders)) ++crossed_;
+      return add_curved(cell, orders, ids);
+    }
     const split_scheme& scheme = split_schemes().at(type);
     for (std::size_t k = 0; k < scheme.points.size(); ++k) {
       const entity middle = scheme.points[k];
@@ -265,18 +319,14 @@ class subdivider {
         id_of_[middle] = add_point(middle, scheme);
       }
     }
-    for (const part& each : scheme.parts) {
-      std::array<std::int32_t, 8> corners{};
-      for (std::size_t k = 0; k < each.corners.size(); ++k) corners[k] = id_of_[each.corners[k]];
-      cells_.add(each.type, std::span(corners).first(each.corners.size()));
-    }
-    return scheme.parts.size();
+    std::array<std::int32_t, 27> nodes{};
+    for (std::size_t k = 0; k < scheme.points.size(); ++k) nodes[k] = id_of_[scheme.points[k]];
+    return add_curved(cell, {}, std::span(nodes).first(scheme.points.size()));
   }
 
   void extend(column& values, count_t width) const {
     if (values.empty() || added() == 0) return;
-    column longer(real_type_for(values.type()), values.size() + added() * width);
-    longer.assign(0, values, 0, values.size());
+    column longer = lengthened(values, added() * width);
     const auto fill = [&]<class Real>(std::span<Real> all) {
       for (count_t i = 0; i < added() * width; ++i) {
         double sum = 0;
@@ -292,22 +342,28 @@ class subdivider {
 
   dataset& grid_;
   const field* degrees_;
-  std::map<std::pair<int, lattice_index>, linear_parts> lagrange_parts_;
+  int steps_;
+  std::vector<curved_cell> curved_;  // only for refining
+  std::map<std::pair<int, lattice_index>, curved_shape> shapes_;
   count_t crossed_ = 0;
   cell_list cells_;
   std::array<std::int32_t, 256> id_of_{};  // by entity, in the current cell
-  std::unordered_map<face_key, std::int32_t, face_hash> face_points_;
+  std::unordered_map<face_key, std::int32_t, bytes_hash> face_points_;
   std::vector<term> terms_;
   std::vector<std::size_t> term_starts_{0};
 };
 
 }  // namespace
 
-std::vector<std::int32_t> subdivide(dataset& grid, column& values, const field* degrees) {
+std::vector<std::int32_t> subdivide(dataset& grid, column& values, const field* degrees,
+                                    int steps) {
   const auto types = grid.types.as<std::uint8_t>();
   const bool needed =
       std::any_of(types.begin(), types.end(), [&](int type) { return needs_change(grid, type); });
-  return needed ? subdivider(grid, degrees).run(values) : std::vector<std::int32_t>{};
+  if (steps > 1 && !needed) {
+    grid.warnings.emplace_back("it has no quadratic or Lagrange cells, so --refine does nothing");
+  }
+  return needed ? subdivider(grid, degrees, steps).run(values) : std::vector<std::int32_t>{};
 }
 
 }  // namespace ferry::contour::detail

@@ -71,25 +71,25 @@ std::string field_table(std::string_view title, const std::vector<field>& fields
   return join(title, text.empty() ? ": none\n" : ":\n", text);
 }
 
-std::string fields_json(const std::vector<field>& fields) {
-  std::vector<std::string> items;
+json fields_json(const std::vector<field>& fields) {
+  std::vector<json> items;
   for (const field& each : fields) {
     if (each.derived) continue;
     const interval range = each.components == 1 ? range_of(each.values) : magnitude_range(each);
-    json_members members{
-        {"name", json_string(each.name)},
-        {"type", each.fault.empty() ? json_string(name_of(each.values.type())) : "null"},
-        {"components", join(each.components)},
+    json::members members{
+        {"name", each.name},
+        {"type", each.fault.empty() ? json(join(name_of(each.values.type()))) : json()},
+        {"components", each.components},
         {"range", json_ranges({&range, 1})}};
-    std::vector<std::string> ranges;
+    std::vector<json> ranges;
     for (count_t k = 0; k < each.components && each.components > 1; ++k) {
       ranges.push_back(json_ranges(std::array{range_of(each.values, k, each.components)}));
     }
-    if (!ranges.empty()) members.emplace_back("component_ranges", json_list(ranges));
-    if (!each.fault.empty()) members.emplace_back("error", json_string(each.fault));
-    items.push_back(json_object(members));
+    if (!ranges.empty()) members.emplace_back("component_ranges", json::list(ranges));
+    if (!each.fault.empty()) members.emplace_back("error", each.fault);
+    items.push_back(json::object(members));
   }
-  return json_list(items);
+  return json::list(items);
 }
 
 }  // namespace
@@ -127,31 +127,29 @@ std::string info_text(const std::string& source, const dataset& grid,
 }
 
 std::string info_json(const dataset& grid, const std::vector<time_step>& steps, count_t shown) {
-  std::vector<std::string> types;
+  std::vector<json> types;
   for (const auto& [type, count] : count_cell_types(grid)) {
-    types.push_back(json_object({{"type", join(type)},
-                                 {"name", json_string(cell_type_name(type))},
-                                 {"cells", join(count)}}));
+    types.push_back(
+        json::object({{"type", count_t{type}}, {"name", cell_type_name(type)}, {"cells", count}}));
   }
   const auto [x, y, z] = grid.dimensions;
-  json_members all{
-      {"kind", json_string(kind_name(grid))},
-      {"dimensions",
-       grid.kind == grid_kind::unstructured ? "null" : json_list({join(x), join(y), join(z)})},
-      {"pieces", join(std::max<count_t>(1, std::ssize(grid.piece_starts)))},
-      {"points", join(grid.point_count)},
+  json::members all{
+      {"kind", join(kind_name(grid))},
+      {"dimensions", grid.kind == grid_kind::unstructured ? json() : json::list({x, y, z})},
+      {"pieces", std::max<count_t>(1, std::ssize(grid.piece_starts))},
+      {"points", grid.point_count},
       {"bounds", json_ranges(bounds_of(grid))},
-      {"cells", join(grid.cell_count)},
-      {"cell_types", json_list(types)},
+      {"cells", grid.cell_count},
+      {"cell_types", json::list(types)},
       {"point_fields", fields_json(grid.point_fields)},
       {"cell_fields", fields_json(grid.cell_fields)}};
-  std::vector<std::string> items;
+  std::vector<json> items;
   items.reserve(steps.size());
   for (const time_step& step : steps) {
-    items.push_back(json_object({{"step", join(step.index)}, {"time", json_number(step.time)}}));
+    items.push_back(json::object({{"step", step.index}, {"time", step.time}}));
   }
-  if (!steps.empty()) all.insert(all.end(), {{"step", join(shown)}, {"steps", json_list(items)}});
-  return json_object(all) + '\n';
+  if (!steps.empty()) all.insert(all.end(), {{"step", shown}, {"steps", json::list(items)}});
+  return json::object(all).line();
 }
 
 }  // namespace ferry::contour::detail

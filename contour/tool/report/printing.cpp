@@ -1,4 +1,4 @@
-// Formats numbers, ranges and JSON values, whatever the locale.
+// Formats numbers and ranges, whatever the locale.
 #include "tool/report/printing.hpp"
 
 #include <charconv>
@@ -45,45 +45,11 @@ std::string range_text(const interval& range) {
   return join(rounded(range.low, digits), " to ", rounded(range.high, digits));
 }
 
-std::string json_number(double value) { return std::isfinite(value) ? number_text(value) : "null"; }
-
-std::string json_string(std::string_view text) {
-  std::string result = "\"";
-  for (const unsigned char c : as_utf8(text)) {
-    if (c < ' ' || c == '"' || c == '\\') {
-      result += join("\\u00", c / 16, "0123456789abcdef"[c % 16]);
-    } else {
-      result += static_cast<char>(c);
-    }
-  }
-  return result + '"';
-}
-
-std::string json_list(const std::vector<std::string>& items) {
-  std::string text;
-  for (const std::string& item : items) text += join(text.empty() ? "" : ", ", item);
-  return join('[', text, ']');
-}
-
-std::string json_numbers(std::span<const double> values) {
-  std::vector<std::string> items(values.size());
-  std::transform(values.begin(), values.end(), items.begin(), json_number);
-  return json_list(items);
-}
-
-std::string json_ranges(std::span<const interval> ranges) {
-  std::vector<double> ends;
+json json_ranges(std::span<const interval> ranges) {
+  std::vector<json> ends;
   for (const interval& range : ranges) ends.insert(ends.end(), {range.low, range.high});
   const bool empty = std::all_of(ranges.begin(), ranges.end(), std::mem_fn(&interval::empty));
-  return empty ? "null" : json_numbers(ends);
-}
-
-std::string json_object(const json_members& members) {
-  std::string text;
-  for (const auto& [key, value] : members) {
-    text += join(text.empty() ? "" : ", ", json_string(key), ": ", value);
-  }
-  return join('{', text, '}');
+  return empty ? json() : json::list(ends);
 }
 
 }  // namespace ferry::contour::detail

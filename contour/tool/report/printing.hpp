@@ -1,4 +1,4 @@
-// Numbers, ranges and JSON values as the tool prints them.
+// Numbers and ranges as the tool prints them.
 #pragma once
 
 #include <array>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/model/mesh.hpp"
+#include "io/util/json.hpp"
 
 namespace ferry::contour::detail {
 
@@ -25,13 +26,7 @@ std::string counted(count_t count, std::string_view noun);
 /// A range as text, such as "0.5 to 2" or "no finite values".
 std::string range_text(const interval& range);
 
-// Each takes and gives JSON text. A number that is not finite, or an empty range, is null.
-using json_members = std::vector<std::pair<std::string_view, std::string>>;
-std::string json_number(double value);
-std::string json_string(std::string_view text);
-std::string json_list(const std::vector<std::string>& items);
-std::string json_numbers(std::span<const double> values);
-std::string json_ranges(std::span<const interval> ranges);
-std::string json_object(const json_members& members);
+/// The ends of all ranges in one list, or null if all are empty.
+json json_ranges(std::span<const interval> ranges);
 
 }  // namespace ferry::contour::detail

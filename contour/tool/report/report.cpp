@@ -7,20 +7,20 @@
 namespace ferry::contour::detail {
 namespace {
 
-json_members json_of(const run_record& record, const measures& surface) {
-  return {{"triangles", join(surface.triangles)},
-          {"points", join(surface.points)},
-          {"area", json_number(surface.area)},
+json::members json_of(const run_record& record, const measures& surface) {
+  return {{"triangles", surface.triangles},
+          {"points", surface.points},
+          {"area", surface.area},
           {"bounds", json_ranges(surface.bounds)},
-          {"cells", join(record.cells)},
-          {"backend", json_string(record.backend)},
-          {"seconds", json_object({{"read", json_number(record.read_seconds)},
-                                   {"adapt", json_number(record.adapt_seconds)},
-                                   {"contour", json_number(record.contour_seconds)},
-                                   {"write", json_number(record.write_seconds)}})},
-          {"segments", join(surface.segments)},
-          {"length", json_number(surface.length)},
-          {"polylines", join(surface.polylines)}};
+          {"cells", record.cells},
+          {"backend", record.backend},
+          {"seconds", json::object({{"read", record.read_seconds},
+                                    {"adapt", record.adapt_seconds},
+                                    {"contour", record.contour_seconds},
+                                    {"write", record.write_seconds}})},
+          {"segments", surface.segments},
+          {"length", surface.length},
+          {"polylines", surface.polylines}};
 }
 
 }  // namespace
@@ -59,19 +59,19 @@ std::string summary_text(const run_record& record, const measures& surface,
 
 std::string json_text(const run_record& record, const measures& surface,
                       const std::vector<step_record>& steps) {
-  json_members all = json_of(record, surface);
-  all.emplace_back("isovalues", json_numbers(record.isovalues));
-  std::vector<std::string> items;
+  json::members all = json_of(record, surface);
+  all.emplace_back("isovalues", json::list({record.isovalues.begin(), record.isovalues.end()}));
+  std::vector<json> items;
   for (const step_record& step : steps) {
-    json_members own = json_of(step.record, step.surface);
+    json::members own = json_of(step.record, step.surface);
     const std::string& output = step.record.output;
-    own.insert(own.begin(), {{"step", join(step.index)},
-                             {"time", json_number(step.time)},
-                             {"output", output.empty() ? "null" : json_string(output)}});
-    items.push_back(json_object(own));
+    own.insert(own.begin(), {{"step", step.index},
+                             {"time", step.time},
+                             {"output", output.empty() ? json() : json(output)}});
+    items.push_back(json::object(own));
   }
-  if (!steps.empty()) all.emplace_back("steps", json_list(items));
-  return json_object(all) + '\n';
+  if (!steps.empty()) all.emplace_back("steps", json::list(items));
+  return json::object(all).line();
 }
 
 }  // namespace ferry::contour::detail

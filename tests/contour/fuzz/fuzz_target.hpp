@@ -24,6 +24,7 @@ inline bool read_and_contour(std::string_view bytes) {
     options chosen;
     chosen.field = {fields.back().name, false, 0};
     chosen.carry_all = true;
+    chosen.refine = bytes.size() % 3 == 0 ? 2 : 1;
     const mesh made = contour_of(std::move(grid), bytes.size() % 2 == 0 ? 0.25 : 1, "cpu", chosen);
     point_normals(made);
     polylines_of(made);
