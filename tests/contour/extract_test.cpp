@@ -43,6 +43,20 @@ TEST(contour_extract, the_surface_is_made_where_the_grid_lives) {
   });
 }
 
+TEST(contour_extract, the_case_tables_are_uploaded_once_for_all_queues_of_a_device) {
+  ferry::for_each_backend([](auto backend) {
+    if (backend.name() == "checked") return;
+    for (int call = 0; call < 3; ++call) {
+      const auto queue = call < 2 ? backend : ferry::make_queue(backend);
+      const auto grid = ferry::adapt(queue, two_tetrahedra());
+      const auto values = ferry::adapt(queue, floats{0, 0, 0, 4, 0});
+      const auto before = ferry::stats(queue).bytes_to_device;
+      EXPECT_EQ(extract(grid, values, 1).cells.size(), 2);
+      EXPECT_TRUE(call == 0 || ferry::stats(queue).bytes_to_device - before < 1000);
+    }
+  });
+}
+
 TEST(contour_extract, one_tetrahedron_with_two_corners_above_gives_two_triangles) {
   ferry::for_each_backend([](auto backend) {
     ferry::contour::unstructured_grid<> grid{.points = {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1},

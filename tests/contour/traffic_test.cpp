@@ -75,6 +75,7 @@ TEST(Traffic, AMeshTakesTwelveLaunchesAndTwoWaitsAndItsIdsAreReadSideBySide) {
   for (const auto& host : {lattice_of(cell_type::tetrahedron, {0, 1, 2, 4}),
                            lattice_of(cell_type::hexahedron, {0, 1, 3, 2, 4, 5, 7, 6})}) {
     const auto grid = ferry::adapt(backend, host);
+    ferry::contour::detail::tables_for(backend);  // the first call waits for their upload
     const traffic seen(
         backend, [&] { EXPECT_GT(ferry::contour::extract(grid, values, 9.5).cells.size(), 100); });
     EXPECT_LE(seen.launches.size(), 12U);
@@ -88,6 +89,7 @@ TEST(Traffic, SoDoesAnImage) {
   const ferry::cuda_backend backend;
   const auto values = ferry::adapt(backend, distances());
   const ferry::contour::image_grid<> image{.dimensions = {side, side, side}};
+  ferry::contour::detail::tables_for(backend);
   const traffic seen(
       backend, [&] { EXPECT_GT(ferry::contour::extract(image, values, 9.5).cells.size(), 100); });
   EXPECT_LE(seen.launches.size(), 12U);

@@ -87,6 +87,7 @@ extraction contour_grid(const Backend& backend, const Grid& grid, const request&
     }
     result.contour_seconds = std::min(result.contour_seconds, seconds);
   }
+  release_cached_memory(cpu_backend{});
   return result;
 }
 

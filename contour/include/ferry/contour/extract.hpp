@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ferry/contour/detail/kept_tables.hpp>
 #include <ferry/contour/detail/merge.hpp>
 #include <ferry/contour/detail/triangles.hpp>
 #include <ferry/contour/surface.hpp>
@@ -47,7 +48,7 @@ template <class Backend, class Grid, class Values, class Level>
 corners_on<Backend> make_triangles(const Backend& backend, const Grid& grid, const Values& values,
                                    const Level& iso, array<id_type, Backend>& report) {
   using tuned = tuning_for<Backend>;
-  const auto tables = adapt(backend, host_case_tables());
+  const auto tables = tables_for(backend);
   const auto picked = pick_cells(backend, grid, values, iso, report);
   const index_t count = picked.numbers.size();
   planned_cells<array<id_type, Backend>, array<std::uint16_t, Backend>, tally_on<Backend>> cells{
@@ -63,7 +64,7 @@ corners_on<Backend> make_triangles(const Backend& backend, const Grid& grid, con
 
   const index_t capacity = triangle_capacity<Backend>(picked.report, report);
   auto corners = make_corners(backend, allocate<cut>(backend, 3 * capacity),
-                              allocate<id_type>(backend, capacity));
+                              allocate<id_type>(backend, capacity), picked.spare);
   if constexpr (unstructured<Grid>) {
     launch(emit_sections, sections.second.size(), grid.types, std::as_const(cells),
            std::as_const(sections.first), std::as_const(sections.second), corners);

@@ -155,8 +155,8 @@ inline cell_case derive_case(const reference_cell& cell, int pattern) {
   return result;
 }
 
-inline const auto& host_case_tables() {
-  static const auto tables = [] {
+inline auto& host_case_tables() {
+  static auto tables = [] {
     case_tables<std::vector<cell_case>, std::vector<vector3<float>>> all;
     for (int type = cell_type::tetrahedron; has_table(type); ++type) {
       const reference_cell cell = reference_cell_of(type);

@@ -19,23 +19,33 @@ inline constexpr id_type empty_slot = largest<id_type>;
 template <class Cuts, class Ids>
 struct unmerged_corners {
   Cuts cuts;
-  Ids parents;  // an earlier corner on the same cut, or else the corner itself
+  // The complement of an earlier corner on the same cut, or else of the corner itself. In the end,
+  // each corner's point id takes its place.
+  Ids parents;
   Ids table;
+  Ids roots;  // on the CPU, the number of corners that `merge_nearby` has left without a parent
   Ids cells;  // the cell that each primitive lies in
 };
 
 template <class Backend>
 using corners_on = unmerged_corners<array<cut, Backend>, array<id_type, Backend>>;
 
-/// The size of the hash table. Most cuts are shared by six corners, but in a grid of unconnected
-/// cells some have only one, so there is a slot for every corner.
-FERRY_FN inline index_t slots_for(index_t corners) { return corners + (corners >> 3) + 1; }
+/// The least size of the hash table for this many roots. A GPU does not wait to learn their number,
+/// and in a grid of unconnected cells every corner may be one.
+FERRY_FN inline index_t slots_for(index_t roots) { return roots + (roots >> 3) + 1; }
 
+/// On the CPU, `spare` becomes the table if it turns out to be large enough.
 template <class Backend>
 corners_on<Backend> make_corners(const Backend& backend, const array<cut, Backend>& cuts,
-                                 const array<id_type, Backend>& cells) {
-  return {cuts, allocate<id_type>(backend, cuts.size()),
-          allocate<id_type>(backend, slots_for(cuts.size())), cells};
+                                 const array<id_type, Backend>& cells,
+                                 const array<id_type, Backend>& spare) {
+  const auto parents = allocate<id_type>(backend, cuts.size());
+  if constexpr (is_gpu<Backend>) {
+    return {cuts, parents, allocate<id_type>(backend, slots_for(cuts.size())),
+            allocate<id_type>(backend, 0), cells};
+  } else {
+    return {cuts, parents, spare, zeros<id_type>(backend, 1), cells};
+  }
 }
 
 FERRY_FN inline std::uint64_t key_of(const cut& edge) {
@@ -53,8 +63,8 @@ FERRY_FN inline std::uint32_t scaled(std::uint32_t hash, index_t size) {
 }
 
 /// The first pass of the merge, over the corners from `first` to `last`. Consecutive cells tend to
-/// be neighbours, so a small private table of recent corners finds most parents. The function also
-/// clears this range's part of the shared table.
+/// be neighbours, so a small private table of recent corners finds most parents. On a GPU the
+/// function also clears this range's part of the shared table, and on the CPU it counts the roots.
 template <class Tuning, class Corners>
 FERRY_FN void merge_nearby(Corners& corners, index_t first, index_t last) {
   if (first == last) return;
@@ -64,10 +74,12 @@ FERRY_FN void merge_nearby(Corners& corners, index_t first, index_t last) {
     keys[k] = ~std::uint64_t{0};
     firsts[k] = 0;
   }
+  id_type roots = 0;
   const auto attach = [&](index_t corner, std::uint64_t key, std::uint32_t k) {
     const id_type same = -static_cast<id_type>(keys[k] == key);  // a mask, not a branch
     keys[k] = key;
-    firsts[k] = (firsts[k] & same) | (static_cast<id_type>(corner) & ~same);
+    firsts[k] = (firsts[k] & same) | (~static_cast<id_type>(corner) & ~same);
+    roots += 1 + same;
     corners.parents[corner] = firsts[k];
   };
   const auto place_of = [](std::uint64_t key) {
@@ -83,9 +95,13 @@ FERRY_FN void merge_nearby(Corners& corners, index_t first, index_t last) {
   }
   for (; corner < last; ++corner)
     attach(corner, key_of(corners.cuts[corner]), place_of(key_of(corners.cuts[corner])));
-  const index_t end = slots_for(last);
-  for (index_t slot = first > 0 ? slots_for(first) : 0; slot < end; ++slot)
-    corners.table[slot] = empty_slot;
+  if constexpr (Tuning::gpu) {
+    const index_t end = slots_for(last);
+    for (index_t slot = first > 0 ? slots_for(first) : 0; slot < end; ++slot)
+      corners.table[slot] = empty_slot;
+  } else {
+    atomic_add(corners.roots[0], roots);
+  }
 }
 
 /// The probe sequence of the shared table. A cut's first slots lie near those of cuts with similar
@@ -96,8 +112,8 @@ struct slot_order {
   std::uint32_t window;
   std::uint64_t id_scale;  // from an id to the start of its window, in units of 2^-32
 
-  FERRY_FN slot_order(index_t corners, index_t grid_points)
-      : slots(slots_for(corners)),
+  FERRY_FN slot_order(index_t size, index_t grid_points)
+      : slots(size),
         window(static_cast<std::uint32_t>(ferry::min(slots, 8192))),
         id_scale((static_cast<std::uint64_t>(slots - window) << 32) /
                  static_cast<std::uint64_t>(grid_points)) {}
@@ -127,7 +143,7 @@ FERRY_FN void insert(id_type corner, index_t slot, id_type holder, const slot_or
     holder = atomic_load(corners.table[slot]);
   }
   if (holder > corner) holder = atomic_min(corners.table[slot], corner);
-  corners.parents[holder > corner ? holder : corner] = holder > corner ? corner : holder;
+  corners.parents[holder > corner ? holder : corner] = ~(holder > corner ? corner : holder);
 }
 
 /// A bit for each of `Width` corners from `first` that is before `end` and is its own parent.
@@ -135,7 +151,7 @@ template <int Width, class Ids>
 FERRY_FN std::uint32_t root_bits(const Ids& parents, index_t first, index_t end) {
   std::uint32_t bits = 0;
   const auto add = [&](int k) {
-    bits |= static_cast<std::uint32_t>(parents[first + k] == static_cast<id_type>(first) + k) << k;
+    bits |= static_cast<std::uint32_t>(~parents[first + k] == static_cast<id_type>(first) + k) << k;
   };
   if (end - first >= Width) {
     for (int k = 0; k < Width; ++k) add(k);
@@ -161,7 +177,7 @@ FERRY_KERNEL(merge_distant, index_t batch, auto tune, int corners_each, index_t 
     }
   }
   if (count == 0) return;
-  const slot_order order(all, grid_points);
+  const slot_order order(decltype(tune)::gpu ? slots_for(all) : corners.table.size(), grid_points);
   // The loads are started together here so that they overlap. Between the atomic operations of
   // `insert`, the processor would wait for each in turn.
   for (int k = 0; k < count; ++k) {
@@ -183,18 +199,14 @@ FERRY_KERNEL(pick_owners, auto&& tile, auto tune, int corners_each, auto& report
             [&](index_t word) { return root_bits<width>(parents, word * width, all); });
 }
 
-/// Gives each corner the id of its point. `place_points` must have run, which replaces each owner's
-/// parent with the complement of that id.
-FERRY_KERNEL(number_corners, index_t corner, auto& parents, auto& numbers) {
-  id_type at = static_cast<id_type>(corner);
-  for (int step = 0; step < 2; ++step) {  // two steps nearly always reach the owner
-    const id_type parent = parents[at];
-    at = static_cast<id_type>(
-        ferry::min(static_cast<std::uint32_t>(parent), static_cast<std::uint32_t>(at)));
-  }
-  id_type parent = parents[at];
-  while (parent >= 0) parent = parents[parent];
-  numbers[corner] = ~parent;
+/// Replaces each corner's parent by the id of its point. `place_points` must have done that for the
+/// owners. Another corner's entry leads to the same id whether or not it has been replaced yet.
+FERRY_KERNEL(number_corners, index_t corner, auto& parents) {
+  const id_type own = atomic_load(parents[corner]);
+  const id_type linked = own >> 31;  // a mask, not a branch
+  id_type entry = atomic_load(parents[(~own & linked) | (static_cast<id_type>(corner) & ~linked)]);
+  while (entry < 0) entry = atomic_load(parents[~entry]);
+  atomic_store(parents[corner], entry);
 }
 
 /// Finds the first corner on each cut, and writes the number of these owners to the report.
@@ -205,6 +217,14 @@ selection_on<Backend> find_owners(const Backend& backend, corners_on<Backend>& c
                                   array<id_type, Backend>& report) {
   using tuned = tuning_for<Backend>;
   const index_t capacity = corners.cuts.size();
+  if constexpr (!tuned::gpu) {
+    const index_t roots = to_host(corners.roots)[0];
+    const index_t roomy = ferry::min(4 * roots + 1, slots_for(capacity));
+    corners.table = corners.table.size() >= slots_for(roots)
+                        ? corners.table.slice(0, ferry::min(roomy, corners.table.size()))
+                        : allocate<id_type>(backend, roomy);
+    fill(corners.table, empty_slot);
+  }
   launch(merge_distant, divide_up(capacity, tuned::inserted), tuned{}, corners_each, grid_points,
          std::as_const(report), corners);
   auto owners = make_selection(backend, capacity, tuned::picked);

@@ -51,7 +51,7 @@ FERRY_KERNEL(place_points, index_t batch, auto tune, auto& grid, auto& values, a
     for (std::uint32_t bits = owners.words[word]; bits != 0; bits &= bits - 1, ++last) {
       const index_t corner = word * tuned::picked + lowest_one(bits);
       const cut edge = corners.cuts[corner];
-      corners.parents[corner] = ~static_cast<id_type>(last);
+      corners.parents[corner] = static_cast<id_type>(last);
       result.edges[2 * last] = edge.above;
       result.edges[2 * last + 1] = edge.below;
       prefetch_point<tuned>(grid, values, edge.above);
@@ -99,9 +99,8 @@ std::vector<id_type> make_points(const Backend& backend, const Grid& grid, const
   launch(place_points, divide_up(owners.words.size(), tuned::listed), tuned{}, grid, values, iso,
          owners, corners, placed);
   result.cells = corners.cells.slice(0, seen[reported::primitives]);
-  // Reuses the hash table's memory, as a fresh allocation would cost page faults.
-  numbers = corners.table.slice(0, corners_each * result.cells.size());
-  launch(number_corners, numbers.size(), std::as_const(corners.parents), numbers);
+  numbers = corners.parents.slice(0, corners_each * result.cells.size());
+  launch(number_corners, numbers.size(), numbers);
   return seen;
 }
 

@@ -250,7 +250,7 @@ corners_on<Backend> make_segments(const Backend& backend, const Grid& grid, cons
     loose = fewer;
   }
 
-  auto ends = make_corners(backend, loose.ends, loose.cells);
+  auto ends = make_corners(backend, loose.ends, loose.cells, allocate<id_type>(backend, 0));
   const index_t batch = 2 * tuning_for<Backend>::emitted(backend, ends.cells.size());
   launch(merge_nearby_ends, divide_up(ends.cuts.size(), batch), tuning_for<Backend>{}, batch, ends);
   return ends;

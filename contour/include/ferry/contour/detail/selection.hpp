@@ -1,6 +1,7 @@
 // Lists the items that a kernel picked, in order, whatever the number of threads.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <ferry/contour/detail/tally.hpp>
 #include <utility>
@@ -16,12 +17,13 @@ struct selection {
 };
 
 template <class Backend>
-using selection_on = selection<array<std::uint32_t, Backend>, tally_on<Backend>>;
+using selection_on = selection<array<id_type, Backend>, tally_on<Backend>>;
 
 template <class Backend>
 selection_on<Backend> make_selection(const Backend& backend, index_t candidates, int width) {
   const index_t words = divide_up(candidates, width);
-  return {allocate<std::uint32_t>(backend, words), make_tally(backend, words), width};
+  constexpr int shift = std::countr_zero(unsigned{tuning_for<Backend>::listed});
+  return {allocate<id_type>(backend, words), make_tally(backend, words, shift), width};
 }
 
 /// Sets each word of a tile to `bits_of(word)`.
@@ -29,7 +31,7 @@ template <class Tile, class Selection, class Bits>
 FERRY_FN void pick_tile(Tile& tile, Selection& picked, const Bits& bits_of) {
   count_tile(tile, picked.counts, [&](index_t word) {
     const std::uint32_t bits = bits_of(word);
-    picked.words[word] = bits;
+    picked.words[word] = static_cast<id_type>(bits);
     return count_ones(bits);
   });
 }
@@ -50,6 +52,7 @@ template <class Ids>
 struct picked_list {
   Ids numbers;
   std::vector<id_type> report;  // a host copy, taken when the list was made
+  Ids spare;                    // the selection's memory, which is free for other uses
 };
 
 /// Lists the picked candidates in order. Waits for the back end, to learn their number.
@@ -62,7 +65,7 @@ picked_list<array<id_type, Backend>> list_picked(const Backend& backend,
   auto list = allocate<id_type>(backend, seen[reported::picked]);
   launch(list_ones, divide_up(picked.words.size(), tuning_for<Backend>::listed),
          tuning_for<Backend>{}, std::as_const(picked), list);
-  return {list, std::move(seen)};
+  return {list, std::move(seen), picked.words};
 }
 
 }  // namespace ferry::contour::detail

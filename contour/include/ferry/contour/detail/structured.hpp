@@ -121,6 +121,14 @@ struct alignas(8) side_bits {
   std::uint32_t below;
 };
 
+/// An integer is either above or below, so its `above` bit is all that is stored.
+template <class Values>
+using stored_sides =
+    std::conditional_t<std::is_integral_v<element_t<Values>>, std::uint32_t, side_bits>;
+
+FERRY_FN inline side_bits unpacked(side_bits bits) { return bits; }
+FERRY_FN inline side_bits unpacked(std::uint32_t above) { return {above, ~above}; }
+
 /// The numbers 1, 2, 4 and so on. Masking with these vectorises where a shift by `k` does not.
 struct bit_values {
   std::uint32_t of[32];
@@ -174,7 +182,11 @@ FERRY_KERNEL(pack_sides, auto&& tile, auto tune, auto& values, auto& iso, auto& 
     } else {
       for (int k = 0; k < left; ++k) add(k);
     }
-    sides[word] = bits;
+    if constexpr (std::is_integral_v<element_t<std::remove_cvref_t<decltype(sides)>>>) {
+      sides[word] = bits.above;
+    } else {
+      sides[word] = bits;
+    }
   });
 }
 
@@ -184,7 +196,7 @@ FERRY_FN std::uint32_t straddling_voxels(index_t word, const lattice& size, cons
   std::uint64_t around = 0;
   for (int row = 0; row < 4; ++row) {
     for (int k = 0; k < 2; ++k) {
-      const side_bits some = sides[word + (size.step(2 * row) >> 5) + k];
+      const side_bits some = unpacked(sides[word + (size.step(2 * row) >> 5) + k]);
       around |= std::uint64_t{some.below} << 32 | some.above;
     }
   }
@@ -192,8 +204,8 @@ FERRY_FN std::uint32_t straddling_voxels(index_t word, const lattice& size, cons
   side_bits seen{0, 0};
   for (int row = 0; row < 4; ++row) {
     const index_t first = 32 * word + size.step(2 * row);
-    const side_bits low = sides[first >> 5];
-    const side_bits high = sides[(first >> 5) + 1];
+    const side_bits low = unpacked(sides[first >> 5]);
+    const side_bits high = unpacked(sides[(first >> 5) + 1]);
     const auto both_ends = [&](std::uint64_t low_bits, std::uint64_t high_bits) {
       const std::uint64_t window = (high_bits << 32 | low_bits) >> (first & 31);
       return static_cast<std::uint32_t>(window | window >> 1);
@@ -252,7 +264,7 @@ auto pick_cells(const Backend& backend, const Grid& grid, const Values& values, 
   const lattice size = lattice_of(grid);
   const bool is_thin = size.x < 2 || size.y < 2 || size.z < 2;
   const index_t points = point_count(grid);
-  auto sides = allocate<side_bits>(backend, is_thin ? 0 : divide_up(points, 32) + 2);
+  auto sides = allocate<stored_sides<Values>>(backend, is_thin ? 0 : divide_up(points, 32) + 2);
   launch(pack_sides, tuned::tiles(sides.size()), tuned{}, values, iso, make_bit_values(),
          tuned::template stage<std::uint8_t>(padded_index(32 * tile_size)), sides);
   auto picked = make_selection(backend, is_thin ? 0 : points - size.step(7), 32);

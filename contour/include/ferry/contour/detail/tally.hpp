@@ -31,13 +31,15 @@ array<id_type, Backend> make_report(const Backend& backend, index_t primitives =
 
 template <class Ids, class Totals>
 struct tally {
-  Ids within;    // the total before each entry in its tile
+  Ids within;    // the total before each kept entry in its tile
   Totals tiles;  // the total before each tile, and then the grand total
+  index_t entries;
+  int shift;  // one entry in 2^shift is kept, and only those can be asked about
 
-  FERRY_FN index_t size() const { return within.size(); }
+  FERRY_FN index_t size() const { return entries; }
   FERRY_FN index_t before(index_t entry) const {
     return tiles[static_cast<index_t>(static_cast<std::uint64_t>(entry) / tile_size)] +
-           within[entry];
+           within[entry >> shift];
   }
   /// The total before `entry`, which may also be `size()`.
   FERRY_FN index_t up_to(index_t entry) const {
@@ -49,9 +51,9 @@ template <class Backend>
 using tally_on = tally<array<id_type, Backend>, array<index_t, Backend>>;
 
 template <class Backend>
-tally_on<Backend> make_tally(const Backend& backend, index_t entries) {
-  return {allocate<id_type>(backend, entries),
-          allocate<index_t>(backend, divide_up(entries, tile_size) + 1)};
+tally_on<Backend> make_tally(const Backend& backend, index_t entries, int shift = 0) {
+  return {allocate<id_type>(backend, divide_up(entries, index_t{1} << shift)),
+          allocate<index_t>(backend, divide_up(entries, tile_size) + 1), entries, shift};
 }
 
 template <class Tile>
@@ -74,10 +76,13 @@ FERRY_FN void for_each_in_tile(Tile& tile, [[maybe_unused]] index_t entries, con
 /// Calls `count_of(entry)` for each entry of one tile, and records the running totals in `counts`.
 template <class Tile, class Tally, class Count>
 FERRY_FN void count_tile(Tile& tile, Tally& counts, const Count& count_of) {
+  const auto keep = [&counts, shift = counts.shift](index_t entry, id_type total) {
+    if (entry >> shift << shift == entry) counts.within[entry >> shift] = total;
+  };
   if constexpr (numbered_tile<Tile>) {
     id_type total = 0;
     for_each_in_tile(tile, counts.size(), [&](index_t entry) {
-      counts.within[entry] = total;
+      keep(entry, total);
       total += count_of(entry);
     });
     counts.tiles[tile] = total;
@@ -88,7 +93,7 @@ FERRY_FN void count_tile(Tile& tile, Tally& counts, const Count& count_of) {
     });
     const id_type total = group_exclusive_scan(tile, own, id_type{0});
     for_each_item(tile, [&](const item<1>& it) {
-      if (it.in_range) counts.within[it.global] = own[it];
+      if (it.in_range) keep(it.global, own[it]);
       if (it.rank == 0) counts.tiles[tile.index()] = total;
     });
   }

@@ -18,6 +18,7 @@ FERRY_FN inline index_t padded_index(index_t place) { return place + (place >> 5
 
 template <bool IsGpu>
 struct tuning {
+  static constexpr bool gpu = IsGpu;
   static constexpr int picked = IsGpu ? 4 : 32;  // cells or corners tested, a bit for each
   static constexpr int recent_corners = IsGpu ? 1 : 8192;  // the size of a private table
   static constexpr int inserted = IsGpu ? 1 : 512;         // corners put in the shared table

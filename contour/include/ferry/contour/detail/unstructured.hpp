@@ -108,16 +108,16 @@ FERRY_FN auto flags_in_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] Stage&
 /// A bit for each cell that has both flags.
 template <class Flags>
 FERRY_FN std::uint32_t straddling(const Flags& flags_of, index_t first, index_t last) {
-  std::uint64_t pairs = 0;  // each cell's two flags, the last cell's lowest
+  std::uint64_t pairs = 0;  // each cell's two flags, the first cell's lowest
   FERRY_UNROLL(4)
-  for (index_t number = first; number < last; ++number) pairs = 4 * pairs + flags_of(number);
+  for (index_t number = last - 1; number >= first; --number) pairs = 4 * pairs + flags_of(number);
   pairs &= pairs >> 1 & 0x5555555555555555U;
-  if (pairs == 0) return 0;
-  std::uint32_t bits = 0;
-  for (index_t number = first; number < last; ++number, pairs >>= 2) {
-    bits = 2 * bits + static_cast<std::uint32_t>(pairs & 1);
-  }
-  return bits;
+  // These steps close the gaps between the bits.
+  pairs = (pairs | pairs >> 1) & 0x3333333333333333U;
+  pairs = (pairs | pairs >> 2) & 0x0f0f0f0f0f0f0f0fU;
+  pairs = (pairs | pairs >> 4) & 0x00ff00ff00ff00ffU;
+  pairs = (pairs | pairs >> 8) & 0x0000ffff0000ffffU;
+  return static_cast<std::uint32_t>(pairs | pairs >> 16);
 }
 
 template <int Corners, class Tuning, class Tile, class Stage, class Ids, class Flags,
