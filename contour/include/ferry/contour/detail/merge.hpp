@@ -227,6 +227,7 @@ selection_on<Backend> find_owners(const Backend& backend, corners_on<Backend>& c
   }
   launch(merge_distant, divide_up(capacity, tuned::inserted), tuned{}, corners_each, grid_points,
          std::as_const(report), corners);
+  corners.table = {};  // so that the points can take its memory
   auto owners = make_selection(backend, capacity, tuned::picked);
   launch(pick_owners, tuned::tiles(owners.words.size()), tuned{}, corners_each,
          std::as_const(report), std::as_const(corners.parents), owners);
