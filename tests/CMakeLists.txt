@@ -141,8 +141,8 @@ add_subdirectory(refused)
 add_test(NAME Gdb.PrintsArraysAndViews COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gdb/check ${CMAKE_CXX_COMPILER})
 set_tests_properties(Gdb.PrintsArraysAndViews PROPERTIES SKIP_RETURN_CODE 77 LABELS gdb)
 
-ferry_join_tests(language kernel/builtins kernel/math kernel/groups kernel/standard_library
-                 launch/faults launch/large backends/services classes/kernels classes/living)
+ferry_join_tests(language kernel/builtins kernel/math kernel/groups kernel/shared_loops
+                 kernel/standard_library launch/faults launch/large backends/services classes/kernels classes/living)
 ferry_add_suite(kernel_language_test ${language})
 target_compile_definitions(kernel_language_test PRIVATE FERRY_NO_CUB)
 set(algorithm_tests algorithms/numbers algorithms/structs)
@@ -154,7 +154,7 @@ ferry_add_suite(algorithms_test ${algorithms})
 ferry_also_without_cub(algorithms_test ${algorithms})
 
 if(FERRY_TEST_EMULATOR)
-  set(launch_counts launch/counts)
+  set(launch_counts launch/counts kernel/traffic)
 endif()
 ferry_join_tests(applications backends/any/any memory/on_device memory/parts containers/growing
                  algorithms/results ${launch_counts})
@@ -165,7 +165,7 @@ ferry_add_host_test(primitives_test algorithms/primitives_test.cpp kernel/manual
 ferry_optimise(1 primitives_test ferry_cuda_stand_in)
 ferry_add_host_test(checked_test backends/checked/faults_test.cpp backends/checked/clean_test.cpp
                     backends/checked/hidden_test.cpp backends/checked/crashes_test.cpp
-                    backends/checked/pointers_test.cpp)
+                    backends/checked/pointers_test.cpp backends/checked/order_test.cpp)
 ferry_add_host_test(optimised_test optimised/differential_test.cpp optimised/const_variant_test.cpp
                     optimised/width_test.cpp)
 target_compile_definitions(optimised_test PRIVATE FERRY_NO_CHECKED)

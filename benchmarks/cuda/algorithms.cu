@@ -27,48 +27,18 @@ auto scrambled_keys(index_t count) {
   return keys;
 }
 
-// A call of CUB's, as call(scratch, bytes, stream), with the scratch memory that it asks for.
-template <class Call>
-auto prepared(const Call& call) {
-  const cudaStream_t stream = ferry::native_stream(gpu);
-  std::size_t bytes = 0;
-  check(call(nullptr, bytes, stream));
-  return [call, stream, scratch = ferry::allocate<char>(gpu, bytes)]() {
-    auto size = static_cast<std::size_t>(scratch.size());
-    check(call(const_cast<char*>(scratch.data()), size, stream));
-  };
-}
-
-class pinned_result {
- public:
-  pinned_result() { check(cudaMallocHost(&value_, sizeof(key))); }
-  pinned_result(const pinned_result&) = delete;
-  pinned_result& operator=(const pinned_result&) = delete;
-  ~pinned_result() { cudaFreeHost(value_); }
-
-  key read(const key* on_device) const {
-    check(cudaMemcpyAsync(value_, on_device, sizeof(key), cudaMemcpyDeviceToHost, stream_));
-    check(cudaStreamSynchronize(stream_));
-    return *value_;
-  }
-
- private:
-  cudaStream_t stream_ = ferry::native_stream(gpu);
-  key* value_ = nullptr;
-};
-
 void reduce(benchmark::State& state) {
   const index_t count = state.range(0);
   auto keys = scrambled_keys(count);
   auto total = ferry::allocate<key>(gpu, 1);
-  const pinned_result result;
+  const pinned_result<key> result;
   const auto sum = prepared([&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
     return cub::DeviceReduce::Sum(scratch, bytes, keys.data(), total.data(), count, stream);
   });
   const auto ours = [&] { return ferry::reduce(keys, key{0}, std::plus<>{}); };
   const auto peer = [&] { return sum(), result.read(total.data()); };
   require_same_results(ours() == peer());
-  compare(state, target, ours, peer);
+  report_bandwidth(state, count * sizeof(key), compare(state, target, ours, peer));
 }
 
 void scan(benchmark::State& state) {
@@ -76,7 +46,7 @@ void scan(benchmark::State& state) {
   auto keys = scrambled_keys(count);
   auto our_sums = ferry::allocate<key>(gpu, count);
   auto sums = ferry::allocate<key>(gpu, count);
-  const pinned_result result;
+  const pinned_result<key> result;
   const auto scan = prepared([&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
     return cub::DeviceScan::ExclusiveSum(scratch, bytes, keys.data(), sums.data(), count, stream);
   });
@@ -85,7 +55,7 @@ void scan(benchmark::State& state) {
   ours();
   peer();
   require_same_results(ferry::to_host(our_sums) == ferry::to_host(sums));
-  compare(state, target, ours, peer);
+  report_bandwidth(state, 2 * count * sizeof(key), compare(state, target, ours, peer));
 }
 
 void sort(benchmark::State& state) {

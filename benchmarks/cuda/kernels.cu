@@ -1,6 +1,10 @@
 // The pairs of kernels. Both halves of a pair use 64-bit indices and the same block.
 #include "kernels.hpp"
 
+#include <cub/block/block_reduce.cuh>
+
+#include "groups.hpp"
+
 namespace gpu_benchmarks {
 
 FERRY_KERNEL(stream_on_struct, index_t i, auto& update, auto& out) {
@@ -84,6 +88,22 @@ void launch_on_classes(on_gpu<ferry_benchmark::UpdateClass>& update,
   ferry::launch(stream_on_writable_class, y.size(), update, y);
   ferry::launch(sparse_on_const_class, y.size(), std::as_const(matrix), x, y);
   ferry::launch(sparse_on_writable_class, y.size(), matrix, x, y);
+}
+
+// The same goes for these two.
+void launch_on_groups(const on_gpu<SparseMatrix>& matrix, const numbers<1>& x, numbers<1>& y) {
+  const ferry::groups tiles(x.size(), ferry::fixed<256>);
+  ferry::launch(sparse_in_warps, ferry::one_group_each(y.size()), matrix, x, y);
+  ferry::launch(reverse_in_tiles, tiles, y, x, ferry::local<double>(ferry::fixed<256>));
+  ferry::launch(sum_in_groups, tiles, y, x);
+}
+
+__global__ void __launch_bounds__(256)
+    sum_by_cub(double* __restrict__ out, const double* __restrict__ in) {
+  __shared__ cub::BlockReduce<double, 256>::TempStorage storage;
+  const double sum =
+      cub::BlockReduce<double, 256>(storage).Sum(in[index_t{blockIdx.x} * 256 + threadIdx.x]);
+  if (threadIdx.x == 0) out[blockIdx.x] = sum;
 }
 
 namespace {

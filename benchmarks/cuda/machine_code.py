@@ -11,6 +11,8 @@ MOST_INSTRUCTIONS = {"struct": 1.05, "const_class": 1.05, "writable_class": 1.15
 # Each of Ferry's kernels first loads the flag of an earlier fault, which a twin does not.
 FAULT_INSTRUCTIONS = 3
 FAULT_LOADS = 1
+# The kernel also tests for a fault four times, and gives every item the sum.
+MOST_OVER_CUB = 1.7
 # The second kernel of a range, for more blocks than one grid holds, has no hand-written twin.
 FOR_HUGE_RANGES = "range_kernelILb0E"
 
@@ -22,6 +24,9 @@ class Kernel:
     instructions: int
     loads: int
     read_only_loads: int
+    barriers: int
+    shuffles: int
+    working: int  # the instructions up to the last store to global memory, where its work ends
 
 
 def dump(option: str, cubin: str) -> str:
@@ -56,6 +61,9 @@ def measure(resources: str, code: str, name: str) -> Kernel:
         instructions=len(opcodes),
         loads=len(loads),
         read_only_loads=sum(".CONSTANT" in load for load in loads),
+        barriers=sum(opcode.startswith("BAR") for opcode in opcodes),
+        shuffles=sum(opcode.startswith("SHFL") for opcode in opcodes),
+        working=1 + max(i for i, opcode in enumerate(opcodes) if opcode.startswith("STG")),
     )
 
 
@@ -70,6 +78,27 @@ def faults(form: str, ferry: Kernel, by_hand: Kernel) -> list[str]:
         "has loads that are not read-only": (
             form == "struct" and not 0 < ferry.read_only_loads == ferry.loads - FAULT_LOADS
         ),
+    }
+    return [fault for fault, found in checks.items() if found]
+
+
+def group_faults(resources: str, code: str) -> list[str]:
+    names = ("sparse_in_warps", "reverse_in_tiles", "sum_in_groups", "sum_by_cub")
+    rows, tiles, total, by_cub = kernels = [measure(resources, code, name) for name in names]
+    print(f"{'kernel':26}barriers  shuffles  instructions up to the result  read-only loads")
+    for name, kernel in zip(names, kernels):
+        print(
+            f"{name:26}{kernel.barriers:8}{kernel.shuffles:10}{kernel.working:31}"
+            f"{f'{kernel.read_only_loads} of {kernel.loads}':>17}"
+        )
+    checks = {
+        "sparse_in_warps has a block barrier, or no shuffle": rows.barriers or not rows.shuffles,
+        "reverse_in_tiles has no read-only load": tiles.read_only_loads == 0,
+        "sum_in_groups has no read-only load": total.read_only_loads == 0,
+        "reverse_in_tiles has over two barriers for each loop": tiles.barriers > 4,
+        "group_reduce has over two barriers": total.barriers - tiles.barriers > 2,
+        "sum_in_groups has too many instructions": total.working > MOST_OVER_CUB * by_cub.working,
+        "a kernel on groups uses the stack": any(kernel.stack for kernel in kernels),
     }
     return [fault for fault, found in checks.items() if found]
 
@@ -89,6 +118,7 @@ def main(cubin: str) -> int:
             )
         for form, name, kernel in zip(forms, names[1:], kernels[1:]):
             found += [f"{name} {fault}" for fault in faults(form, kernel, kernels[0])]
+    found += group_faults(resources, code)
     for fault in found:
         print(f"machine-code: {fault}", file=sys.stderr)
     return 1 if found else 0

@@ -12,7 +12,7 @@ target_compile_options(everyday_peers PRIVATE -O3 -march=native -fno-math-errno
                        $<$<CXX_COMPILER_ID:Clang>:-fveclib=libmvec -Wno-pass-failed>)
 set_source_files_properties(peers.cpp PROPERTIES COMPILE_OPTIONS -ffast-math)
 
-add_executable(everyday_benchmark arithmetic.cpp kernels.cpp reductions.cpp)
+add_executable(everyday_benchmark arithmetic.cpp kernels.cpp reductions.cpp shared_loops.cpp)
 target_compile_options(everyday_benchmark PRIVATE -O2)
 target_link_libraries(everyday_benchmark PRIVATE everyday_peers ferry_warnings benchmark::benchmark_main)
 ferry_add_kernels(everyday_benchmark)

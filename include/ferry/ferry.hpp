@@ -47,11 +47,13 @@
 #include <ferry/core/backend/queues.hpp>
 #include <ferry/core/compiler/prefetch.hpp>
 #include <ferry/kernel/atomics.hpp>
+#include <ferry/kernel/fence.hpp>
 #include <ferry/kernel/math.hpp>
 #include <ferry/kernel/print.hpp>
 #include <ferry/kernel/random.hpp>
 #include <ferry/kernel/visit.hpp>
 #include <ferry/launch/call.hpp>
+#include <ferry/launch/one_group_each.hpp>
 #include <ferry/memory/adapt/convert.hpp>
 #include <ferry/memory/blocks/page_lock.hpp>
 #include <ferry/memory/inspect/describe.hpp>

@@ -1,6 +1,7 @@
 // Runs the threads of one block. A thread runs until it ends or has to wait, and only one that
 // waits keeps a fiber, so a kernel with no barrier is a plain loop.
 #include <algorithm>
+#include <bit>
 #include <csetjmp>
 #include <cstdint>
 #include <vector>
@@ -22,7 +23,8 @@ struct gpu_thread {
   std::jmp_buf* exit;
   dim3 index;
   unsigned word;
-  unsigned distance;
+  unsigned source;  // the lane whose word it wants
+  lane_set met;     // the lanes that came to its last shuffle
 };
 
 struct warp {
@@ -64,6 +66,17 @@ class scheduler {
   lane_set own_warp() const { return warps_[rank_ / lanes].present; }
 
   unsigned shuffle_up(lane_set mask, unsigned word, unsigned distance) {
+    const unsigned lane = rank_ % lanes;
+    return shuffle(mask, word, lane >= distance ? lane - distance : lane);
+  }
+
+  // Waits for those lanes, and returns the ones that have not ended.
+  lane_set meet(lane_set mask) {
+    shuffle(mask, 0, 0);
+    return threads_[rank_].met;
+  }
+
+  unsigned shuffle(lane_set mask, unsigned word, unsigned source) {
     const unsigned rank = rank_;
     const lane_set lane = lane_set{1} << rank % lanes;
     warp& own = warps_[rank / lanes];
@@ -74,7 +87,7 @@ class scheduler {
     own.mask = mask;
     own.waiting |= lane;
     threads_[rank].word = word;
-    threads_[rank].distance = distance;
+    threads_[rank].source = source % lanes;
     shuffle_if_complete(rank / lanes);
     wait();
     return threads_[rank].word;
@@ -155,13 +168,14 @@ class scheduler {
     warp& own = warps_[number];
     if (own.waiting == 0 || own.waiting != (own.mask & own.alive)) return;
     gpu_thread* const members = &threads_[number * lanes];
-    // From the top, so that each word is read before it is replaced.
+    unsigned words[lanes];
+    for (unsigned lane = 0; lane < lanes; ++lane) {
+      words[lane] = (own.waiting >> lane & 1) != 0 ? members[lane].word : 0xDDDDDDDD;
+    }
     for (unsigned lane = lanes; lane-- > 0;) {
       if ((own.waiting >> lane & 1) == 0) continue;
-      if (const unsigned distance = members[lane].distance; lane >= distance) {
-        const bool called = (own.waiting >> (lane - distance) & 1) != 0;
-        members[lane].word = called ? members[lane - distance].word : 0xDDDDDDDD;
-      }
+      members[lane].word = words[members[lane].source];
+      members[lane].met = own.waiting;
       ready_.push_back(number * lanes + lane);
     }
     own.waiting = 0;
@@ -193,6 +207,11 @@ void run_block(any_kernel kernel, kernel_caller caller, void* const* parameters,
 
 void exit_thread() { scheduler::instance().exit_thread(); }
 
+int meet_wavefront() {
+  scheduler& block = scheduler::instance();
+  return std::popcount(block.meet(block.own_warp()));
+}
+
 }  // namespace stand_in
 
 void __syncthreads() { stand_in::scheduler::instance().barrier(); }
@@ -205,7 +224,23 @@ unsigned __shfl_up_sync(unsigned mask, unsigned value, unsigned distance) {
   return stand_in::scheduler::instance().shuffle_up(mask, value, distance);
 }
 
+unsigned __shfl_sync(unsigned mask, unsigned value, int source) {
+  return stand_in::scheduler::instance().shuffle(mask, value, static_cast<unsigned>(source));
+}
+
+void __syncwarp(unsigned mask) { stand_in::scheduler::instance().meet(mask); }
+
+unsigned __ballot_sync(unsigned mask, int /*always_true*/) {
+  return static_cast<unsigned>(stand_in::scheduler::instance().meet(mask));
+}
+
 #if defined(FERRY_DETAIL_HIP_STAND_IN)
+unsigned __shfl(unsigned value, int source, int width) {
+  if (width != stand_in::lanes) stand_in::violation("a shuffle is not as wide as the wavefront");
+  auto& block = stand_in::scheduler::instance();
+  return block.shuffle(block.own_warp(), value, static_cast<unsigned>(source));
+}
+
 unsigned __shfl_up(unsigned value, unsigned distance, int width) {
   if (width != stand_in::lanes) stand_in::violation("a shuffle is not as wide as the wavefront");
   auto& block = stand_in::scheduler::instance();

@@ -25,4 +25,11 @@ void record_traffic(std::vector<launch_traffic>* launches);
 // How often the host has had to wait for work that had not run.
 std::size_t waits();
 
+// How often threads have executed these, in all launches so far.
+struct executions {
+  std::uint64_t fences = 0;
+  std::uint64_t compare_swaps = 0;
+};
+executions& executed();
+
 }  // namespace emulator

@@ -10,6 +10,10 @@ namespace ferry::detail {
 template <class Job>
 concept of_fixed_size = requires { Job::fixed_size; };
 
+// The job is launched over one_group_each, so the back end chooses the size of its groups.
+template <class Job>
+concept of_any_size = requires { Job::any_size; };
+
 // The base of a group whose items run in a loop. `Values::all()` points to every item's value.
 template <int N>
 class loop_group : public group_base<N> {
@@ -21,9 +25,14 @@ class loop_group : public group_base<N> {
 
   template <template <class> class Values, class T, class Op>
   FERRY_FN T reduce(const Values<T>& values, const Op& op) const {
+    return reduce_first(this->size(), values, op);
+  }
+
+  template <template <class> class Values, class T, class Op>
+  FERRY_FN T reduce_first(index_t count, const Values<T>& values, const Op& op) const {
     const T* const all = values.all();
     T total = all[0];
-    for (index_t rank = 1; rank < this->size(); ++rank) total = op(total, all[rank]);
+    for (index_t rank = 1; rank < count; ++rank) total = op(total, all[rank]);
     return total;
   }
 
@@ -83,7 +92,7 @@ class thread_group : public group_base<N> {
 
   FERRY_FN thread_group(const groups<N>& shape, const coord<N>& place, const coord<N>& local,
                         const Member& member, std::byte* memory)
-      : group_base<N>(shape, place), own_(this->item_at(local)), member_(member), memory_(memory) {}
+      : group_base<N>(shape, place), local_(local), member_(member), memory_(memory) {}
 
   FERRY_FN std::byte* local_memory() const { return memory_; }
 
@@ -91,7 +100,7 @@ class thread_group : public group_base<N> {
   template <class F>
   FERRY_FN void for_each_item(const F& f) const {
     member_.barrier();
-    item<N> current = own_;
+    item<N> current = this->item_at(local_);  // only now is a fixed size known
     f(current);
     member_.barrier_unless_faulted();
   }
@@ -103,7 +112,11 @@ class thread_group : public group_base<N> {
 
   template <class T, class Op>
   FERRY_FN T reduce(const own_value<T>& values, const Op& op) const {
-    return member_.reduce(values.value, op);
+    return reduce_first(this->size(), values, op);
+  }
+  template <class T, class Op>
+  FERRY_FN T reduce_first(index_t count, const own_value<T>& values, const Op& op) const {
+    return member_.reduce(static_cast<int>(count), values.value, op);
   }
   template <class T, class Op>
   FERRY_FN T inclusive_scan(own_value<T>& values, const Op& op) const {
@@ -119,7 +132,7 @@ class thread_group : public group_base<N> {
   }
 
  private:
-  item<N> own_;
+  coord<N> local_;
   Member member_;
   std::byte* memory_;
 };

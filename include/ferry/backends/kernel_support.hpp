@@ -4,6 +4,7 @@
 //   note_overflow(cause)         the same fault, but this item and all others go on
 //   relaxed_load, relaxed_store, relaxed_compare_swap, observe_atomic
 //   acquiring_load, releasing_store   of an unsigned that guards other memory
+//   device_fence()               orders the item's accesses for the whole device
 //   atomic_instruction<Op>, where has_atomic_instruction<Op, T>
 #pragma once
 

@@ -16,8 +16,8 @@ namespace ferry {
 namespace detail {
 
 FERRY_DETAIL_REASON(not_a_range,
-                    "a launch's range is an integer, a ferry::range, ferry::between or "
-                    "ferry::groups, and comes right after the kernel.");
+                    "a launch's range is an integer, a ferry::range, ferry::between, "
+                    "ferry::groups or ferry::one_group_each, and comes right after the kernel.");
 FERRY_DETAIL_REASON(local_without_groups,
                     "local memory belongs to a group. Launch over ferry::groups(range, size).");
 

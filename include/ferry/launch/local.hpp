@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <ferry/core/backend/groups.hpp>
+#include <ferry/core/host/thread_state.hpp>
 #include <ferry/launch/arguments.hpp>
 #include <ferry/launch/range.hpp>
 #include <ferry/memory/adapt/device_layout.hpp>
@@ -70,13 +71,16 @@ struct in_local_memory {
   // The result is const, so that it binds to a kernel's `auto&`.
   template <class Group>
   FERRY_FN const view<T, N, Access> get(const Group& group) const {
-    std::byte* start = group.local_memory() + offset;
+    // The mask changes nothing, but shows a GPU's compiler the alignment.
+    std::byte* start = group.local_memory() + (offset & -index_t{local_memory_alignment});
     if constexpr (alignof(T) > local_memory_alignment) {
       start += (0 - reinterpret_cast<std::uintptr_t>(start)) % alignof(T);
     }
     // Promising the alignment also stops g++ from keeping a pointer for each row of an unrolled
-    // tile.
-    T* const data = static_cast<T*>(__builtin_assume_aligned(start, local_memory_alignment));
+    // tile. The promise would cost a CUDA kernel its read-only loads.
+    FERRY_DETAIL_ON_HOST(
+        start = static_cast<std::byte*>(__builtin_assume_aligned(start, local_memory_alignment)));
+    T* const data = static_cast<T*>(static_cast<void*>(start));
     if constexpr (sizeof...(Fixed) > 0) {
       return {data, Fixed...};
     } else {

@@ -372,8 +372,7 @@ TEST(CheckedGroups, NoBarrierOrdersTwoGroups) {
 }
 
 TEST(CheckedGroups, ASumIntoACapturedVariableIsFound) {
-  EXPECT_TRUE(has(fault_in_groups(sin::captured_sum),
-                  "group 0: for_each_item writes a variable that it captured"));
+  EXPECT_TRUE(has(fault_in_groups(sin::captured_sum), "writes a variable that it captured"));
 }
 
 TEST(CheckedGroups, CodeOutsideTheItemsMayWriteNoArray) {

@@ -37,7 +37,7 @@ endfunction()
 add_program(structs rules/structs_test.cpp memory/arrays_test.cpp memory/nested_test.cpp
             containers/soa_test.cpp launch/arguments_test.cpp backends/services_test.cpp)
 add_program(kernels kernel/builtins_test.cpp kernel/math_test.cpp kernel/groups_test.cpp
-            algorithms/numbers_test.cpp
+            kernel/shared_loops_test.cpp algorithms/numbers_test.cpp
             algorithms/structs_test.cpp containers/growing_test.cpp memory/parts_test.cpp)
 # clang 19 warns inside libstdc++ 12's std::stable_sort, which these tests compare with.
 target_compile_options(kernels_gpu PRIVATE -Wno-deprecated-declarations)

@@ -124,6 +124,9 @@ extern dim3 threadIdx, blockIdx, blockDim, gridDim;
 void __syncthreads();
 int __syncthreads_count(int always_true);
 unsigned __shfl_up_sync(unsigned mask, unsigned value, unsigned distance);
+unsigned __shfl_sync(unsigned mask, unsigned value, int source);
+unsigned __ballot_sync(unsigned mask, int always_true);
+void __syncwarp(unsigned mask);
 inline void __threadfence_system() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 inline unsigned atomicExch(unsigned* target, unsigned value) {
   return std::exchange(*target, value);

@@ -78,7 +78,12 @@ struct driver<checked_backend> {
   template <int N, class Job>
   void run_groups(const groups<N>& shape, std::size_t local_bytes, const Job& job,
                   run_settings /*settings*/) const {
-    checked::submit(shape, local_bytes, job);
+    if constexpr (of_any_size<Job>) {
+      checked::submit(groups(shape.items().size() * checked::chosen_size, checked::chosen_size),
+                      local_bytes, job);
+    } else {
+      checked::submit(shape, local_bytes, job);
+    }
   }
 };
 

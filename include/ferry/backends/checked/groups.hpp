@@ -11,6 +11,10 @@ namespace ferry::detail::checked {
 // The limits are those that every CUDA device allows without opting in.
 inline constexpr group_limits limits{1024, 48 << 10};
 
+// The size for one_group_each. No GPU has it, and turns of a shared loop that lie a power of two
+// apart fall to different items, so that a race between them shows.
+inline constexpr index_t chosen_size = 31;
+
 // per_item values lie off the stack, since a change to the stack during for_each_item is a fault.
 template <class T>
 class item_values {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <ferry/backends/cpu/partial_results.hpp>
 #include <ferry/backends/cpu/schedule.hpp>
 #include <ferry/backends/group_support.hpp>
 #include <ferry/core/host/host_memory.hpp>
@@ -78,6 +79,21 @@ class cpu_group : public loop_group<N> {
     return {this->size(), initial};
   }
 
+  // One thread has no use for the items, when they would only share a loop.
+  static constexpr bool runs_shared_loops = true;
+
+  template <class F>
+  FERRY_DETAIL_LOOP_INLINE FERRY_FN static void for_each_index(index_t count, const F& f) {
+    FERRY_DETAIL_ITEM_LOOP
+    for (index_t k = 0; k < count; ++k) f(+k);
+  }
+
+  template <class T, class Op, class F>
+  FERRY_DETAIL_LOOP_INLINE FERRY_FN static T reduce_over(index_t count, const T& init, const Op& op,
+                                                         const F& f) {
+    return reduce_in_lanes(count, init, op, f);
+  }
+
  private:
   template <bool Full, class F>
   FERRY_DETAIL_LOOP_INLINE FERRY_FN void visit(const F& f, coord<N> local, index_t column) const {
@@ -112,6 +128,7 @@ FERRY_DETAIL_LOOP_INLINE void run_each_group(std::byte* local, const Job& shared
   coord<N> place = coord_at(grid, first);
   for (index_t rank = first; rank < last; ++rank, advance(grid, place)) {
     cpu_group<N, of_fixed_size<Job>> group(shape, place, local);
+    if constexpr (of_any_size<Job>) restate_size(group, range<1>(1));
     job.on_host(group);
   }
 }

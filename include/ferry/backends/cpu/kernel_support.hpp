@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry/core/backend/atomics.hpp>
+#include <ferry/core/compiler/fence.hpp>
 #include <ferry/core/host/host_fault.hpp>
 #include <type_traits>
 
@@ -26,6 +27,12 @@ FERRY_FN void observe_atomic(const T* target, bool writes) {
   if (const auto hook = this_thread().hooks.on_atomic) [[unlikely]] {
     hook(target, sizeof(T), writes);
   }
+}
+
+// To the checked back end, a fence is an atomic operation with no target.
+FERRY_FN inline void device_fence() {
+  observe_atomic<char>(nullptr, false);
+  fence_on_host();
 }
 
 template <class T>

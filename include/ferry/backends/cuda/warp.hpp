@@ -1,4 +1,4 @@
-// CUDA's warp width and shuffle, and the barriers that end a block after a fault. Nothing else in
+// CUDA's warps, and the barriers that end a block after a fault. Nothing else in
 // the back end fixes the width of a warp at compile time.
 #pragma once
 
@@ -11,22 +11,57 @@ namespace ferry::detail::gpu {
 
 inline constexpr int warp_lanes = 32;
 
+// nvcc emits no read-only loads in a kernel whose assembly has side effects, so this `exit` claims
+// to have none. It repeats the test, since it may be moved. The store never runs: it keeps the
+// assembly, and the endless loop keeps all later code behind it. `found` must not be a bool, which
+// would be a constant within the loop.
+__device__ inline void end_thread_unless_equal(int found, int wanted) {
+#if defined(__NVCC__)
+  while (found != wanted) {
+    int unused = 0;
+    asm("{ .reg .pred p; setp.ne.s32 p, %1, %2; @p exit; mov.s32 %0, 0; }"
+        : "=r"(unused)
+        : "r"(found), "r"(wanted));
+    *reinterpret_cast<volatile int*>(launch_shared_memory) = unused;
+  }
+#else
+  if (found != wanted) end_thread();
+#endif
+}
+
 // If only some threads are skipped, the others end at their first barrier.
-__device__ inline void begin_block(bool is_skipped) {
-  if (is_skipped) end_thread();
+__device__ inline void begin_block(const fault_flags* faults) {
+  end_thread_unless_equal(static_cast<int>(faults->stop), 0);
 }
 
 // A barrier, after which the block ends unless all `size` of its threads have come.
 FERRY_FN inline void end_block_unless_whole([[maybe_unused]] int size) {
-  FERRY_DETAIL_ON_DEVICE(if (__syncthreads_count(1) != size) end_thread());
+  FERRY_DETAIL_ON_DEVICE(end_thread_unless_equal(__syncthreads_count(1), size));
 }
 
-// Returns the word of the lane `distance` below. All of the first `lanes` lanes must call this.
-FERRY_FN inline std::uint32_t word_from_below([[maybe_unused]] std::uint32_t word,
-                                              [[maybe_unused]] int distance,
-                                              [[maybe_unused]] int lanes) {
-  FERRY_DETAIL_ON_DEVICE(
-      return __shfl_up_sync(~0U >> (warp_lanes - lanes), word, static_cast<unsigned>(distance)));
-}
+// The device's side of a warp_member. A block's last warp may be partial.
+struct hardware_warp {
+  static constexpr int most_lanes = warp_lanes;
+  int size;
+  int lane;
+
+  FERRY_FN unsigned mask() const { return ~0U >> (warp_lanes - size); }
+
+  FERRY_FN std::uint32_t word_below([[maybe_unused]] std::uint32_t word,
+                                    [[maybe_unused]] int distance) const {
+    FERRY_DETAIL_ON_DEVICE(return __shfl_up_sync(mask(), word, static_cast<unsigned>(distance)));
+  }
+  FERRY_FN std::uint32_t word_of([[maybe_unused]] std::uint32_t word,
+                                 [[maybe_unused]] int source) const {
+    FERRY_DETAIL_ON_DEVICE(return __shfl_sync(mask(), word, source));
+  }
+
+  FERRY_FN void barrier() const { FERRY_DETAIL_ON_DEVICE(__syncwarp(mask())); }
+  // A lane that has ended casts no vote.
+  FERRY_FN void barrier_unless_faulted() const {
+    barrier();
+    FERRY_DETAIL_ON_DEVICE(if (__ballot_sync(mask(), 1) != mask()) end_thread());
+  }
+};
 
 }  // namespace ferry::detail::gpu

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
 #include <ferry/backends/gpu/vendor.hpp>
+#include <ferry/backends/warp_member.hpp>
 
 namespace ferry::detail::FERRY_DETAIL_GPU {
 
@@ -35,9 +35,9 @@ class block_member {
   }
 
   template <class T, class Op>
-  FERRY_FN T reduce(const T& own, const Op& op) const {
+  FERRY_FN T reduce(int count, const T& own, const Op& op) const {
     T total = own;
-    for_each_warp_total(scan_warp(own, op), [&](int other, const T& part) {
+    for_each_warp_total(count, scan_warp(count, own, op), [&](int other, const T& part) {
       total = other == 0 ? part : static_cast<T>(op(total, part));
     });
     return total;
@@ -45,10 +45,10 @@ class block_member {
 
   template <class T, class Op>
   FERRY_FN T inclusive_scan(T& own, const Op& op) const {
-    const T in_warp = scan_warp(own, op);
+    const T in_warp = scan_warp(size_, own, op);
     T total = in_warp;
     T before = in_warp;
-    for_each_warp_total(in_warp, [&](int other, const T& part) {
+    for_each_warp_total(size_, in_warp, [&](int other, const T& part) {
       if (other == warp()) before = total;
       total = other == 0 ? part : static_cast<T>(op(total, part));
     });
@@ -58,10 +58,10 @@ class block_member {
 
   template <class T, class Op>
   FERRY_FN T exclusive_scan(T& own, T total, const Op& op) const {
-    const T in_warp = scan_warp(own, op);
-    const T below = from_below(in_warp, 1);
+    const T in_warp = scan_warp(size_, own, op);
+    const T below = own_warp().below(in_warp, 1);
     T before = total;
-    for_each_warp_total(in_warp, [&](int other, const T& part) {
+    for_each_warp_total(size_, in_warp, [&](int other, const T& part) {
       if (other == warp()) before = total;
       total = op(total, part);
     });
@@ -72,45 +72,40 @@ class block_member {
  private:
   static constexpr int most_warps = 1024 / warp_lanes;
 
-  FERRY_FN int lane() const { return rank_ % warp_lanes; }
-  FERRY_FN int warp() const { return rank_ / warp_lanes; }
-  FERRY_FN int warps() const { return (size_ + warp_lanes - 1) / warp_lanes; }
-  // The last warp may be partial.
-  FERRY_FN int lanes_of(int warp) const {
-    const int rest = size_ - warp * warp_lanes;
+  FERRY_FN int lane() const { return static_cast<int>(static_cast<unsigned>(rank_) % warp_lanes); }
+  FERRY_FN int warp() const { return static_cast<int>(static_cast<unsigned>(rank_) / warp_lanes); }
+
+  // Returns how many of the block's first `count` threads lie in that warp, or less than one for
+  // none. The first test folds for a fixed size, which leaves every warp's size a constant.
+  FERRY_FN int lanes_of(int warp, int count) const {
+    if (count == size_ && size_ % warp_lanes == 0) return warp_lanes;
+    const int rest = count - warp * warp_lanes;
     return rest < warp_lanes ? rest : warp_lanes;
   }
 
-  template <class T>
-  FERRY_FN T from_below(T value, int distance) const {
-    std::uint32_t words[(sizeof(T) + 3) / 4] = {};
-    memcpy(words, &value, sizeof(T));
-    for (std::uint32_t& word : words) word = word_from_below(word, distance, lanes_of(warp()));
-    memcpy(static_cast<void*>(&value), words, sizeof(T));
-    return value;
+  FERRY_FN warp_member<hardware_warp> own_warp() const {
+    return {{lanes_of(warp(), size_), lane()}};
   }
 
   template <class T, class Op>
-  FERRY_FN T scan_warp(T value, const Op& op) const {
-    for (int distance = 1; distance < warp_lanes; distance *= 2) {
-      const T below = from_below(value, distance);
-      if (lane() >= distance) value = op(below, value);
-    }
-    return value;
+  FERRY_FN T scan_warp(int count, const T& own, const Op& op) const {
+    return own_warp().scan(lanes_of(warp(), count), own, op);
   }
 
-  // Calls f(warp, its last lane's value) in order. Every thread then computes the same total.
+  // Calls f(warp, its last lane's value) in order, for the first `count` threads. Every thread then
+  // computes the same total.
   template <class T, class F>
-  FERRY_FN void for_each_warp_total(const T& scanned, const F& f) const {
+  FERRY_FN void for_each_warp_total(int count, const T& scanned, const F& f) const {
+    const int warps = (count + warp_lanes - 1) / warp_lanes;
     if constexpr (sizeof(T) * most_warps <= exchange_bytes && alignof(T) <= 16) {
       T* const totals = reinterpret_cast<T*>(exchange_memory());
       block_barrier();  // wait for earlier readers of the exchange memory
-      if (lane() == lanes_of(warp()) - 1) totals[warp()] = scanned;
+      if (lane() == lanes_of(warp(), count) - 1) totals[warp()] = scanned;
       barrier_unless_faulted();
-      for (int other = 0; other < warps(); ++other) f(other, totals[other]);
+      for (int other = 0; other < warps; ++other) f(other, totals[other]);
     } else {
-      for (int other = 0; other < warps(); ++other) {
-        f(other, broadcast(scanned, other * warp_lanes + lanes_of(other) - 1));
+      for (int other = 0; other < warps; ++other) {
+        f(other, broadcast(scanned, other * warp_lanes + lanes_of(other, count) - 1));
       }
     }
   }

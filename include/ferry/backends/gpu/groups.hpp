@@ -1,5 +1,5 @@
-// Groups on CUDA and HIP: a group is a block, each item is a thread, and local memory is shared
-// memory.
+// Groups on CUDA and HIP: a group is a block or a warp, each item is a thread, and local memory is
+// shared memory.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +25,7 @@ using block_group = thread_group<N, block_member, view_access>;
 template <int N, class Job>
 __device__ void run_group(const Job& job, const groups<N>& shape, const xyz& first,
                           const fault_flags* faults) {
-  begin_block(follows_a_fault(faults));
+  begin_block(faults);
   coord<N> place{};
   coord<N> local{};
   unsigned rank = threadIdx.x;
@@ -44,6 +44,7 @@ __device__ void run_group(const Job& job, const groups<N>& shape, const xyz& fir
     local[0] = threadIdx.y / rows;
     local[1] = threadIdx.y % rows;
   }
+  if constexpr (of_fixed_size<Job>) size = static_cast<unsigned>(Job::fixed_size);
   block_group<N> group(shape, place, local, {static_cast<int>(rank), static_cast<int>(size)},
                        launch_shared_memory);
   job(group);
@@ -63,6 +64,20 @@ __global__ void __launch_bounds__(Size)
                         const groups<N> FERRY_DETAIL_GRID_CONSTANT shape, xyz first,
                         const fault_flags* faults) {
   run_group(job_in(parameter), shape, first, faults);
+}
+
+// Each row of the block is a group. On an AMD GPU that the build takes for one with narrower
+// wavefronts, half of the row is idle.
+template <class Parameter>
+__global__ void warps_kernel(const Parameter FERRY_DETAIL_GRID_CONSTANT parameter, index_t count,
+                             index_t first_block, unsigned local_bytes, const fault_flags* faults) {
+  const index_t index = (first_block + blockIdx.x) * blockDim.y + threadIdx.y;
+  const auto lane = static_cast<int>(threadIdx.x);
+  if (follows_a_fault(faults) || index >= count || lane >= warp_lanes) return;
+  thread_group<1, warp_member<hardware_warp>, view_access> group(
+      groups<1>(count * warp_lanes, +warp_lanes), {{index}}, {{lane}}, {{warp_lanes, lane}},
+      launch_shared_memory + std::size_t{threadIdx.y} * local_bytes);
+  job_in(parameter)(group);
 }
 
 template <int N, class Job, class Parameter>
@@ -94,7 +109,28 @@ void reserve_local_memory(const active_queue& on, std::string_view name, Kernel*
   allow_shared_bytes(kernel, limit).check();
 }
 
+template <of_any_size Job>
+void run_groups(const active_queue& on, const groups<1>& shape, std::size_t local_bytes,
+                const Job& job) {
+  const device_facts& facts = on.owner.facts;
+  // A block keeps its place until its longest row has ended. So blocks are small, but not so
+  // small that the limit on their number leaves a multiprocessor half empty.
+  std::size_t warps = 4;
+  while (warps > 1 && warps * local_bytes + reserved_bytes > facts.shared_bytes) warps /= 2;
+  const xyz block{facts.lanes, static_cast<index_t>(warps)};
+  const index_t count = shape.items().size();
+  with_job_parameter(on, job, [&]<class Parameter>(const Parameter& parameter) {
+    auto* const kernel = warps_kernel<Parameter>;
+    reserve_local_memory(on, job_name<Job>(), kernel, warps * local_bytes);
+    for_each_launch({ceil_div(count, block.y)}, facts.grid_extents, [&](xyz first, dim3 grid) {
+      launch_kernel(on, job_name<Job>(), kernel, {grid, as_dim3(block), warps * local_bytes},
+                    parameter, count, first.x, static_cast<unsigned>(local_bytes));
+    });
+  });
+}
+
 template <int N, class Job>
+  requires(!of_any_size<Job>)
 void run_groups(const active_queue& on, const groups<N>& shape, std::size_t local_bytes,
                 const Job& job) {
   const device_facts& facts = on.owner.facts;

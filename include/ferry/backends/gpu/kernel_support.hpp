@@ -30,6 +30,8 @@ FERRY_FN inline void releasing_store(unsigned* target, unsigned value) {
 template <class T>
 FERRY_FN void observe_atomic(const T* /*target*/, bool /*writes*/) {}
 
+FERRY_FN inline void device_fence() { __threadfence(); }
+
 template <class T>
 FERRY_FN T relaxed_load(const T* target) {
   return *static_cast<const volatile T*>(target);

@@ -1,4 +1,4 @@
-// HIP's warp width and shuffle, and the barriers that end a block after a fault.
+// HIP's wavefronts, and the barriers that end a block after a fault.
 #pragma once
 
 #include <hip/hip_runtime.h>
@@ -20,10 +20,10 @@ inline constexpr int warp_lanes = 32;
 // end_block_unless_whole is a barrier that ends the block unless all `size` threads reach it.
 #if FERRY_DETAIL_HIP_COMPILER
 // HIP's counting barrier would read a stale count from a wavefront that has ended.
-__device__ inline void begin_block(bool is_skipped) {
+__device__ inline void begin_block(const fault_flags* faults) {
   block_has_faulted() = 0;
   __syncthreads();
-  if (!is_skipped) return;
+  if (!follows_a_fault(faults)) return;
   block_has_faulted() = 1;
   __threadfence_block();
   end_thread();
@@ -32,18 +32,44 @@ FERRY_FN inline void end_block_unless_whole(int /*size*/) {
   FERRY_DETAIL_ON_DEVICE(__syncthreads(); if (block_has_faulted() != 0) end_thread());
 }
 #else
-inline void begin_block(bool is_skipped) {
-  if (is_skipped) end_thread();
+inline void begin_block(const fault_flags* faults) {
+  if (follows_a_fault(faults)) end_thread();
 }
 inline void end_block_unless_whole(int size) {
   if (__syncthreads_count(1) != size) end_thread();
 }
 #endif
 
-// Returns the word of the lane `distance` below. A wavefront's lanes run in step and need no mask.
-FERRY_FN inline std::uint32_t word_from_below([[maybe_unused]] std::uint32_t word,
-                                              [[maybe_unused]] int distance, int /*lanes*/) {
-  FERRY_DETAIL_ON_DEVICE(return __shfl_up(word, static_cast<unsigned>(distance), warp_lanes));
-}
+// The device's side of a warp_member. A wavefront's lanes run in step and need no mask.
+struct hardware_warp {
+  static constexpr int most_lanes = warp_lanes;
+  int size;
+  int lane;
+
+  FERRY_FN static std::uint32_t word_below([[maybe_unused]] std::uint32_t word,
+                                           [[maybe_unused]] int distance) {
+    FERRY_DETAIL_ON_DEVICE(return __shfl_up(word, static_cast<unsigned>(distance), warp_lanes));
+  }
+  FERRY_FN static std::uint32_t word_of([[maybe_unused]] std::uint32_t word,
+                                        [[maybe_unused]] int source) {
+    FERRY_DETAIL_ON_DEVICE(return __shfl(word, source, warp_lanes));
+  }
+
+#if FERRY_DETAIL_HIP_COMPILER
+  // This only keeps the compiler from moving accesses across it.
+  FERRY_FN static void barrier() {
+    FERRY_DETAIL_ON_DEVICE(__builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+                           __builtin_amdgcn_wave_barrier();
+                           __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront"));
+  }
+  // A fault ends the whole wavefront.
+  FERRY_FN static void barrier_unless_faulted() { barrier(); }
+#else
+  static void barrier() { stand_in::meet_wavefront(); }
+  void barrier_unless_faulted() const {
+    if (stand_in::meet_wavefront() != size) end_thread();
+  }
+#endif
+};
 
 }  // namespace ferry::detail::on_hip

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <ferry/backends/sycl/devices.hpp>
 #include <new>
@@ -15,7 +16,7 @@ namespace ferry::detail::on_sycl {
 template <int N>
 class group_member {
  public:
-  // `exchange` has exchange_bytes for each item.
+  // `exchange` has exchange_bytes for each item. Items from `size` on add no values.
   group_member(const sycl::group<N>& group, int rank, int size, std::byte* exchange)
       : group_(group), rank_(rank), size_(size), exchange_(exchange) {}
 
@@ -23,8 +24,8 @@ class group_member {
   void barrier_unless_faulted() const { barrier(); }  // on SYCL an item that faults goes on
 
   template <class T, class Op>
-  T reduce(const T& own, const Op& op) const {
-    return scan(own, op).total;
+  T reduce(int count, const T& own, const Op& op) const {
+    return group_member(group_, rank_, count, exchange_).scan(own, op).total;
   }
 
   template <class T, class Op>
@@ -73,7 +74,7 @@ class group_member {
       T sum = own;
       for (int distance = 1; distance < size_; distance *= 2) {
         const T below = broadcast(sum, rank_ - distance);
-        if (rank_ >= distance) sum = static_cast<T>(op(below, sum));
+        if (rank_ >= distance && rank_ < size_) sum = static_cast<T>(op(below, sum));
       }
       return {broadcast(sum, rank_ - 1), sum, broadcast(sum, size_ - 1)};
     }
@@ -106,13 +107,32 @@ class group_member {
     const auto up_to = [&](int i) {
       return i < run || i % run == run - 1 ? values[i] : join(i / run * run - 1, i);
     };
-    return {up_to(rank_ > 0 ? rank_ - 1 : 0), up_to(rank_), up_to(size_ - 1)};
+    const int place = rank_ < size_ ? rank_ : 0;
+    return {up_to(place > 0 ? place - 1 : 0), up_to(place), up_to(size_ - 1)};
   }
 
   sycl::group<N> group_;
   int rank_;
   int size_;
   std::byte* exchange_;
+};
+
+// The device's side of a warp_member.
+struct sub_group_warp {
+  static constexpr int most_lanes = 128;
+  sycl::sub_group group;
+  int size = static_cast<int>(group.get_local_linear_range());
+  int lane = static_cast<int>(group.get_local_linear_id());
+
+  std::uint32_t word_below(std::uint32_t word, int distance) const {
+    return word_of(word, lane >= distance ? lane - distance : lane);
+  }
+  std::uint32_t word_of(std::uint32_t word, int source) const {
+    return sycl::select_from_group(group, word, sycl::id<1>(static_cast<std::size_t>(source)));
+  }
+
+  void barrier() const { sycl::group_barrier(group); }
+  void barrier_unless_faulted() const { barrier(); }
 };
 
 }  // namespace ferry::detail::on_sycl

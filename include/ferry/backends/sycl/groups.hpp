@@ -1,10 +1,12 @@
-// Groups on SYCL: a group is a work-group, and each item a work-item.
+// Groups on SYCL: a group is a work-group or a sub-group, and each item a work-item.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <ferry/backends/group_support.hpp>
 #include <ferry/backends/sycl/collectives.hpp>
 #include <ferry/backends/sycl/launch.hpp>
+#include <ferry/backends/warp_member.hpp>
 #include <ferry/core/backend/access.hpp>
 #include <utility>
 
@@ -51,7 +53,56 @@ struct groups_kernel {
   }
 };
 
+// Only the device's compiler knows the size of a sub-group. So a work-group has a fixed share of
+// the groups, which its sub-groups take in turns.
+template <class Parameter>
+struct sub_groups_kernel {
+  Parameter parameter;
+  index_t count;
+  index_t share;
+  index_t first_work_group;
+  index_t local_bytes;
+  sycl::local_accessor<local_unit> memory;
+  mailbox_ref mail;
+
+  void operator()(sycl::nd_item<1> item) const {
+    const warp_member<sub_group_warp> member{{item.get_sub_group()}};
+    if (sycl::any_of_group(member.group, mail.follows_a_fault())) return;
+    const index_t first = (first_work_group + static_cast<index_t>(item.get_group(0))) * share;
+    const auto step = static_cast<index_t>(member.group.get_group_linear_range());
+    auto own = static_cast<index_t>(member.group.get_group_linear_id());
+    for (; own < share && first + own < count; own += step) {
+      thread_group<1, warp_member<sub_group_warp>, view_access> group(
+          groups<1>(count * member.size, member.size), {{first + own}}, {{member.lane}}, member,
+          reinterpret_cast<std::byte*>(&memory[0]) + own * local_bytes);
+      mail.run([&] { parameter.get()(group); });
+    }
+  }
+};
+
+template <of_any_size Job>
+void run_groups(const active_queue& on, const groups<1>& shape, std::size_t local_bytes,
+                const Job& job) {
+  const auto bytes = static_cast<index_t>(local_bytes);
+  index_t share = 16;
+  while (share > 1 && share * bytes > on.owner.facts.group.local_bytes) share /= 2;
+  const index_t count = shape.items().size();
+  const grid<1> whole{{ceil_div(count, share)}, {sub_group_warp::most_lanes}};
+  const sycl::range<1> units(
+      std::max(static_cast<std::size_t>(share * bytes) / sizeof(local_unit), std::size_t{1}));
+  with_job_parameter(on, job, [&]<class Parameter>(const Parameter& parameter) {
+    for_each_launch(whole, [&](const coord<1>& first, const sycl::nd_range<1>& items) {
+      on.owner.launch(on.target, [&](sycl::handler& commands, mailbox_ref mail) {
+        commands.parallel_for(items, sub_groups_kernel<Parameter>{
+                                         parameter, count, share, first[0], bytes,
+                                         sycl::local_accessor<local_unit>(units, commands), mail});
+      });
+    });
+  });
+}
+
 template <int N, class Job>
+  requires(!of_any_size<Job>)
 void run_groups(const active_queue& on, const groups<N>& shape, std::size_t local_bytes,
                 const Job& job) {
   grid<N> whole{shape.grid().extents(), shape.group_size().extents()};

@@ -65,6 +65,13 @@ void observe_atomic([[maybe_unused]] const T* target, [[maybe_unused]] bool writ
                            hook(target, sizeof(T), writes);)
 }
 
+inline namespace sycl_faults {
+inline void device_fence() {
+  observe_atomic<char>(nullptr, false);
+  sycl::atomic_fence(sycl::memory_order::seq_cst, sycl::memory_scope::device);
+}
+}  // namespace sycl_faults
+
 // Atomics work on the bits, since sycl::atomic_ref takes no enum and compares floats by value.
 template <class T>
 on_sycl::atomic<atomic_word<T>> atomic_bits(const T* target) {

@@ -95,7 +95,7 @@ class hash_table {
     for (index_t i = start_of(hash);; i = (i + 1) & mask_) {
       const unsigned state = state_of(slots_[i]);
       if (state == empty) return nullptr;
-      if (state == tag_of(hash) && by_fields::matches(slots_[i].first, key)) return slots_ + i;
+      if (state == tag_of(hash) && holds(slots_[i], key)) return slots_ + i;
     }
   }
 
@@ -105,7 +105,7 @@ class hash_table {
   };
 
   // An item waits for one that is writing a slot. Where the two run in lock step, the writer must
-  // not leave the loop to do that, so it goes round once more and finds its key as any other would.
+  // not leave the loop to do that, so it goes round once more and reads the state as any other.
   FERRY_FN outcome insert(const key_type& key, const typename slot::mapped_type& value) const {
     static_assert(!std::is_const_v<slot>,
                   "ferry: this hash map is read-only. Pass it without const.");
@@ -118,6 +118,7 @@ class hash_table {
       slot& here = slots_[i];
       const unsigned state = state_of(here);
       if (state == being_written) continue;
+      if (is_new) return {&here, true};
       if (state == empty) {
         if (is_dropped) break;
         if (relaxed_compare_swap(&here.state, empty, being_written) != empty) continue;
@@ -128,8 +129,8 @@ class hash_table {
           ::new (static_cast<void*>(&here.second)) typename slot::mapped_type(value);
         }
         releasing_store(&here.state, is_new ? tag_of(hash) : empty);
-      } else if (state == tag_of(hash) && by_fields::matches(here.first, key)) {
-        return {&here, is_new};
+      } else if (state == tag_of(hash) && holds(here, key)) {
+        return {&here, false};
       } else {
         i = (i + 1) & mask_;
       }
@@ -164,8 +165,14 @@ class hash_table {
     if constexpr (std::is_const_v<slot>) {
       return place.state;
     } else {
-      return acquiring_load(&place.state);
+      return relaxed_load(&place.state);
     }
+  }
+
+  // Only a slot whose tag agrees has its key read, so no other probe pays for ordering.
+  FERRY_FN static bool holds(slot& place, const key_type& key) {
+    if constexpr (!std::is_const_v<slot>) (void)acquiring_load(&place.state);
+    return by_fields::matches(place.first, key);
   }
 
   // A CPU thread stays with a counter until that runs out, or another thread is seen to use it.

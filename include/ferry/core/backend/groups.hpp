@@ -6,7 +6,8 @@
 // The second calls job(group), or job.on_host(group) if the back end runs on the host, with an
 // lvalue of the driver's own group type. The layers above have checked the shape against limits(),
 // and there is at least one group. A driver may make that call once per group (the CPU) or once per
-// item (a GPU); kernels that keep to the rules cannot tell.
+// item (a GPU); kernels that keep to the rules cannot tell. A job that is `of_any_size` comes in
+// groups of one item, and the driver may give each of them more.
 //
 // The group type derives from group_base<N> and adds these, all FERRY_FN:
 //   using access                  the back end's access policy, for views of local memory
@@ -20,6 +21,7 @@
 // commutative), and returns the same result to every caller. The values are trivially copyable, of
 // any size, and may lack a default constructor.
 //   reduce(values, op)                 returns v0 op v1 op ...
+//   reduce_first(count, values, op)    the same for the first items; 0 < count <= size()
 //   inclusive_scan(values, op)         in place; returns the total
 //   exclusive_scan(values, init, op)   in place; returns init op v0 op v1 ...
 //   broadcast(values, rank)            returns that item's value; 0 <= rank < size()

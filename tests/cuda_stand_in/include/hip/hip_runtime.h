@@ -108,3 +108,9 @@ inline hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, con
 }
 
 unsigned __shfl_up(unsigned value, unsigned distance, int width);
+unsigned __shfl(unsigned value, int source, int width);
+
+namespace stand_in {
+// Waits for the lanes that a GPU would run in step, and returns how many have not ended.
+int meet_wavefront();
+}  // namespace stand_in

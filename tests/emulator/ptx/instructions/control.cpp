@@ -2,6 +2,7 @@
 #include <chrono>
 #include <cstring>
 
+#include "../../traffic.hpp"
 #include "../execution/block.hpp"
 #include "../parsing/statement.hpp"
 
@@ -169,7 +170,8 @@ handler decode_control(statement& it) {
   if (it.opcode == "membar" || it.opcode == "fence") {
     it.take_one_of({"sc", "acq_rel", "acquire", "release"});
     it.take_one_of({"cta", "gl", "gpu", "sys"});
-    return go_on;
+    return
+        [](const instruction& self, thread&) { return ++emulator::executed().fences, &self + 1; };
   }
   if (it.opcode == "griddepcontrol") return it.take_one_of({"wait", "launch_dependents"}), go_on;
   if (it.opcode == "prefetch") return it.take("global"), it.take_one_of({"L1", "L2"}), go_on;
@@ -177,3 +179,8 @@ handler decode_control(statement& it) {
 }
 
 }  // namespace ptx
+
+emulator::executions& emulator::executed() {
+  static executions counts;
+  return counts;
+}

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "../../traffic.hpp"
 #include "../parsing/statement.hpp"
 #include "rounding.hpp"
 
@@ -132,6 +133,7 @@ const instruction* update_atomically(const instruction& self, thread& in) {
   };
   if (is_in(space::local)) fail("an atomic operation on local memory");
   std::byte* const bytes = reach(self, in, where, address, sizeof(T), use::write, true);
+  if (in.get<update>(self.operands[5]) == update::compare) ++emulator::executed().compare_swaps;
   T old;
   std::memcpy(&old, bytes, sizeof(T));
   T value = updated(in.get<update>(self.operands[5]), old, in.get<T>(self.operands[2]),

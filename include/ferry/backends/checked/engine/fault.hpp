@@ -88,7 +88,8 @@ FERRY_DETAIL_RARE inline std::string describe(const launch& work, const region_m
     case fault::kind::outside_write:
       return join(
           {name_memory(map, f.address),
-           " is written outside for_each_item, where a GPU runs the code once for each item"});
+           " is written outside for_each_item, where a GPU runs the code once for each item. Use "
+           "ferry::once"});
     default:
       const std::string object = f.address != nullptr ? map.name_at(f.address) : std::string();
       return join({object, object.empty() ? "" : ": ", f.cause});

@@ -18,7 +18,7 @@ struct mark {
   static constexpr std::uint32_t phase_step = 4;
 
   std::uint32_t writer;  // 1 + the item's number in the whole launch, or 0
-  std::uint32_t state;   // the flags, and how many barriers the writer's group had passed
+  std::uint32_t state;   // the flags, and how many barriers and fences the writer's unit had passed
 
   std::uint32_t phase() const { return state & ~flags; }
 };

@@ -2,8 +2,8 @@
 //
 // The first run goes forward, and its result is the one that stays. The second has other values in
 // the unset bytes and, unless the kernel uses atomics, goes backward. More runs follow only if the
-// kernel seems to read unset bytes, or to find out why two results differ, and one if
-// it uses an array through a pointer.
+// kernel seems to read unset bytes or unordered writes, or to find out why two results differ, and
+// one if it uses an array through a pointer.
 #pragma once
 
 #include <cstddef>
@@ -42,7 +42,9 @@ class launch_checker {
     }
     for (footprint& place : runs_.footprints) place.keep_result();
     try {
+      const bool reads_unordered = runs_.stale.met > 0;
       if (respects_const(direct)) compare_with_other_runs();
+      if (reads_unordered && diagnostic_.empty()) look_for_stale_reads();
       if (diagnostic_.empty()) check_margins(direct);
     } catch (...) {
       for (footprint& place : runs_.footprints) place.commit();
@@ -61,6 +63,17 @@ class launch_checker {
     explicit operator bool() const { return place != nullptr; }
     const byte* address() const { return place->block.data + offset; }
   };
+
+  // Bisects between 0, which does no harm, and `harmful`.
+  template <class F>
+  static std::size_t last_harmless(std::size_t harmful, const F& harms) {
+    std::size_t harmless = 0;
+    while (harmful - harmless > 1) {
+      const std::size_t middle = harmless + (harmful - harmless) / 2;
+      (harms(middle) ? harmful : harmless) = middle;
+    }
+    return harmless;
+  }
 
   region_map whole_map() const { return {arguments_, memory_, true}; }
 
@@ -162,7 +175,8 @@ class launch_checker {
     plan other;
     other.reverse = !runs_.used_atomics && work_.units * work_.group_size > 1;
     other.poison = plan::varied;
-    other.finds_races = true;
+    // The marks of later items, which the first run has left, would seem to precede the fences.
+    other.finds_races = !runs_.used_fences;
     bool any_unset = false;
     for (const footprint& place : runs_.footprints) any_unset |= !place.block.unset.empty();
     if (!other.reverse && !any_unset) return;
@@ -236,15 +250,33 @@ class launch_checker {
       if (!run_again({})) return report_other_run();
       for (footprint& place : runs_.footprints) place.keep_result();
     }
-    std::size_t harmless = 0;
-    std::size_t harmful = around.bytes() + 1;
-    while (harmful - harmless > 1) {
-      const std::size_t count = harmless + (harmful - harmless) / 2;
-      run_with(around, count, differs);
-      (differs ? harmful : harmless) = count;
-    }
+    const std::size_t harmless = last_harmless(around.bytes() + 1, [&](std::size_t count) {
+      return run_with(around, count, differs), differs;
+    });
     if (harmless < around.bytes())
       report("", {"its result depends on ", around.name(direct, harmless)});
+  }
+
+  // Bisects for the first read whose old value changes the result.
+  FERRY_DETAIL_RARE void look_for_stale_reads() {
+    const auto matters = [&](std::size_t limit) {
+      plan how;
+      how.stale_limit = limit;
+      return !run_again(how) || first_disagreement();
+    };
+    if (!matters(SIZE_MAX)) return;
+    const std::size_t all = runs_.stale.met;
+    if (all == 0 || matters(0)) return;
+    matters(last_harmless(all, matters) + 1);
+    const write_log::read_hazard read = runs_.stale.last_hidden;
+    const char* const remedy =
+        "Atomics order no other access. Call atomic_fence between the write and its atomic, and "
+        "between the reader's atomic and the read";
+    report(describe_writer(work_, read.reader),
+           {name_memory(whole_map(), read.address), " is read after ",
+            describe_writer(work_, read.writer),
+            " writes it, but a GPU may still give the old value. ", remedy,
+            work_.has_groups() ? ", or within a group start another for_each_item" : ""});
   }
 
   FERRY_DETAIL_RARE void blame_variable(location result) {
@@ -302,13 +334,12 @@ class launch_checker {
   // Bisects for the first byte whose poison changes the result.
   FERRY_DETAIL_RARE void blame_unset(location result, plan how) {
     how.finds_races = false;
-    std::size_t harmless = 0;
-    std::size_t harmful = 0;
-    for (const footprint& place : runs_.footprints) harmful += place.block.bytes;
-    while (harmful - harmless > 1) {
-      how.poison_limit = harmless + (harmful - harmless) / 2;
-      (disagrees(result, how) ? harmful : harmless) = how.poison_limit;
-    }
+    std::size_t all = 0;
+    for (const footprint& place : runs_.footprints) all += place.block.bytes;
+    std::size_t harmless = last_harmless(all, [&](std::size_t limit) {
+      how.poison_limit = limit;
+      return disagrees(result, how);
+    });
     run_again({});
     const region_map map = whole_map();
     std::string source;

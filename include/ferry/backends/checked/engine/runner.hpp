@@ -8,6 +8,7 @@
 #include <ferry/backends/checked/engine/crash_trap.hpp>
 #include <ferry/backends/checked/engine/skipped_addresses.hpp>
 #include <ferry/backends/checked/engine/stack.hpp>
+#include <ferry/backends/checked/engine/stale_reads.hpp>
 #include <ferry/backends/checked/engine/write_log.hpp>
 #include <ferry/backends/kernel_support.hpp>
 #include <ferry/core/host/fault_catcher.hpp>
@@ -32,6 +33,7 @@ struct plan {
   bool finds_hazards = false;
   byte on_stack = 0;              // what an unset variable holds, with runner::resets_stack
   const byte* watched = nullptr;  // the run stops at the unit that changes this byte
+  std::size_t stale_limit = 0;    // how many unordered writes to hide from their readers
 };
 
 class runner {
@@ -58,6 +60,8 @@ class runner {
     log.finds_races = how.finds_races;
     log.finds_hazards = how.finds_hazards;
     log.saw_unset = false;
+    log.fences.start_run();
+    stale.start_run(how.stale_limit);
     log.items_may_overlap = false;
     poisoned_bytes_ = 0;
     poisoned_blocks_ = 0;
@@ -104,6 +108,9 @@ class runner {
     if (!type.dense) cached.place->padded = true;
     log.items_may_overlap |= bytes > largest_noted_;
     if (bytes > largest_noted_) return;
+    if (used_atomics && bytes == type.size && (stale.hides() || stale.met == 0))
+      stale.reach(log, *cached.place, static_cast<byte*>(address), bytes);
+    if (stale.hides()) return;  // the marks of the first run serve
     if (log.note(*cached.place, static_cast<byte*>(address), bytes, type) && !log.settle()) leave();
   }
 
@@ -138,17 +145,20 @@ class runner {
   void expect_whole_group() {
     if (rank < 0) return;
     fail({fault::kind::stated,
-          "a for_each_item, a per_item or a collective is inside for_each_item, where a GPU "
-          "would not bring the whole group to its barrier"});
+          "a loop of the group, a per_item or a collective is inside for_each_item, "
+          "for_each_index, reduce_over or once, where a GPU would not bring the whole group to "
+          "its barrier"});
   }
 
   const launch& work;
   image_watch* watch = nullptr;  // owned by the runner
   footprint_list footprints;
   write_log log;
+  stale_reads stale;
   kernel_memory item_memory;  // holds the per_item values
   bool resets_stack = false;  // fill the stack before each item, which is slow
   bool used_atomics = false;
+  bool used_fences = false;
   const char* overflow = nullptr;  // the message of the first container that was full
   index_t unit = 0;
   index_t rank = -1;  // the running item's rank in its group, or -1
@@ -183,6 +193,13 @@ class runner {
   static void on_atomic(const void* address, std::size_t bytes, bool writes) {
     runner& self = *current_runner();
     self.used_atomics = true;
+    self.stale.reveal();
+    if (address == nullptr && !writes) {
+      self.used_fences = true;
+      if (!self.log.pass_fence()) self.leave();
+      return;
+    }
+    self.log.fences.pass_atomic(writes);
     if (!writes) return;
     footprint* const place = self.footprint_at(address, bytes);
     if (place != nullptr && !self.log.note_atomic(*place, address, bytes)) self.leave();
@@ -272,6 +289,7 @@ class runner {
       if (resets_stack) fill_stack(plan_.on_stack);
       if (!groups) notify(image_watch::start_item);
       work.run(unit, local_memory());
+      stale.reveal();
       if (!groups && !notify(image_watch::end_item)) leave();
       if (!log.settle() || (plan_.watched != nullptr && *plan_.watched != unchanged)) leave();
     }
@@ -280,6 +298,7 @@ class runner {
   [[gnu::noinline]] void run_items(void (*call)(const void*, index_t), const void* context,
                                    const void* frame) {
     expect_whole_group();
+    stale.reveal();
     if (!log.pass_barrier()) leave();
     stack_.save(frame);
     for (rank = plan_.reverse ? work.group_size - 1 : 0; rank >= 0 && rank < work.group_size;
@@ -288,6 +307,7 @@ class runner {
       if (resets_stack) fill_stack(plan_.on_stack);
       notify(image_watch::start_item);
       call(context, rank);
+      stale.reveal();
       if (!notify(image_watch::end_item)) leave();
       if (!log.settle()) leave();
     }
@@ -295,8 +315,9 @@ class runner {
     log.start_item(rank);
     if (!stack_.changed(frame)) return;
     fail({fault::kind::stated,
-          "for_each_item writes a variable that it captured, of which each item on a GPU has its "
-          "own. Use per_item with a collective, or local memory"});
+          "for_each_item, for_each_index, reduce_over or once writes a variable that it captured, "
+          "of which each item on a GPU has its own. Use the result of reduce_over or of a "
+          "collective, or local memory"});
   }
 
   heap& memory_;

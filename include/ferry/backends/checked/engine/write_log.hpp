@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <ferry/backends/checked/engine/fault.hpp>
+#include <ferry/backends/checked/engine/fence_order.hpp>
 #include <ferry/backends/checked/engine/footprint.hpp>
 
 namespace ferry::detail::checked {
@@ -57,19 +58,31 @@ class write_log {
   bool items_may_overlap = false;  // with `finds_hazards`: an item reached what another writes
   read_hazard first_hazard;
   fault found;
+  fence_order fences;
 
   void start_unit(index_t unit, index_t group_size) {
     group_size_ = static_cast<std::uint32_t>(group_size);
     first_in_group_ = static_cast<std::uint32_t>(unit * group_size + 1);
     writer_ = first_in_group_;
-    phase_ = 0;
+    phase_ = barrier_phase_ = 0;
     held_ = 0;
+    fences.start_unit(static_cast<std::size_t>(unit));
     drop_entries();
   }
 
   // A negative rank stands for a group's code outside for_each_item.
   void start_item(index_t rank) {
     writer_ = rank < 0 ? 0 : first_in_group_ + static_cast<std::uint32_t>(rank);
+    fences.start_item(rank < 0);
+  }
+
+  // The running item, where a group's own code counts as its first.
+  std::uint32_t reader() const { return writer_ != 0 ? writer_ : first_in_group_; }
+
+  // In a forward run: true for an earlier item's ordinary write that nothing orders before this
+  // one.
+  bool may_be_unseen(const footprint& place, mark last) const {
+    return (last.state & mark::atomic) == 0 && last.writer < reader() && is_unordered(place, last);
   }
 
   // Saves an element's bytes. Returns true if the log is so long that it should be settled early.
@@ -80,7 +93,7 @@ class write_log {
     return count_ > most_entries;
   }
 
-  // Records the writes to the noted elements. This and the next two return false after a fault.
+  // Records the writes to the noted elements. This and the next three return false after a fault.
   bool settle() {
     for (std::size_t i = 0; i < count_; ++i) {
       entry& e = entries_[i];
@@ -102,8 +115,18 @@ class write_log {
   // What the group's own code has reached stays noted, since its items may capture the references.
   bool pass_barrier() {
     held_ = std::min(count_, most_held);
-    phase_ += mark::phase_step;
+    barrier_phase_ = phase_ += mark::phase_step;
+    fences.pass_barrier();
     return settle();
+  }
+
+  // The first entries stay noted, since the item may go on using those references.
+  FERRY_DETAIL_RARE bool pass_fence() {
+    const std::size_t held_by_group = std::exchange(held_, std::min(count_, most_held));
+    const bool clean = settle();
+    held_ = held_by_group;
+    fences.pass_fence(phase_ += mark::phase_step);
+    return clean;
   }
 
   bool note_atomic(footprint& place, const void* address, std::size_t bytes) {
@@ -180,10 +203,17 @@ class write_log {
     count_ = held_;
   }
 
-  // True if no barrier orders the write `last` and the running item. Local memory is per group.
+  // True if no barrier or fence orders the write `last` and the running item. Local memory is per
+  // group.
   bool is_unordered(const footprint& place, mark last) const {
     if (last.writer == 0 || last.writer == writer_) return false;
-    return last.writer - first_in_group_ < group_size_ ? last.phase() == phase_ : !place.local;
+    if (fences.has_acquired() && fences.is_published((last.writer - 1) / group_size_, last.phase()))
+      return false;
+    return last.writer - first_in_group_ < group_size_ ? is_since_barrier(last) : !place.local;
+  }
+
+  bool is_since_barrier(mark last) const {
+    return last.phase() >= barrier_phase_ && last.phase() <= phase_;
   }
 
   [[gnu::noinline]] void look_at_read(const entry& e) {
@@ -234,7 +264,7 @@ class write_log {
       i -= within & (grain - 1);
       for (const std::size_t end = i + grain; i < end; ++i) {
         mark& last = place.mark_at(offset + i);
-        const bool own_atomic = last.writer == writer_ && last.phase() == phase_;
+        const bool own_atomic = last.writer == writer_ && is_since_barrier(last);
         if (own_atomic && (last.state & mark::atomic) != 0) continue;
         if (writer_ == 0 || (finds_races && is_unordered(place, last))) {
           return refuse(place, offset + i, last);
@@ -262,6 +292,7 @@ class write_log {
   std::uint32_t first_in_group_ = 0;
   std::uint32_t group_size_ = 1;
   std::uint32_t phase_ = 0;
+  std::uint32_t barrier_phase_ = 0;
 };
 
 }  // namespace ferry::detail::checked
