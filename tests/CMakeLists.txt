@@ -154,7 +154,7 @@ ferry_add_suite(algorithms_test ${algorithms})
 ferry_also_without_cub(algorithms_test ${algorithms})
 
 if(FERRY_TEST_EMULATOR)
-  set(launch_counts launch/counts kernel/traffic)
+  set(launch_counts launch/counts kernel/traffic algorithms/traffic)
 endif()
 ferry_join_tests(applications backends/any/any memory/on_device memory/parts containers/growing
                  algorithms/results ${launch_counts})

@@ -18,7 +18,7 @@ using ferry::index_t;
 using ferry::to_host;
 using ints = std::vector<int>;
 
-const ferry::cuda_backend backend;
+const ferry::cuda_backend backend{};
 
 // What the second of two runs of some work costs.
 struct cost {
@@ -129,6 +129,21 @@ TEST(AlgorithmTraffic, ExtremesAndRunsOfKeysWaitOnce) {
         cost([&] { (void)ferry::reduce_by_key(keys, values, samples::compose{}); })}) {
     EXPECT_TRUE(seen.launches.size() <= 3 && seen.waits == 1);
   }
+}
+
+TEST(AlgorithmTraffic, TheGenericSortMovesKeysAndValuesSideBySide) {
+  const ints given = samples::numbers(2'500);
+  const auto unsorted = ferry::adapt(backend, given);
+  auto keys = ferry::clone(unsorted);
+  auto values = ferry::clone(unsorted);
+  const cost seen([&] {
+    ferry::copy(keys, unsorted);
+    ferry::copy(values, unsorted);
+    ferry::sort_by_key(keys, values);
+  });
+  EXPECT_LE(seen.excess(), 1.25);
+  const ints sorted = to_host(values);
+  EXPECT_TRUE(std::is_sorted(sorted.begin(), sorted.end()));
 }
 
 }  // namespace algorithm_traffic_test
