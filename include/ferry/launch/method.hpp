@@ -36,7 +36,10 @@ struct method_base {
   // This fails if nvcc and its host compiler have made different keys.
   static_assert(sizeof(keyed_member<Key>) > 0);
 
-  static constexpr std::string_view ferry_name() { return member_name<keyed_member<Key>>(); }
+  static constexpr std::string_view ferry_name() {
+    constexpr std::string_view name = member_name<keyed_member<Key>>();
+    return name;
+  }
 
   // A pointer to a virtual function goes through the object's table, which an image lacks. Only
   // its bytes show that: the lowest bit of the first word is set, or on Arm that of the second.
@@ -58,7 +61,8 @@ struct method_base {
 };
 
 // The call operators repeat the member's parameters, so that a launch can see which are taken by
-// value. `Indexed` is false in a `call`.
+// value. SYCL takes the call for a direct one only if Member is a template parameter. `Indexed` is
+// false in a `call`.
 template <class Key, bool Indexed = true,
           class Parts = decltype(parts_of_method(keyed_member<Key>))>
 struct method_kernel;
@@ -68,12 +72,11 @@ struct method_kernel<Key, true, type_list<Result, Class, Position, Parameter...>
     : method_base<Key, Class> {
   using ferry_parameters = type_list<Position, Class&, Parameter...>;
 
-  template <class Object>
+  template <class Object, auto Member = keyed_member<Key>>
   FERRY_FN decltype(auto) operator()(Position position, Object& object,
                                      Parameter... parameter) const {
-    [[maybe_unused]] constexpr auto member = keyed_member<Key>;
     if constexpr (method_kernel::template takes<Object>)
-      return (object.*member)(position, static_cast<Parameter&&>(parameter)...);
+      return (object.*Member)(position, static_cast<Parameter&&>(parameter)...);
   }
 };
 
@@ -90,11 +93,10 @@ template <class Key, class Result, class Class, class... Parameter>
 struct method_kernel<Key, false, type_list<Result, Class, Parameter...>> : method_base<Key, Class> {
   using ferry_parameters = type_list<Class&, Parameter...>;
 
-  template <class Object>
+  template <class Object, auto Member = keyed_member<Key>>
   FERRY_FN decltype(auto) operator()(Object& object, Parameter... parameter) const {
-    [[maybe_unused]] constexpr auto member = keyed_member<Key>;
     if constexpr (method_kernel::template takes<Object>)
-      return (object.*member)(static_cast<Parameter&&>(parameter)...);
+      return (object.*Member)(static_cast<Parameter&&>(parameter)...);
   }
 };
 

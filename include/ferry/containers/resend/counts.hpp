@@ -62,6 +62,15 @@ FERRY_DETAIL_RARE inline void apply_values(const field_change& change, const voi
             ". Change both in one call, or first resize it to 0"}));
 }
 
+template <class Field, class T>
+bool is_raised([[maybe_unused]] const T& before, [[maybe_unused]] const T& after) {
+  if constexpr (std::is_arithmetic_v<typename Field::type>) {
+    return Field::get(after) > Field::get(before);
+  } else {
+    return false;
+  }
+}
+
 template <class Field, class T, class... Input>
 void expect_count(field_change& change, const void* object, const path_node& path,
                   type_list<Input...>) {
@@ -77,10 +86,16 @@ void expect_count(field_change& change, const void* object, const path_node& pat
   if (!is_touched) return;
   const T& before = *change.images.elements<T>(object);
   if (own != nullptr ? own->counts.empty() : pointer_in<Field>(before) == nullptr) return;
-  if (!is_known) throw_other_count(change, &path, Field::texts());
   uninitialized_storage<T> after;
   std::memcpy(after.data(), static_cast<const void*>(__builtin_addressof(before)), sizeof(T));
   apply_values(change, object, after.data(), sizeof(T));
+  // With a larger number, the count might index an array that has not grown with it.
+  if ((is_raised<Input>(before, *after) || ...)) {
+    is_known &= ((is_plain<typename Input::type> ||
+                  change.field_at(place_in<Input, T>(object), 1) != nullptr) &&
+                 ...);
+  }
+  if (!is_known) throw_other_count(change, &path, Field::texts());
   const count_list kept = own != nullptr ? count_list() : change.images.counts<Field>(before);
   const count_list& held = own != nullptr ? own->counts : kept;
   const count_list stated = change.images.counts<Field>(*after);
