@@ -34,7 +34,7 @@ template <class Key, class Class>
 struct method_base {
   using key = Key;
   // This fails if nvcc and its host compiler have made different keys.
-  static_assert(sizeof(keyed_member<Key>) > 0);
+  static_assert(std::is_member_pointer_v<decltype(keyed_member<Key>)>);
 
   static constexpr std::string_view ferry_name() {
     constexpr std::string_view name = member_name<keyed_member<Key>>();
