@@ -72,30 +72,52 @@ struct leads_back_check {
   }
 };
 
-// A hot loop inlines all that it calls, along every path that meets no function twice. Classes that
+template <class Base, class T>
+inline constexpr bool leads_back =
+    violations_in<leads_back_check<std::remove_const_t<Base>>, T>::size > 0;
+
+template <class Base, class List>
+inline constexpr int classes_that_lead_back = 0;
+template <class Base, class... Derived>
+inline constexpr int classes_that_lead_back<Base, type_list<Derived...>> =
+    (int{leads_back<Base, Derived>} + ... + 0);
+
+FERRY_DETAIL_HOST_TYPES_TOO
+template <class Result, class Object, class F>
+FERRY_FN Result call_with(Object& real, F&& f) {
+  using type = std::remove_const_t<Object>;
+  if constexpr (can_have_device_table<type>(typename rule_of<type>::parts{})) {
+    detail::assume_class(__builtin_addressof(real));
+  }
+  return static_cast<F&&>(f)(real);
+}
+
+// A hot loop, and nvcc, inline along every path of calls that meets no function twice. Classes that
 // visit each other have a factorial number of such paths, so each is called out of line, and
 // inlines only as far as the next such call.
+FERRY_DETAIL_HOST_TYPES_TOO
 template <class Result, class Object, class F>
-[[gnu::noinline, gnu::flatten]] Result call_out_of_line(Object& object, F&& f) {
-  return static_cast<F&&>(f)(object);
+__attribute__((noinline, flatten)) FERRY_FN Result call_out_of_line(Object& real, F&& f) {
+  return detail::call_with<Result>(real, static_cast<F&&>(f));
 }
 
 // Calls f as class number `place`, by a chain of tests: GPU compilers mishandle function tables.
+// `Tangled` says that inlining would make too many paths.
 FERRY_DETAIL_HOST_TYPES_TOO
-template <class Result, class First, class... Rest, class Base, class F>
+template <class Result, bool Tangled, class First, class... Rest, class Base, class F>
 FERRY_FN Result call_as(type_list<First, Rest...>, std::size_t place, Base& object, F&& f) {
   if constexpr (sizeof...(Rest) > 0) {
-    if (place != 0)
-      return detail::call_as<Result>(type_list<Rest...>{}, place - 1, object, static_cast<F&&>(f));
+    if (place != 0) {
+      return detail::call_as<Result, Tangled>(type_list<Rest...>{}, place - 1, object,
+                                              static_cast<F&&>(f));
+    }
   }
   auto& real = static_cast<const_like<Base, First>&>(object);
-  if constexpr (can_have_device_table<First>(typename rule_of<First>::parts{})) {
-    detail::assume_class(__builtin_addressof(real));
+  if constexpr (Tangled && leads_back<Base, First>) {
+    return detail::call_out_of_line<Result>(real, static_cast<F&&>(f));
+  } else {
+    return detail::call_with<Result>(real, static_cast<F&&>(f));
   }
-  if constexpr (violations_in<leads_back_check<std::remove_const_t<Base>>, First>::size > 0) {
-    FERRY_DETAIL_ON_HOST(return detail::call_out_of_line<Result>(real, static_cast<F&&>(f));)
-  }
-  return static_cast<F&&>(f)(real);
 }
 
 namespace visiting {
@@ -119,7 +141,8 @@ FERRY_FN visit_result<Base, F> visit(const Pointer& pointer, F&& f) {
     const std::size_t place = real_position(all{}, *detail::without_assumptions(object));
     if (place == all::size)
       raise_fault("visit is given an object whose class FERRY_DERIVED does not list");
-    return detail::call_as<visit_result<Base, F>>(all{}, place, *object, static_cast<F&&>(f));
+    return detail::call_as<visit_result<Base, F>, (classes_that_lead_back<Base, all> > 2)>(
+        all{}, place, *object, static_cast<F&&>(f));
   }
 }
 

@@ -117,16 +117,21 @@ const std::type_info& real_type(const T& /*x*/) {
 }
 #endif
 
-// The index of x's dynamic type in the list, or the list's length. Comparing names is slow, and is
-// needed only for an object from another shared library.
+// Comparing names is slow, and is needed only for an object from another shared library.
+template <class... Derived>
+[[gnu::noinline]] std::size_t find_type_by_name(const std::type_info& real) {
+  std::size_t place = 0;
+  (void)((real == static_type<Derived>() || (++place, false)) || ...);
+  return place;
+}
+
+// The index of x's dynamic type in the list, or the list's length.
 template <class... Derived, class Base>
 std::size_t find_real_type(const Base& x) {
   const std::type_info& real = real_type(x);
   std::size_t place = 0;
   if (((&real == &static_type<Derived>() || (++place, false)) || ...)) return place;
-  place = 0;
-  (void)((real == static_type<Derived>() || (++place, false)) || ...);
-  return place;
+  return find_type_by_name<Derived...>(real);
 }
 
 inline void refuse_virtual_call() {
