@@ -162,11 +162,12 @@ function(ferry_compile_as_cuda target)
   endif()
 endfunction()
 
-# Lets the host compiler vectorise kernels that take roots, that use many arrays, or that have long
-# bodies in short loops. No value changes, but the maths functions need no longer set errno.
+# Lets the host compiler vectorise kernels that take roots, that branch, that use many arrays, or that
+# have long bodies in short loops. No value changes, but the maths functions need no longer set errno,
+# and a branch that is not taken may raise a floating-point exception.
 function(ferry_vectorise_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" SOURCES)
-  set(for_gcc -fno-math-errno --param=vect-max-version-for-alias-checks=200
+  set(for_gcc -fno-math-errno -fno-trapping-math --param=vect-max-version-for-alias-checks=200
               --param=max-completely-peeled-insns=600)
   # clang-tidy and clangd read g++'s command lines, and would warn of those two.
   set(options "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${for_gcc};-Wno-unused-command-line-argument>")
@@ -179,7 +180,7 @@ function(ferry_vectorise_kernels target)
       list(JOIN for_clang " " for_clang)
       string(PREPEND for_clang SHELL:)
     endif()
-    list(APPEND options "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-math-errno;${for_clang}>"
+    list(APPEND options "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-math-errno;-fno-trapping-math;${for_clang}>"
                         $<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-fno-math-errno>)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CUDA_HOST_COMPILER MATCHES "clang")

@@ -141,7 +141,7 @@ add_subdirectory(refused)
 add_test(NAME Gdb.PrintsArraysAndViews COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gdb/check ${CMAKE_CXX_COMPILER})
 set_tests_properties(Gdb.PrintsArraysAndViews PROPERTIES SKIP_RETURN_CODE 77 LABELS gdb)
 
-ferry_join_tests(language kernel/builtins kernel/math kernel/groups kernel/shared_loops
+ferry_join_tests(language kernel/builtins kernel/math kernel/groups kernel/shared_loops kernel/lanes
                  kernel/standard_library launch/faults launch/large backends/services classes/kernels classes/living)
 ferry_add_suite(kernel_language_test ${language})
 target_compile_definitions(kernel_language_test PRIVATE FERRY_NO_CUB)
@@ -176,12 +176,24 @@ endif()
 add_test(NAME Optimised.calls_vector_maths COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/optimised/calls-vector-maths
          $<TARGET_FILE:optimised_test> "${CMAKE_CXX_COMPILER_ID}-$<CONFIG>")
 set_tests_properties(Optimised.calls_vector_maths PROPERTIES SKIP_RETURN_CODE 77)
-foreach(set baseline avx2 avx512)
-  add_test(NAME Optimised.with_${set} COMMAND optimised_test --gtest_brief=1)
-  set_tests_properties(Optimised.with_${set} PROPERTIES LABELS optimised_test TIMEOUT 300
-                       ENVIRONMENT FERRY_INSTRUCTION_SET=${set}
-                       SKIP_REGULAR_EXPRESSION "is \"${set}\". This processor has")
-endforeach()
+function(ferry_test_each_instruction_set name program)
+  foreach(set baseline avx2 avx512)
+    add_test(NAME ${name}.with_${set} COMMAND ${program} --gtest_brief=1)
+    set_tests_properties(${name}.with_${set} PROPERTIES LABELS ${program} TIMEOUT 300
+                         ENVIRONMENT FERRY_INSTRUCTION_SET=${set}
+                         SKIP_REGULAR_EXPRESSION "is \"${set}\". This processor has")
+  endforeach()
+endfunction()
+ferry_test_each_instruction_set(Optimised optimised_test)
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  ferry_join_tests(lanes kernel/lanes optimised/lanes_maths)
+  add_executable(lanes_test ${lanes})
+  target_include_directories(lanes_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(lanes_test PRIVATE ferry::ferry ferry_warnings GTest::gtest_main)
+  target_compile_definitions(lanes_test PRIVATE FERRY_NO_CHECKED)
+  ferry_optimise(2 lanes_test)
+  ferry_test_each_instruction_set(Lanes lanes_test)
+endif()
 if(FERRY_WITH_CUDA)
   ferry_join_tests(driver backends/cuda/driver backends/cuda/groups)
   ferry_add_suite(cuda_driver_test ${driver})

@@ -28,6 +28,7 @@
 #include <ferry/algorithms/launch_reduce.hpp>
 #include <ferry/algorithms/layouts.hpp>
 #include <ferry/algorithms/reduce.hpp>
+#include <ferry/algorithms/reduce_lanes.hpp>
 #include <ferry/algorithms/scan.hpp>
 #include <ferry/algorithms/scatter.hpp>
 #include <ferry/algorithms/sort.hpp>
@@ -48,6 +49,9 @@
 #include <ferry/core/compiler/prefetch.hpp>
 #include <ferry/kernel/atomics.hpp>
 #include <ferry/kernel/fence.hpp>
+#include <ferry/kernel/lanes/math.hpp>
+#include <ferry/kernel/lanes/memory.hpp>
+#include <ferry/kernel/lanes/random.hpp>
 #include <ferry/kernel/math.hpp>
 #include <ferry/kernel/print.hpp>
 #include <ferry/kernel/random.hpp>

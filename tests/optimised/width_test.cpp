@@ -9,40 +9,12 @@
 #include <limits>
 #include <vector>
 
+#include "optimised/accuracy.hpp"
+
 namespace width_test {
 
+using namespace accuracy;
 using ferry::index_t;
-
-template <class T>
-bool same(T a, T b) {
-  return (a == b && std::signbit(a) == std::signbit(b)) || (std::isnan(a) && std::isnan(b));
-}
-
-// Numbers near 1 and of every size, and each kind of special one among them.
-template <class T>
-std::vector<T> arguments(int seed) {
-  using limits = std::numeric_limits<T>;
-  ferry::random_stream random(seed, 0);
-  const T special[] = {0,
-                       -T{0},
-                       1,
-                       -1,
-                       limits::infinity(),
-                       -limits::infinity(),
-                       limits::quiet_NaN(),
-                       limits::denorm_min(),
-                       limits::max()};
-  std::vector<T> all(4001);
-  for (T& x : all) {
-    const index_t kind = random.below(8);
-    const index_t exponent = kind < 6
-                                 ? random.below(12) - 5
-                                 : random.below(2 * limits::max_exponent) - limits::max_exponent;
-    x = kind == 7 ? special[random.below(std::ssize(special))]
-                  : std::ldexp(2 * random.uniform<T>() - 1, static_cast<int>(exponent));
-  }
-  return all;
-}
 
 FERRY_KERNEL(evaluate, index_t i, auto f, auto& out, const auto& x, const auto& y) {
   out[i] = f(x[i], y[i]);
@@ -72,56 +44,18 @@ std::vector<T> in_any_lane(const char* name, F f, const std::vector<T>& x,
   return whole;
 }
 
-template <class T, class F, class Standard>
-void expect_accurate(const char* name, F f, Standard standard) {
-  const std::vector<T> x = arguments<T>(1);
-  const std::vector<T> y = arguments<T>(2);
-  const std::vector<T> found = in_any_lane(name, f, x, y);
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    const long double exact =
-        standard(static_cast<long double>(x[i]), static_cast<long double>(y[i]));
-    const auto wanted = static_cast<T>(exact);
-    const T unit =
-        std::nextafter(std::abs(wanted), std::numeric_limits<T>::max()) - std::abs(wanted);
-    const bool right = same(found[i], wanted) || (exact != 0 && std::isfinite(wanted) &&
-                                                  std::abs(found[i] - exact) <= 4 * unit);
-    ASSERT_TRUE(right) << name << " of " << x[i] << " is " << found[i] << ", not " << wanted;
-    if (ferry::cpu_instruction_set() == "baseline") {
-      ASSERT_TRUE(same(found[i], standard(x[i], y[i]))) << name << " of " << x[i];
-    }
-  }
-}
-
 template <class T>
 void expect_all_accurate() {
-#define WIDTH_TEST(name, ...)                                                    \
-  expect_accurate<T>(                                                            \
-      #name, [](T x, [[maybe_unused]] T y) { return ferry::name(__VA_ARGS__); }, \
-      [](auto x, [[maybe_unused]] auto y) { return std::name(__VA_ARGS__); })
-  WIDTH_TEST(sqrt, x);
-  WIDTH_TEST(exp, x);
-  WIDTH_TEST(exp2, x);
-  WIDTH_TEST(expm1, x);
-  WIDTH_TEST(log, x);
-  WIDTH_TEST(log2, x);
-  WIDTH_TEST(log10, x);
-  WIDTH_TEST(log1p, x);
-  WIDTH_TEST(sin, x);
-  WIDTH_TEST(cos, x);
-  WIDTH_TEST(tan, x);
-  WIDTH_TEST(asin, x);
-  WIDTH_TEST(acos, x);
-  WIDTH_TEST(atan, x);
-  WIDTH_TEST(sinh, x);
-  WIDTH_TEST(cosh, x);
-  WIDTH_TEST(tanh, x);
-  WIDTH_TEST(asinh, x);
-  WIDTH_TEST(acosh, x);
-  WIDTH_TEST(atanh, x);
-  WIDTH_TEST(erf, x);
-  WIDTH_TEST(erfc, x);
-  WIDTH_TEST(atan2, x, y);
-  WIDTH_TEST(hypot, x, y);
+  const std::vector<T> xs = arguments<T>(1);
+  const std::vector<T> ys = arguments<T>(2);
+#define WIDTH_TEST(name, ...)                                                                \
+  expect_accurate(                                                                           \
+      #name,                                                                                 \
+      in_any_lane(                                                                           \
+          #name, [](T x, [[maybe_unused]] T y) { return ferry::name(__VA_ARGS__); }, xs, ys) \
+          .data(),                                                                           \
+      xs, ys, EXACTLY(name, __VA_ARGS__));
+  EACH_MATHS_FUNCTION(WIDTH_TEST)
 #undef WIDTH_TEST
 }
 
@@ -135,8 +69,10 @@ void expect_exact_values() {
     EXPECT_EQ(ferry::exp2(static_cast<T>(k)), std::ldexp(T{1}, k));
     EXPECT_EQ(ferry::hypot(static_cast<T>(3 * k), static_cast<T>(4 * k)), 5 * std::abs(k));
   }
-  for (int k = 0, power = 1; k < 9; ++k, power *= 10)
+  for (int k = 0, power = 1; k < 9; ++k, power *= 10) {
     EXPECT_EQ(ferry::log10(static_cast<T>(power)), k);
+    EXPECT_EQ(ferry::pow(T{-10}, k), k % 2 == 0 ? power : -power);
+  }
   EXPECT_EQ(ferry::exp(T{0}), 1);
   EXPECT_EQ(ferry::cos(T{0}), 1);
   for (int quarter = 0; quarter < 8; ++quarter) {

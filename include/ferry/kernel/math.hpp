@@ -4,7 +4,7 @@
 #include <cmath>
 #include <concepts>
 #include <ferry/core/compiler/macros.hpp>
-#include <ferry/core/simd/vector_maths.hpp>
+#include <ferry/core/simd/number_maths.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -28,13 +28,13 @@ inline constexpr bool compare_safely =
 
 #define FERRY_DETAIL_UNARY(from, name)                     \
   template <detail::number T>                              \
-  FERRY_FN auto name(T x) {                                \
+  FERRY_DETAIL_LANE_FN auto name(T x) {                    \
     return from::name(static_cast<detail::real_of<T>>(x)); \
   }
 
 #define FERRY_DETAIL_BINARY(from, name)                            \
   template <detail::number T, detail::number U>                    \
-  FERRY_FN auto name(T x, U y) {                                   \
+  FERRY_DETAIL_LANE_FN auto name(T x, U y) {                       \
     using real = detail::real_of<T, U>;                            \
     return from::name(static_cast<real>(x), static_cast<real>(y)); \
   }
@@ -47,7 +47,7 @@ FERRY_DETAIL_UNARY(detail::maths, exp2)
 FERRY_DETAIL_UNARY(detail::maths, expm1)
 FERRY_DETAIL_UNARY(detail::maths, log)
 FERRY_DETAIL_UNARY(detail::maths, log2)
-FERRY_DETAIL_UNARY(std, log10)
+FERRY_DETAIL_UNARY(detail::maths, log10)
 FERRY_DETAIL_UNARY(detail::maths, log1p)
 FERRY_DETAIL_UNARY(detail::maths, sin)
 FERRY_DETAIL_UNARY(detail::maths, cos)
@@ -72,7 +72,7 @@ FERRY_DETAIL_UNARY(std, isnan)
 FERRY_DETAIL_UNARY(std, isinf)
 FERRY_DETAIL_UNARY(std, isfinite)
 FERRY_DETAIL_UNARY(std, signbit)
-FERRY_DETAIL_BINARY(std, pow)
+FERRY_DETAIL_BINARY(detail::maths, pow)
 FERRY_DETAIL_BINARY(detail::maths, atan2)
 FERRY_DETAIL_BINARY(detail::maths, hypot)
 FERRY_DETAIL_BINARY(std, fmod)

@@ -10,23 +10,34 @@
 namespace ferry {
 namespace detail {
 
-struct philox_block {
-  std::uint32_t a, b, c, d;
+// Word is a 32-bit number, or one for each lane.
+template <class Word>
+struct philox_words {
+  Word a, b, c, d;
 };
+using philox_block = philox_words<std::uint32_t>;
 
 // Philox4x32-10, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3".
-FERRY_FN constexpr philox_block philox(philox_block x, std::uint64_t key) {
+template <class Word = std::uint32_t>
+FERRY_DETAIL_LANE_FN constexpr philox_words<Word> philox(philox_words<Word> x, std::uint64_t key) {
   auto low = static_cast<std::uint32_t>(key);
   auto high = static_cast<std::uint32_t>(key >> 32);
   for (int step = 0; step < 10; ++step) {
-    const std::uint64_t p = std::uint64_t{0xD2511F53} * x.a;
-    const std::uint64_t q = std::uint64_t{0xCD9E8D57} * x.c;
-    x = {static_cast<std::uint32_t>(q >> 32) ^ x.b ^ low, static_cast<std::uint32_t>(q),
-         static_cast<std::uint32_t>(p >> 32) ^ x.d ^ high, static_cast<std::uint32_t>(p)};
+    using simd::wide_product;
+    const auto p = wide_product(x.a, 0xD2511F53U);
+    const auto q = wide_product(x.c, 0xCD9E8D57U);
+    x = {q.high ^ x.b ^ low, q.low, p.high ^ x.d ^ high, p.low};
     low += 0x9E3779B9;
     high += 0xBB67AE85;
   }
   return x;
+}
+
+// The bits that the numbers below a positive bound can have.
+FERRY_FN constexpr std::uint64_t bits_below(index_t bound) {
+  auto bits = static_cast<std::uint64_t>(bound - 1);
+  for (int shift = 1; shift < 64; shift *= 2) bits |= bits >> shift;
+  return bits;
 }
 
 }  // namespace detail
@@ -74,8 +85,7 @@ class random_stream {
     if (bound < 1) {
       return detail::value_after_fault("random_stream::below needs a bound of at least 1", 0);
     }
-    auto mask = static_cast<std::uint64_t>(bound - 1);
-    for (int shift = 1; shift < 64; shift *= 2) mask |= mask >> shift;
+    const std::uint64_t mask = detail::bits_below(bound);
     while (true) {
       const auto value = static_cast<index_t>((mask > UINT32_MAX ? wide() : (*this)()) & mask);
       if (value < bound) return value;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <ferry/core/compiler/loops.hpp>
+#include <ferry/core/simd/fusing.hpp>
 #include <ferry/core/simd/instruction_set.hpp>
 
 // Only at level 3 does g++ unroll a kernel's short inner loops before it vectorises the items.
@@ -55,31 +56,33 @@ namespace ferry::detail {
 template <bool Unrolled>
 struct with_own_memory {};
 
-#define FERRY_DETAIL_LOOP_COPIES(name, ...)                                                   \
+#define FERRY_DETAIL_LOOP_COPIES(name, first, ...)                                            \
   struct name {                                                                               \
     template <auto Loop, class... Argument>                                                   \
     FERRY_DETAIL_HOT_LOOP __VA_ARGS__ static auto run(const Argument&... argument) {          \
+      first;                                                                                  \
       return Loop(argument...);                                                               \
     }                                                                                         \
     template <auto Loop, class... Argument>                                                   \
     FERRY_DETAIL_HOT_LOOP __VA_ARGS__ static void run(with_own_memory<false>,                 \
                                                       std::byte* __restrict own,              \
                                                       const Argument&... argument) {          \
+      first;                                                                                  \
       Loop(own, argument...);                                                                 \
     }                                                                                         \
     template <auto Loop, class... Argument>                                                   \
     FERRY_DETAIL_UNROLLED_HOT_LOOP __VA_ARGS__ static void run(with_own_memory<true>,         \
                                                                std::byte* __restrict own,     \
                                                                const Argument&... argument) { \
+      first;                                                                                  \
       Loop(own, argument...);                                                                 \
     }                                                                                         \
   }
 
-FERRY_DETAIL_LOOP_COPIES(as_compiled, );
+FERRY_DETAIL_LOOP_COPIES(as_compiled, , );
 #if FERRY_DETAIL_HAS_WIDE_LOOPS
-FERRY_DETAIL_LOOP_COPIES(with_avx2, __attribute__((target("avx2,fma,bmi,bmi2"))));
-FERRY_DETAIL_LOOP_COPIES(with_avx512,
-                         __attribute__((target("avx2,fma,bmi,bmi2,avx512vl,avx512bw,avx512dq"))));
+FERRY_DETAIL_LOOP_COPIES(with_avx2, FERRY_DETAIL_THIS_LOOP_FUSES, FERRY_DETAIL_AVX2_TARGET);
+FERRY_DETAIL_LOOP_COPIES(with_avx512, FERRY_DETAIL_THIS_LOOP_FUSES, FERRY_DETAIL_AVX512_TARGET);
 #endif
 #undef FERRY_DETAIL_LOOP_COPIES
 

@@ -6,6 +6,11 @@
 #include <ferry/core/types/errors.hpp>
 #include <string_view>
 
+// Compile a function for one of the wider sets.
+#define FERRY_DETAIL_AVX2_TARGET __attribute__((target("avx2,fma,bmi,bmi2")))
+#define FERRY_DETAIL_AVX512_TARGET \
+  __attribute__((target("avx2,fma,bmi,bmi2,avx512vl,avx512bw,avx512dq")))
+
 namespace ferry {
 namespace detail {
 
