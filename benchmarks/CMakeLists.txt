@@ -2,6 +2,7 @@ find_package(benchmark REQUIRED)
 
 add_subdirectory(everyday)
 add_subdirectory(kernels)
+add_subdirectory(lanes)
 add_subdirectory(structs)
 add_subdirectory(kokkos)
 if(FERRY_WITH_CUDA)

@@ -15,18 +15,6 @@ void formula(benchmark::State& state, Kernel kernel, Peer by_hand) {
       [&] { by_hand(items, y.data(), x.data()); });
 }
 
-FERRY_KERNEL(take_exp, index_t i, auto& y, const auto& x) { y[i] = ferry::exp(x[i]); }
-void exponential(benchmark::State& state) { formula(state, take_exp, peer::exponential); }
-FERRY_RACE(15, exponential);
-
-FERRY_KERNEL(take_sin, index_t i, auto& y, const auto& x) { y[i] = ferry::sin(x[i]); }
-void sine(benchmark::State& state) { formula(state, take_sin, peer::sine); }
-FERRY_RACE(15, sine);
-
-FERRY_KERNEL(take_log, index_t i, auto& y, const auto& x) { y[i] = ferry::log(x[i]); }
-void logarithm(benchmark::State& state) { formula(state, take_log, peer::logarithm); }
-FERRY_RACE(15, logarithm);
-
 FERRY_KERNEL(horner, index_t i, auto& y, const auto& x) {
   const float t = x[i];
   y[i] =

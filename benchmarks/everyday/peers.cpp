@@ -5,21 +5,6 @@
 
 namespace ferry_benchmark::peer {
 
-void exponential(index_t n, out y, in x) {
-#pragma omp parallel for simd
-  for (index_t i = 0; i < n; ++i) y[i] = std::exp(x[i]);
-}
-
-void sine(index_t n, out y, in x) {
-#pragma omp parallel for simd
-  for (index_t i = 0; i < n; ++i) y[i] = std::sin(x[i]);
-}
-
-void logarithm(index_t n, out y, in x) {
-#pragma omp parallel for simd
-  for (index_t i = 0; i < n; ++i) y[i] = std::log(x[i]);
-}
-
 void polynomial(index_t n, out y, in x) {
 #pragma omp parallel for simd
   for (index_t i = 0; i < n; ++i) {

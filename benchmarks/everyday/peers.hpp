@@ -10,9 +10,6 @@ using index_t = std::int64_t;
 using in = const float* __restrict;
 using out = float* __restrict;
 
-void exponential(index_t n, out y, in x);
-void sine(index_t n, out y, in x);
-void logarithm(index_t n, out y, in x);
 void inverse_length(index_t n, out z, in x, in y);  // with an exact root and division
 void polynomial(index_t n, out y, in x);
 
