@@ -231,10 +231,11 @@ class image_writer {
     }
   }
 
-  // Many small objects gain from a loop with no calls. For a large one that would only cost compile
-  // time, which grows faster than a function's length.
+  // Many small objects gain from a loop with no calls. For a large one, or one that leads to shared
+  // or derived objects, that would only cost compile time, which grows faster than a function does.
   template <class Element>
-  static constexpr bool is_small = sizeof(Element) <= 64;  // NOLINT(bugprone-sizeof-expression)
+  static constexpr bool is_small = sizeof(Element) <= 64 &&  // NOLINT(bugprone-sizeof-expression)
+                                   !has_any<Element, fact::sharing | fact::recursive>;
 
   template <class Element>
   [[gnu::flatten]] static void write_each_inlined(pack_pass& pass, const void* elements, void* out,
