@@ -123,7 +123,8 @@ ferry_add_suite(structs_test ${structs})
 target_compile_definitions(structs_test PRIVATE FERRY_NO_CUB)
 ferry_add_host_test(host_structs_test rules/odd_types_test.cpp rules/plain_test.cpp
                     rules/forgotten_test.cpp core/address_set_test.cpp
-                    memory/convert_test.cpp memory/copy_test.cpp memory/objects_test.cpp
+                    memory/bulk_test.cpp memory/convert_test.cpp memory/copy_test.cpp
+                    memory/objects_test.cpp
                     containers/resend_test.cpp)
 if(NOT FERRY_TEST_INTEROP) # which has the same tests with checkpoints
   ferry_add_host_test(random_types_test memory/random_types_test.cpp)
