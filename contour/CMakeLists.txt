@@ -88,8 +88,10 @@ target_link_libraries(ferry_contour_command
           ferry_contour_pugixml PNG::PNG)
 
 # Their files are small beside the headers that they share.
-set_target_properties(ferry_contour_reading ferry_contour_command PROPERTIES
-  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+set_target_properties(ferry_contour_reading ferry_contour_command PROPERTIES UNITY_BUILD ON)
+if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
+  set_target_properties(ferry_contour_reading ferry_contour_command PROPERTIES UNITY_BUILD_BATCH_SIZE 10)
+endif()
 # Optimising the parser of the command line would only lengthen the build.
 set_source_files_properties(tool/command/options.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)
