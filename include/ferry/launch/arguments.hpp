@@ -38,8 +38,6 @@ class argument_object {
     transform_into<T>(on_host_.data(), mapper, x);
   }
 
-  View& on_host() { return *on_host_; }
-
   by_reference<pointer> send([[maybe_unused]] const Backend& backend) {
     if constexpr (is_gpu<Backend>) {
       on_device_ = new_block(backend, sizeof(View), alignof(View));
@@ -48,11 +46,6 @@ class argument_object {
     } else {
       return {pointer(&*on_host_)};
     }
-  }
-
-  void fetch() {
-    if constexpr (is_gpu<Backend>)
-      on_device_->read(on_host_.data(), on_device_->data(), sizeof(View));
   }
 
  private:

@@ -30,7 +30,7 @@ inline bool vectors_are_three_pointers() {
   real.pop_back();
   const three_words expected{to_uintptr(real.data()), to_uintptr(real.data()) + 1,
                              to_uintptr(real.data()) + real.capacity()};
-  return sizeof(real) == sizeof(expected) &&
+  return sizeof(std::vector<char>) == sizeof(expected) &&
          std::memcmp(static_cast<const void*>(&real), expected, sizeof(expected)) == 0;
 }
 
