@@ -144,6 +144,13 @@ TEST(Soa, OneKernelServesRowsAndColumns) {
   });
 }
 
+TEST(Soa, ASliceIsADestinationWithoutAName) {
+  const std::vector<Particle> rows = shuffled_particles(2);
+  auto all = ferry::adapt(ferry::cpu_backend{}, ferry::soa(rows));
+  ferry::copy(all.slice(1, 1), all.slice(0, 1));
+  EXPECT_EQ(ferry::to_host(all), (ferry::soa<Particle>{rows[0], rows[0]}));
+}
+
 TEST(Soa, FieldsMayHoldArrays) {
   const ferry::soa<Node> nodes{{{1, 2}, 0}, {{}, 5}, {{4}, 1}};
   on_each_backend([&](auto backend) {
