@@ -100,7 +100,7 @@ struct take_located {
   template <class T>
   FERRY_FN located<T> operator()(const located<T>& a, const located<T>& b) const {
     const bool takes_second =
-        b.position < a.position ? !beats(a.value, b.value) : beats(b.value, a.value);
+        a.position > b.position ? !beats(a.value, b.value) : beats(b.value, a.value);
     return takes_second ? b : a;
   }
 };

@@ -47,6 +47,9 @@ constexpr bool can_copy() {
   if constexpr (has_any<value, fact::refused> &&
                 std::is_same_v<typename origin<From>::type, value> && origin<From>::whole) {
     return can_carry<value>();
+  } else if constexpr (is_image_handle<From> && has_any<value, fact::refused> &&
+                       keeps_own_type<value>) {
+    return can_carry<value>() && can_write<Reference>();
   } else {
     return can_write<Reference>();
   }
