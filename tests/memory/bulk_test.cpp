@@ -40,14 +40,15 @@ TEST(Bulk, RowsAreCopiedBothWaysOrNotAtAll) {
 
 TEST(Bulk, RowsAreAllReadBeforeAnyIsWritten) {
   std::vector<ints> rows(5000, ints(2));
-  std::vector<std::span<const int>> reversed;
   for (int i = 0; i < 5000; ++i) rows[i] = {i, -i};
-  const std::vector<ints> expected(rows.rbegin(), rows.rend());
+  std::vector<ints> expected(rows.begin(), rows.end() - 1);
+  expected.insert(expected.begin(), rows[0]);
   auto sent = ferry::adapt(ferry::cpu_backend{}, rows);
   ferry::copy(sent.slice(1, 4999), sent.slice(0, 4999));
-  EXPECT_EQ(ferry::to_host(sent)[4999], rows[4998]);
-  reversed.assign(rows.rbegin(), rows.rend());
-  ferry::copy(rows, reversed);
+  EXPECT_TRUE(ferry::to_host(sent) == expected);
+  std::vector<std::span<const int>> shifted(rows.begin(), rows.end() - 1);
+  shifted.insert(shifted.begin(), rows[0]);
+  ferry::copy(rows, shifted);
   EXPECT_TRUE(rows == expected);
 }
 
