@@ -1,4 +1,5 @@
 // How the CPU shares a launch out: on one thread or on all, and in boxes.
+#include <atomic>
 #include <chrono>
 #include <thread>
 #include <vector>
@@ -66,6 +67,29 @@ TEST(Schedule, ALaunchThatTurnsCostlyMovesToTheThreadsAndKeepsItsPromises) {
       EXPECT_EQ(helped, ferry::detail::thread_limit() > 1);
     }
   }
+}
+
+TEST(Schedule, AnAlgorithmsLongInputGoesToTheThreadsAfterShortOnes) {
+  using ferry::detail::settings_for;
+  if (ferry::detail::thread_limit() == 1) return;
+  std::atomic<int> started{0};
+  bool met = false;
+  int patience = 0;  // milliseconds for which the first item waits for the second
+  const auto meet = [&](index_t i, index_t /*last*/) {
+    ++started;
+    for (; i == 0 && started < 2 && patience > 0; --patience)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (i == 0) met = started == 2;
+  };
+  const auto run = [&](index_t elements) {
+    const auto settings = settings_for(elements);
+    started = 0;
+    ferry::detail::share_out(2, settings.dynamic, settings.group_size, meet);
+  };
+  for (int repeat = 0; repeat < 600; ++repeat) run(100);
+  patience = 5000;
+  run(1 << 20);
+  EXPECT_TRUE(met);
 }
 
 FERRY_KERNEL(append_index, index_t i, auto& list) { list.push_back(static_cast<int>(i)); }

@@ -41,8 +41,10 @@ void run_each(const Backend& backend, index_t count, const Body& body, run_setti
 }
 
 // For the CPU's jobs whose few items each handle many elements. What an item cost in an earlier
-// call says nothing about this one, so long inputs always go to the threads.
-inline run_settings settings_for(index_t elements) { return {.dynamic = elements > 65536}; }
+// call says nothing about this one, so long inputs always go to the threads, one item at a time.
+inline run_settings settings_for(index_t elements) {
+  return elements > 65536 ? run_settings{.group_size = 1, .dynamic = true} : run_settings{};
+}
 
 // A group size that every back end supports.
 inline constexpr index_t tile_items = 256;
