@@ -54,8 +54,8 @@ struct alignas(Pack::vectors::bytes) registers {
   // A copy constructor of its own makes every call pass the value in memory, so functions with
   // different targets agree.
   FERRY_DETAIL_LANE_FN registers(const registers& other) { *this = other; }
-  FERRY_DETAIL_LANE_FN registers& operator=(
-      const registers& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+  FERRY_DETAIL_LANE_FN registers& operator=(const registers& other) {
     FERRY_DETAIL_EACH_REGISTER(count, part[k] = other.part[k]);
     return *this;
   }
