@@ -1,4 +1,5 @@
 // resend, and resize of a field: what changes, what stays, what moves, and what is refused.
+#include <optional>
 #include <span>
 
 #include "support/backends.hpp"
@@ -97,17 +98,82 @@ TEST(Resend, KeepsPointersAndCountsRightOrThrows) {
   });
 }
 
+struct Node {
+  virtual ~Node() = default;
+};
+struct Link final : Node {
+  std::unique_ptr<Node> next;
+  int* value = nullptr;
+};
+FERRY_CLASS(Link, next, value);
+FERRY_DERIVED(Node, Link);
+
+struct Chain {
+  ints values{1, 2};
+  std::unique_ptr<Node> first;
+  std::string text = "short";
+  char* letter = nullptr;
+};
+FERRY_CLASS(Chain, values, first, text, letter);
+
+TEST(Resend, SeesPointersInAHierarchyAndIntoAShortString) {
+  on_each_choice([](any_backend backend) {
+    Chain host;
+    auto link = std::make_unique<Link>();
+    link->value = host.values.data();
+    host.first = std::move(link);
+    auto sent = ferry::adapt(backend, host);
+    EXPECT_THROW(ferry::resize<"values">(sent, 9), shape_mismatch);
+    host.letter = &host.text[1];
+    ferry::resend<"text", "letter">(sent, host);
+    EXPECT_TRUE(ferry::call([](const Chain& x) { return x.letter == &x.text[1]; }, sent));
+  });
+}
+
+TEST(Resend, MakesAnEmptyOwnerNull) {
+  on_each_choice([](any_backend backend) {
+    Store host;
+    host.owned = std::make_unique<int[]>(0);
+    auto sent = ferry::adapt(backend, host);
+    host.owned = nullptr;
+    host.count = 5;
+    ferry::resend<"count", "owned">(sent, host);
+    EXPECT_TRUE(ferry::to_host(sent).owned == nullptr);
+  });
+}
+
+TEST(Resend, FreesStorageThatAKernelGaveAway) {
+  on_each_choice([](any_backend backend) {
+    auto from = ferry::adapt(backend, Chain{});
+    auto to = ferry::adapt(backend, Chain{});
+    const index_t before = ferry::stats(backend).live_bytes;
+    for (int round = 0; round < 12; ++round) {
+      ferry::resize<"values">(from, 100'000);
+      ferry::call([](Chain& a, Chain& b) { a.values.swap(b.values); }, from, to);
+      ferry::resize<"values">(to, 0);
+    }
+    EXPECT_LT(ferry::stats(backend).live_bytes - before, 5 * 400'000);
+  });
+}
+
+struct Extra {
+  std::optional<ints> maybe;
+  int pair[2];
+};
+FERRY_STRUCT(Extra, maybe, pair);
+
 struct Parts {
   ints all;
   std::span<int> some;
   int count;
   int* counted;
+  Extra extra;
 };
-FERRY_STRUCT(Parts, all, some, count, sized(counted, count));
+FERRY_STRUCT(Parts, all, some, count, sized(counted, count), extra);
 
 TEST(Resend, ReplacesTheArraysOfAStruct) {
   on_each_choice([](any_backend backend) {
-    Parts host{{1, 2, 3}, {}, 0, nullptr};
+    Parts host{{1, 2, 3}, {}, 0, nullptr, {}};
     host.some = std::span(host.all).subspan(1);
     auto sent = ferry::adapt(backend, host);
     EXPECT_TRUE(mentions(message_of<shape_mismatch>([&] { ferry::resize<"all">(sent, 5); }),
@@ -124,6 +190,10 @@ TEST(Resend, ReplacesTheArraysOfAStruct) {
     EXPECT_TRUE(mentions(message_of<shape_mismatch>([&] { ferry::resend<"counted">(sent, host); }),
                          "counted shares memory with all"));
     EXPECT_EQ(sent.count, 2);
+
+    host.extra = {ints{8}, {1, 2}};
+    ferry::resend<"extra.maybe", "extra.pair">(sent, host);
+    EXPECT_TRUE(sent.extra.maybe->backend() == backend && sent.extra.pair[1] == 2);
   });
 }
 

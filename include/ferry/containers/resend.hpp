@@ -89,18 +89,24 @@ template <class Field, class T>
 using field_named_like = field_at<find_field(fields_of<T>{}, Field::name()), T>;
 
 // A struct's fields are handles, which are simply replaced. One `adapt` keeps what they share.
-template <class Sent, class Host, class... Field>
-void change_struct(field_change& change, Sent& sent, const Host& host, type_list<Field...>) {
+// `root` is all that was sent, since a part of it may have no array that knows the back end.
+template <class Root, class Sent, class Host, class... Field>
+void change_struct(field_change& change, const Root& root, Sent& sent, const Host& host,
+                   type_list<Field...>) {
   using chosen = subset<Host, find_field(fields_of<Host>{}, Field::name())...>;
   const auto made = ferry::adapt(
-      get_backend(sent),
+      get_backend(root),
       mirror_t<const chosen, reference_form>{{{field_named_like<Field, Host>::get(host)}...}});
   using made_type = std::remove_cvref_t<decltype(made)>;
   const int group = (is_plain<typename Field::type> && ...) ? 0 : change.new_group();
   const auto assign = [&]<class Next>(tag<Next>) {
     using source = field_named_like<Next, Host>;
     const void* const place = __builtin_addressof(declared_t<source>::get(host));
-    if constexpr (is_plain<typename Next::type>) {
+    constexpr bool is_other_type =
+        is_plain<typename Next::type> && !same_bytes<typename Next::type, typename source::type>;
+    if constexpr (!allowed<violation_if<is_other_type, not_its_source, Host>>()) {
+      return;
+    } else if constexpr (is_plain<typename Next::type>) {
       change.at_commit([to = __builtin_addressof(Next::get(sent)), place] {
         std::memcpy(static_cast<void*>(to), place, sizeof(*to));
       });
@@ -152,9 +158,9 @@ void resize_in_struct(field_change& change, Sent& sent, const std::array<index_t
 }
 
 // Plans the change of fields that lie directly in `sent`.
-template <class Sent, class Source, class... Field>
-void change_fields(field_change& change, Sent& sent, const Source& source,
-                   type_list<Field...> all) {
+template <class Root, class Sent, class Source, class... Field>
+void change_fields(field_change& change, [[maybe_unused]] const Root& root, Sent& sent,
+                   const Source& source, type_list<Field...> all) {
   constexpr std::size_t rank = rank_of_shape<Source>;
   using unfit = decltype((
       type_list<>{} + ... +
@@ -174,7 +180,7 @@ void change_fields(field_change& change, Sent& sent, const Source& source,
   } else if constexpr (rank > 0) {
     (resize_in_struct<Field>(change, sent, source.extents), ...);
   } else {
-    change_struct(change, sent, source, all);
+    change_struct(change, root, sent, source, all);
   }
 }
 
@@ -193,14 +199,15 @@ void open_whole_object(field_change& change, const Handle& sent) {
   change.images.is_on_cpu = is_cpu(sent.backend());
 }
 
-template <class Sent, class Source, class... Path>
-void plan_change(field_change& change, Sent& sent, const Source& source, const path_node* path,
-                 type_list<Path...>);
+template <class Root, class Sent, class Source, class... Path>
+void plan_change(field_change& change, const Root& root, Sent& sent, const Source& source,
+                 const path_node* path, type_list<Path...>);
 
 // Follows the paths that go on into field I.
-template <std::size_t I, class Inner, class Sent, class Source>
-void plan_inside([[maybe_unused]] field_change& change, [[maybe_unused]] Sent& sent,
-                 [[maybe_unused]] const Source& source, [[maybe_unused]] const path_node* outer) {
+template <std::size_t I, class Inner, class Root, class Sent, class Source>
+void plan_inside([[maybe_unused]] field_change& change, [[maybe_unused]] const Root& root,
+                 [[maybe_unused]] Sent& sent, [[maybe_unused]] const Source& source,
+                 [[maybe_unused]] const path_node* outer) {
   if constexpr (Inner::size > 0) {
     using field = field_at<I, selected_t<Sent>>;
     const path_node here{outer, {field::name()}};
@@ -218,18 +225,18 @@ void plan_inside([[maybe_unused]] field_change& change, [[maybe_unused]] Sent& s
       auto inner =
           handle_at<typename field::type>(sent.backend(), rule<Sent>::owner_of(sent),
                                           place_in<field, selected_t<Sent>>(address_of(sent)));
-      plan_change(change, inner, inner_source, &here, Inner{});
+      plan_change(change, root, inner, inner_source, &here, Inner{});
     } else {
       if constexpr (is_image_handle<typename field::type>)
         open_whole_object(change, field::get(sent));
-      plan_change(change, field::get(sent), inner_source, &here, Inner{});
+      plan_change(change, root, field::get(sent), inner_source, &here, Inner{});
     }
   }
 }
 
-template <class Sent, class Source, class... Path>
-void plan_change(field_change& change, Sent& sent, const Source& source, const path_node* path,
-                 type_list<Path...>) {
+template <class Root, class Sent, class Source, class... Path>
+void plan_change(field_change& change, const Root& root, Sent& sent, const Source& source,
+                 const path_node* path, type_list<Path...>) {
   using whole = selected_t<Sent>;
   constexpr bool fits =
       rank_of_shape<Source> > 0 ||
@@ -239,8 +246,9 @@ void plan_change(field_change& change, Sent& sent, const Source& source, const p
     return;
   } else if constexpr (allowed<violation_if<!fits, not_its_source, Source>>()) {
     [&]<std::size_t... I>(type_list<index_constant<I>...>) {
-      (plan_inside<I, decltype(paths_into<I, whole, Path...>())>(change, sent, source, path), ...);
-      change_fields(change, sent, source,
+      (plan_inside<I, decltype(paths_into<I, whole, Path...>())>(change, root, sent, source, path),
+       ...);
+      change_fields(change, root, sent, source,
                     (type_list<>{} + ... +
                      std::conditional_t<decltype(paths_into<I, whole, Path...>())::size == 0,
                                         type_list<field_at<I, whole>>, type_list<>>{}));
@@ -257,7 +265,7 @@ void change_sent(const char* verb, Sent& sent, const Source& source, type_list<P
     using original = typename origin<selected_t<Sent>>::type;
     field_change change(verb);
     if constexpr (is_image_handle<Sent>) open_whole_object(change, sent);
-    plan_change(change, sent, source, nullptr, paths);
+    plan_change(change, sent, sent, source, nullptr, paths);
     if (change.moves_storage()) {
       survey::of_sent(change, sent, has_any<original, pointing_facts | fact::has_handle>);
       if constexpr (rank_of_shape<Source> == 0 && has_any<Source, pointing_facts | fact::sharing>)

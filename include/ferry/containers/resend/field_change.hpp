@@ -88,6 +88,7 @@ class field_change {
 
   // Plans to release all the owner's older field blocks, but for those that `note_use` then finds.
   FERRY_DETAIL_RARE void release_unless_used(const std::shared_ptr<block>& owner) {
+    owner->used_field_bytes = 0;
     for (std::shared_ptr<block>& memory : owner->kept_blocks()) {
       bool stays = memory->field_role == block::role::none;
       for (const kept_block& each : added_) stays |= each.memory == memory;
@@ -95,6 +96,21 @@ class field_change {
       unused_.push_back({owner, std::move(memory)});
       seeks_uses = true;
     }
+  }
+
+  // A kernel may have given a field block to another of its arguments, which made it a row source.
+  // A survey can cost downloads, so such blocks are sought only when their size has doubled.
+  FERRY_DETAIL_RARE void release_given_away(const std::shared_ptr<block>& owner) {
+    const decltype(block::dependents_owner) never_set;
+    std::size_t bytes = 0;
+    for (const std::shared_ptr<block>& memory : owner->kept_blocks()) {
+      bool counts = memory->field_role != block::role::none &&
+                    (never_set.owner_before(memory->dependents_owner) ||
+                     memory->dependents_owner.owner_before(never_set));
+      for (const kept_block& each : unused_) counts &= each.memory != memory;
+      if (counts) bytes += memory->bytes();
+    }
+    if (bytes > 2 * owner->used_field_bytes) release_unless_used(owner);
   }
 
   // `old` will own storage that a real object gives up, which selected arrays may still need.
@@ -106,7 +122,9 @@ class field_change {
 
   void note_use(const void* address) {
     for (kept_block& each : unused_) {
-      if (each.memory != nullptr && each.memory->holds(address, 0)) each.memory = nullptr;
+      if (each.memory == nullptr || !each.memory->holds(address, 0)) continue;
+      each.owner->used_field_bytes += each.memory->bytes();
+      each.memory = nullptr;
     }
   }
 

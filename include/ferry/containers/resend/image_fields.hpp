@@ -174,6 +174,7 @@ struct image_target {
     if (bytes > 0) data = new_field_block(bytes, alignof(Element));
     header->point_at(data, shape);
     change.release_array(owner, old);
+    change.release_given_away(owner);
     // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
     upload_later(place, change.make<std::shared_ptr<flat_header<Header>>>(header)->bytes.data(),
                  sizeof(Header));
@@ -207,6 +208,7 @@ struct image_target {
     const bool is_real = may_be_real && owner->real != nullptr;
     const handle made = with_packing(backend, true, parts, [&](pack_context& context) {
       handle sent;
+      context.will_move = true;
       if constexpr (may_be_real) {
         if (is_real) sent = real_object<handle>(backend, context, parts);
       }
@@ -364,7 +366,9 @@ struct image_fields : image_target<Backend> {
       const auto& all = Field::get(host);
       const auto old = old_elements<Field>();
       count_list counts = counts_on_host<Field>(host);
-      const bool stays = is_owner<typename Field::type> && old.shape == shape_of(all);
+      const bool becomes_null = is_counted<Field> && counts.empty();
+      const bool stays =
+          is_owner<typename Field::type> && !becomes_null && old.shape == shape_of(all);
       this->upload_later(stays ? old.data : reallocate<Field>(old, shape_of(all)), address_of(all),
                          bytes_of(all));
       add_field<Field>(value, stays ? 0 : this->change.new_group(), std::move(counts));

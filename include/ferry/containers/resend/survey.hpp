@@ -204,9 +204,10 @@ class survey {
     add(first, static_cast<std::size_t>(count) * sizeof(Element), is_storage, points);
     if constexpr (!is_plain<Element>) {
       if (count == 0 || !enters<Element>() || (!is_storage && !is_comparing_)) return;
-      if (has_any<Element, fact::recursive> &&
-          !seen_.is_first_visit({first, 2 * static_cast<std::size_t>(count) + is_comparing_}))
-        return;
+      // An object is reached as its base class and then as its own, at one address.
+      const identity key{first, 2 * static_cast<std::size_t>(count) + is_comparing_,
+                         &type_key<std::remove_const_t<Element>>};
+      if (has_any<Element, fact::recursive> && !seen_.is_first_visit(key)) return;
       pending_.push_back({visit_elements<std::remove_const_t<Element>>, first, count});
     }
   }

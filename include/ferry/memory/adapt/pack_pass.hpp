@@ -44,7 +44,8 @@ struct pack_context {
   virtual_table tables = virtual_table::kept;
   redzone_function redzone = nullptr;
   relocation_table* relocations = nullptr;  // if there are raw pointers
-  bool repeats = false;  // one value is copied many times, so it has no one place
+  bool repeats = false;    // one value is copied many times, so it has no one place
+  bool will_move = false;  // a real object's bytes will be moved, so no pointer may lead into them
   // With `relocations`, returns a block's staging bytes, and holds them until its pointers are
   // known.
   std::byte* (*stage)(relocation_table& relocations,

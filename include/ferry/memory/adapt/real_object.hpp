@@ -143,6 +143,7 @@ struct real_writer {
     } else if constexpr (is_pointer_like<T>) {
       if (first != nullptr) point_to_copy(copy, *first);
     } else if constexpr (is_instance<Header, std::basic_string>) {
+      if (context->will_move && context->relocations != nullptr) copy.reserve(sizeof(Header));
       if (size > 0) copy.assign(first, size);
       fill<false>(copy.data(), first, count);
     } else if (size > 0) {

@@ -80,6 +80,7 @@ class block : public std::enable_shared_from_this<block> {
   // What a block holds for a field of another block's object. See containers/resend/.
   enum class role : unsigned char { none, one_array, fields };
   role field_role = role::none;
+  std::size_t used_field_bytes = 0;  // of its field blocks that the last survey found in use
 
   // Makes the owner for a block whose elements hold pointers. Two such blocks may come to depend on
   // each other, so a block drops its dependencies with its last handle, not with its memory.
