@@ -197,4 +197,22 @@ TEST(Resend, ReplacesTheArraysOfAStruct) {
   });
 }
 
+struct TwoOfOneCount {
+  int n = 0;
+  double* a = nullptr;
+  double* b = nullptr;
+};
+FERRY_STRUCT(TwoOfOneCount, n, sized(a, n), sized(b, n));
+
+TEST(Resend, AStructsCountChangesOnlyWithAllItsPointers) {
+  double a[2] = {1, 2}, b[2] = {3, 4};
+  auto sent = ferry::adapt(ferry::cpu_backend{}, TwoOfOneCount{2, a, b});
+  EXPECT_THROW(ferry::resize<"a">(sent, 5), ferry::shape_mismatch);
+  EXPECT_THROW(ferry::resend<"a">(sent, TwoOfOneCount{1, a, b}), ferry::shape_mismatch);
+  EXPECT_THROW(ferry::resend<"n">(sent, TwoOfOneCount{1, a, b}), ferry::shape_mismatch);
+  EXPECT_EQ(sent.n + sent.a.size(), 4);
+  ferry::resize<"a", "b">(sent, 5);
+  EXPECT_EQ(sent.n + sent.b.size(), 10);
+}
+
 }  // namespace resend_test

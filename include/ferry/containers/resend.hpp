@@ -74,12 +74,34 @@ void assign_later(field_change& change, Sent& sent, Value value,
   change.at_commit([&field, made = std::move(value)]() mutable { field = std::move(made); });
 }
 
-template <class Field, class Sent>
+// Throws if Other is a struct's pointer that is not named, and that Count would no longer fit.
+template <class Count, class Other, class Sent, class... Named>
+void expect_count_fits([[maybe_unused]] const field_change& change,
+                       [[maybe_unused]] const Sent& sent, [[maybe_unused]] index_t value,
+                       type_list<Named...>) {
+  using original = typename original_field<Other>::type;
+  if constexpr (is_counted<original> && !(std::is_same_v<Other, Named> || ...)) {
+    const index_t held = count_of(Other::get(sent));
+    const path_node path{nullptr, {Other::name()}};
+    if (original::texts().count == Count::name() && held != 0 && held != value)
+      throw_other_count(change, &path, original::texts());
+  }
+}
+
+template <class Count, class Sent, class Named, class... Other>
+void expect_count_fits_all(const field_change& change, const Sent& sent, index_t value, Named named,
+                           type_list<Other...>) {
+  (expect_count_fits<Count, Other>(change, sent, value, named), ...);
+}
+
+template <class Field, class Sent, class Named>
 void assign_counts_later([[maybe_unused]] field_change& change, [[maybe_unused]] Sent& sent,
-                         [[maybe_unused]] const count_list& counts) {
+                         [[maybe_unused]] const count_list& counts, [[maybe_unused]] Named named) {
   using original = typename original_field<Field>::type;
   if constexpr (is_counted<original>) {
     for_each_count_field<original, Sent>(counts, [&]<class Count>(tag<Count>, auto value) {
+      expect_count_fits_all<Count>(change, sent, static_cast<index_t>(value), named,
+                                   fields_of<Sent>{});
       assign_later<Count>(change, sent, value);
     });
   }
@@ -92,7 +114,7 @@ using field_named_like = field_at<find_field(fields_of<T>{}, Field::name()), T>;
 // `root` is all that was sent, since a part of it may have no array that knows the back end.
 template <class Root, class Sent, class Host, class... Field>
 void change_struct(field_change& change, const Root& root, Sent& sent, const Host& host,
-                   type_list<Field...>) {
+                   type_list<Field...> named) {
   using chosen = subset<Host, find_field(fields_of<Host>{}, Field::name())...>;
   const auto made = ferry::adapt(
       get_backend(root),
@@ -107,20 +129,25 @@ void change_struct(field_change& change, const Root& root, Sent& sent, const Hos
     if constexpr (!allowed<violation_if<is_other_type, not_its_source, Host>>()) {
       return;
     } else if constexpr (is_plain<typename Next::type>) {
+      if constexpr (std::is_integral_v<typename Next::type>) {
+        expect_count_fits_all<Next>(change, sent, static_cast<index_t>(source::get(host)), named,
+                                    fields_of<Sent>{});
+      }
       change.at_commit([to = __builtin_addressof(Next::get(sent)), place] {
         std::memcpy(static_cast<void*>(to), place, sizeof(*to));
       });
     } else {
       assign_later<Next>(change, sent, field_named_like<Next, made_type>::get(made),
                          {static_cast<const std::byte*>(place), declared_bytes<source>}, group);
-      assign_counts_later<Next>(change, sent, counts_on_host<source>(host));
+      assign_counts_later<Next>(change, sent, counts_on_host<source>(host), named);
     }
   };
   (assign(tag<Field>{}), ...);
 }
 
-template <class Field, class Sent, std::size_t N>
-void resize_in_struct(field_change& change, Sent& sent, const std::array<index_t, N>& shape) {
+template <class Field, class Sent, std::size_t N, class Named>
+void resize_in_struct(field_change& change, Sent& sent, const std::array<index_t, N>& shape,
+                      Named named) {
   using original = typename original_field<Field>::type;
   typename Field::type made = Field::get(sent);
   count_list counts = counts_from(shape);
@@ -154,7 +181,7 @@ void resize_in_struct(field_change& change, Sent& sent, const std::array<index_t
     std::apply([&](auto... extent) { ferry::resize(made, extent...); }, shape);
   }
   assign_later<Field>(change, sent, std::move(made), {}, change.new_group());
-  assign_counts_later<Field>(change, sent, counts);
+  assign_counts_later<Field>(change, sent, counts, named);
 }
 
 // Plans the change of fields that lie directly in `sent`.
@@ -178,7 +205,7 @@ void change_fields(field_change& change, [[maybe_unused]] const Root& root, Sent
       fields.resend(source, all);
     }
   } else if constexpr (rank > 0) {
-    (resize_in_struct<Field>(change, sent, source.extents), ...);
+    (resize_in_struct<Field>(change, sent, source.extents, all), ...);
   } else {
     change_struct(change, root, sent, source, all);
   }
