@@ -26,6 +26,7 @@ struct dropped_keys {
     const auto mark = static_cast<index_t>(hash | 1U);
     for (index_t i = bucket; i < bucket + longest_search; ++i) {
       index_t* const entry = &numbers[first + list + i % buckets];
+      observe_atomic(entry, false);
       index_t held = relaxed_load(entry);
       if (held == 0) held = relaxed_compare_swap(entry, index_t{0}, mark);
       if (held == 0 || held == mark) return;

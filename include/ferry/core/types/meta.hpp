@@ -10,6 +10,11 @@
 namespace ferry::detail {
 
 template <class T>
+concept character =
+    std::is_same_v<T, char> || std::is_same_v<T, wchar_t> || std::is_same_v<T, char8_t> ||
+    std::is_same_v<T, char16_t> || std::is_same_v<T, char32_t>;
+
+template <class T>
 struct tag {
   using type = T;
 };

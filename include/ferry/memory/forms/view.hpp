@@ -51,8 +51,10 @@ class view {
       : view(std::is_same_v<Access, Other> ? other.start() : other.data(), other.shape()) {}
 
   /// A `T*` or `const T*` parameter takes a view. As a template, this adds no pointer arithmetic.
+  /// Text does not become a `const char*`, whose reader would look for a terminator that it lacks.
   template <class Pointer>
-    requires(std::is_same_v<Pointer, T*> || std::is_same_v<Pointer, const T*>)
+    requires(std::is_same_v<Pointer, const T*> ? !detail::character<std::remove_const_t<T>>
+                                               : std::is_same_v<Pointer, T*>)
   FERRY_FN constexpr operator Pointer() const {
     return Access::expose(static_cast<Pointer>(start()), size());
   }

@@ -9,11 +9,6 @@
 namespace ferry {
 namespace detail {
 
-template <class T>
-concept character =
-    std::is_same_v<T, char> || std::is_same_v<T, wchar_t> || std::is_same_v<T, char8_t> ||
-    std::is_same_v<T, char16_t> || std::is_same_v<T, char32_t>;
-
 // A literal, a C string or a string_view.
 template <class Text, class Char>
 concept text_of_type = character<Char> && (std::is_convertible_v<const Text&, const Char*> ||
