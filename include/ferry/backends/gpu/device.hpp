@@ -49,9 +49,8 @@ class device {
     void* block = nullptr;
     if (released_bytes_ >= release_batch) bound_pool();
     status result = try_allocate(block, bytes + padding);
-    if (result.lacks_memory()) {
-      for (queue* each : queues_) release_spares(*each);
-      if (pool_) trim();
+    if (result.lacks_memory() && pool_) {
+      trim();
       result = try_allocate(block, bytes + padding);
     }
     if (!result.ok()) result.raise(cannot_allocate(bytes));
