@@ -28,10 +28,12 @@ FERRY_INLINE void compute(const Int& a, const Int& b, const Real& x, int uniform
   const auto wide = convert<std::int64_t>(a) * 100'003 + b;
   const auto positive = convert<unsigned>(a);
   const auto divisor = where(b == 0, 7, b);
+  // NOLINTBEGIN(bugprone-integer-division): that division is what is tested
   put(a / divisor + a % divisor * 0.5);
   put(a / uniform + positive % 10 * 0.5 + a / 8 * 0.25);
   put(positive / convert<unsigned>(divisor));
   put(wide / divisor + convert<std::int64_t>(b & 255) % 7 * 0.5);
+  // NOLINTEND(bugprone-integer-division)
   put(((a >> (b & 31)) ^ (~b << 3)) + convert<double>(positive << (b & 7) >> 2));
   put((wide >> 9) + convert<int>(wide) + convert<std::int64_t>(positive));
   put(where((x > 0.25 && a < b) || !(wide != 5 || uniform > 0), x, -wide));
