@@ -11,6 +11,9 @@ FERRY_KERNEL(add, int i, int* to, std::span<const int> from, int stride, int shi
 }
 
 TEST(CheckedPointers, ShowOverrunsAndRaces) {
+#if FERRY_DETAIL_SANITIZES
+  GTEST_SKIP() << "The sanitizer reports these overruns first.";
+#endif
   const auto ones = [](int count) { return ferry::ones<int>(checked, count); };
   const auto fault = [](int items, auto to, auto from, int stride = 1, int shift = 0) {
     return fault_in(add, items, to, from, stride, shift);
