@@ -62,7 +62,7 @@ struct method_base {
 
 // The call operators repeat the member's parameters, so that a launch can see which are taken by
 // value. SYCL takes the call for a direct one only if Member is a template parameter. `Indexed` is
-// false in a `call`.
+// false in a `call`. Without `self`, g++ warns of aliasing for an inherited member.
 template <class Key, bool Indexed = true,
           class Parts = decltype(parts_of_method(keyed_member<Key>))>
 struct method_kernel;
@@ -75,8 +75,10 @@ struct method_kernel<Key, true, type_list<Result, Class, Position, Parameter...>
   template <class Object, auto Member = keyed_member<Key>>
   FERRY_FN decltype(auto) operator()(Position position, Object& object,
                                      Parameter... parameter) const {
-    if constexpr (method_kernel::template takes<Object>)
-      return (object.*Member)(position, static_cast<Parameter&&>(parameter)...);
+    if constexpr (method_kernel::template takes<Object>) {
+      Class& self = object;
+      return (self.*Member)(position, static_cast<Parameter&&>(parameter)...);
+    }
   }
 };
 
@@ -95,8 +97,10 @@ struct method_kernel<Key, false, type_list<Result, Class, Parameter...>> : metho
 
   template <class Object, auto Member = keyed_member<Key>>
   FERRY_FN decltype(auto) operator()(Object& object, Parameter... parameter) const {
-    if constexpr (method_kernel::template takes<Object>)
-      return (object.*Member)(static_cast<Parameter&&>(parameter)...);
+    if constexpr (method_kernel::template takes<Object>) {
+      Class& self = object;
+      return (self.*Member)(static_cast<Parameter&&>(parameter)...);
+    }
   }
 };
 
