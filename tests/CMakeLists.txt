@@ -6,6 +6,7 @@ else()
   find_package(GTest REQUIRED)
   include(GoogleTest)
 endif()
+option(FERRY_TEST_OPTIMISER "Test what the optimiser makes of kernels" ON)
 set(FERRY_TEST_FILE "" CACHE STRING "The one file in tests/ to build, for the host's back ends")
 option(FERRY_TEST_INTEROP "Also test ferry/interop, which needs each of its libraries" OFF)
 
@@ -161,39 +162,17 @@ ferry_join_tests(applications backends/any/any memory/on_device memory/parts con
                  algorithms/results ${launch_counts})
 ferry_add_suite(applications_test ${applications})
 target_compile_definitions(applications_test PRIVATE FERRY_NO_CUB)
+if(FERRY_WITH_CUDA) # nvcc reads a file four times, so the longest two meet checked in .ci/sanitize
+  set_property(TARGET structs_test applications_test APPEND PROPERTY COMPILE_DEFINITIONS FERRY_TEST_WITHOUT_CHECKED)
+endif()
 ferry_add_host_test(primitives_test algorithms/primitives_test.cpp kernel/manual_test.cpp
                     backends/cpu/process_test.cpp backends/cpu/schedule_test.cpp)
 ferry_optimise(1 primitives_test ferry_cuda_stand_in)
 ferry_add_host_test(checked_test backends/checked/faults_test.cpp backends/checked/clean_test.cpp
                     backends/checked/hidden_test.cpp backends/checked/crashes_test.cpp
                     backends/checked/pointers_test.cpp backends/checked/order_test.cpp)
-ferry_add_host_test(optimised_test optimised/differential_test.cpp optimised/const_variant_test.cpp
-                    optimised/width_test.cpp)
-target_compile_definitions(optimised_test PRIVATE FERRY_NO_CHECKED)
-ferry_optimise(2 optimised_test)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang") # which may have no wide loops otherwise
-  ferry_vectorise_kernels(optimised_test)
-endif()
-add_test(NAME Optimised.calls_vector_maths COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/optimised/calls-vector-maths
-         $<TARGET_FILE:optimised_test> "${CMAKE_CXX_COMPILER_ID}-$<CONFIG>")
-set_tests_properties(Optimised.calls_vector_maths PROPERTIES SKIP_RETURN_CODE 77)
-function(ferry_test_each_instruction_set name program)
-  foreach(set baseline avx2 avx512)
-    add_test(NAME ${name}.with_${set} COMMAND ${program} --gtest_brief=1)
-    set_tests_properties(${name}.with_${set} PROPERTIES LABELS ${program} TIMEOUT 300
-                         ENVIRONMENT FERRY_INSTRUCTION_SET=${set}
-                         SKIP_REGULAR_EXPRESSION "is \"${set}\". This processor has")
-  endforeach()
-endfunction()
-ferry_test_each_instruction_set(Optimised optimised_test)
-if(CMAKE_BUILD_TYPE STREQUAL "Release")
-  ferry_join_tests(lanes kernel/lanes optimised/lanes_maths)
-  add_executable(lanes_test ${lanes})
-  target_include_directories(lanes_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(lanes_test PRIVATE ferry::ferry ferry_warnings GTest::gtest_main)
-  target_compile_definitions(lanes_test PRIVATE FERRY_NO_CHECKED)
-  ferry_optimise(2 lanes_test)
-  ferry_test_each_instruction_set(Lanes lanes_test)
+if(FERRY_TEST_OPTIMISER)
+  add_subdirectory(optimised)
 endif()
 if(FERRY_WITH_CUDA)
   ferry_join_tests(driver backends/cuda/driver backends/cuda/groups)

@@ -68,6 +68,8 @@ target_link_libraries(random_checkpoints_test PRIVATE HDF5::HDF5)
 add_executable(hdf5_tool hdf5/hdf5_tool.cpp)
 target_include_directories(hdf5_tool PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(hdf5_tool PRIVATE ferry::ferry ferry_warnings HDF5::HDF5)
+# These two take long to optimise, and hdf5_test covers the optimised code.
+set_property(TARGET random_checkpoints_test hdf5_tool APPEND PROPERTY COMPILE_OPTIONS -O0)
 add_test(NAME Checkpoints.WithH5py COMMAND ${FERRY_NUMPY_PYTHON} -B
          ${CMAKE_CURRENT_SOURCE_DIR}/hdf5/hdf5_test.py $<TARGET_FILE:hdf5_tool>)
 

@@ -5,6 +5,7 @@
 
 #include <ferry/ferry.hpp>
 #include <string>
+#include <type_traits>
 
 namespace ferry_test {
 
@@ -15,6 +16,10 @@ void for_each_tested_backend(const F& f) {
   const auto backends = ferry::detail::driver<ferry::FERRY_TEST_BACKEND>::available();
   ASSERT_FALSE(backends.empty()) << "the back end under test has no device";
   for (const auto& backend : backends) f(backend);
+#elif defined(FERRY_TEST_WITHOUT_CHECKED)
+  ferry::for_each_backend([&]<class Backend>(const Backend& backend) {
+    if constexpr (!std::is_same_v<Backend, ferry::checked_backend>) f(backend);
+  });
 #else
   ferry::for_each_backend(f);
 #endif

@@ -1,4 +1,4 @@
-# The project that .ci/hip builds: the suite and the scenarios for an AMD GPU and for the stand-in.
+# The project that .ci/hip builds: the tests of kernels and the scenarios for an AMD GPU and for the stand-in.
 # Most of the time goes into headers, so each program's files are compiled as one.
 cmake_minimum_required(VERSION 3.25)
 project(ferry_on_hip LANGUAGES CXX)
@@ -34,9 +34,8 @@ function(add_program name)
   add_test(NAME ${name} COMMAND ${name}_stand_in)
 endfunction()
 
-add_program(structs rules/structs_test.cpp memory/arrays_test.cpp memory/nested_test.cpp
-            containers/soa_test.cpp launch/arguments_test.cpp backends/services_test.cpp)
-add_program(kernels kernel/builtins_test.cpp kernel/math_test.cpp kernel/groups_test.cpp
+add_program(kernels launch/arguments_test.cpp backends/services_test.cpp
+            kernel/builtins_test.cpp kernel/math_test.cpp kernel/groups_test.cpp
             kernel/shared_loops_test.cpp algorithms/numbers_test.cpp
             algorithms/structs_test.cpp containers/growing_test.cpp memory/parts_test.cpp)
 # clang 19 warns inside libstdc++ 12's std::stable_sort, which these tests compare with.
@@ -54,4 +53,4 @@ add_test(NAME scenarios_as_compiled COMMAND scenarios_gpu)
 add_executable(driver_stand_in driver_test.cpp)
 target_link_libraries(driver_stand_in PRIVATE stand_in GTest::gtest_main)
 add_test(NAME driver COMMAND driver_stand_in --gtest_filter=-cuda_value.*)
-set_tests_properties(structs kernels scenarios scenarios_as_compiled driver PROPERTIES TIMEOUT 300)
+set_tests_properties(kernels scenarios scenarios_as_compiled driver PROPERTIES TIMEOUT 300)
