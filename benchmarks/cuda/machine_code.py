@@ -11,8 +11,7 @@ MOST_INSTRUCTIONS = {"struct": 1.05, "const_class": 1.05, "writable_class": 1.15
 # Each of Ferry's kernels first loads the flag of an earlier fault, which a twin does not.
 FAULT_INSTRUCTIONS = 3
 FAULT_LOADS = 1
-# The kernel also tests for a fault four times, and gives every item the sum.
-MOST_OVER_CUB = 1.7
+MOST_OVER_CUB = 1.2
 # The second kernel of a range, for more blocks than one grid holds, has no hand-written twin.
 FOR_HUGE_RANGES = "range_kernelILb0E"
 
@@ -96,7 +95,7 @@ def group_faults(resources: str, code: str) -> list[str]:
         "reverse_in_tiles has no read-only load": tiles.read_only_loads == 0,
         "sum_in_groups has no read-only load": total.read_only_loads == 0,
         "reverse_in_tiles has over two barriers for each loop": tiles.barriers > 4,
-        "group_reduce has over two barriers": total.barriers - tiles.barriers > 2,
+        "group_reduce has over one barrier": total.barriers - tiles.barriers > 1,
         "sum_in_groups has too many instructions": total.working > MOST_OVER_CUB * by_cub.working,
         "a kernel on groups uses the stack": any(kernel.stack for kernel in kernels),
     }

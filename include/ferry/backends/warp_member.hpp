@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <ferry/core/backend/native_algorithms.hpp>
 #include <ferry/core/compiler/macros.hpp>
 
 namespace ferry::detail {
@@ -17,7 +18,7 @@ struct warp_member : Warp {
   template <class T>
   FERRY_FN T broadcast(const T& own, int source) const {
     this->barrier_unless_faulted();
-    return shuffled(own, [&](std::uint32_t word) { return this->word_of(word, source); });
+    return of_lane(own, source);
   }
 
   template <class T, class Op>
@@ -51,12 +52,32 @@ struct warp_member : Warp {
     return value;
   }
 
+  // The last of the first `count` lanes gets their combination, with the grouping of `scan`. Where
+  // the other lanes may swap their operands, a full warp needs no test at each step.
+  template <class T, class Op>
+  FERRY_FN T total_in_last(int count, T value, const Op& op) const {
+    if constexpr (is_commutative<Op, T>) {
+      if (count == Warp::most_lanes) {
+        for (int distance = 1; distance < Warp::most_lanes; distance *= 2) {
+          value = static_cast<T>(op(of_lane(value, this->lane ^ distance), value));
+        }
+        return value;
+      }
+    }
+    return scan(count, value, op);
+  }
+
   template <class T>
   FERRY_FN T below(const T& own, int distance) const {
     return shuffled(own, [&](std::uint32_t word) { return this->word_below(word, distance); });
   }
 
  private:
+  template <class T>
+  FERRY_FN T of_lane(const T& own, int source) const {
+    return shuffled(own, [&](std::uint32_t word) { return this->word_of(word, source); });
+  }
+
   template <class T, class Shuffle>
   FERRY_FN static T shuffled(T value, const Shuffle& shuffle) {
     std::uint32_t words[(sizeof(T) + 3) / 4] = {};

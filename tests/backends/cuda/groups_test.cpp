@@ -158,6 +158,28 @@ TEST_P(cuda_groups, collectives_keep_their_order_for_any_group_size_and_value_si
     expect_collectives_match_a_loop<affine<40>>(backend, size);
 }
 
+// Collectives follow each other with no loop between, and the first goes through a copy of the
+// group.
+struct sum_twice : job {
+  int* to;
+  template <class Group>
+  __device__ void operator()(Group& group) const {
+    auto ranks = group.per_item(0);
+    group.for_each_item([&](auto item) { ranks[item] = static_cast<int>(item.rank); });
+    const int first = Group(group).reduce(ranks, std::plus<>{});
+    const int second = group.reduce(group.per_item(3), std::plus<>{});
+    group.for_each_item([&](auto item) { to[item.rank] = first - second; });
+  }
+};
+
+TEST_P(cuda_groups, a_sum_waits_for_the_readers_of_the_one_before) {
+  for (const int size : {100, 256}) {
+    const device_vector<int> seen(backend, size);
+    device.run_groups(groups(size, size), 0, sum_twice{{}, seen.data()}, {});
+    EXPECT_EQ(seen.read(), std::vector<int>(size, size * (size - 1) / 2 - 3 * size));
+  }
+}
+
 struct broadcast_a_large_value : job {
   int* to;
   template <class Group>

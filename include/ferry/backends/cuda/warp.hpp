@@ -12,18 +12,15 @@ namespace ferry::detail::gpu {
 inline constexpr int warp_lanes = 32;
 
 // nvcc emits no read-only loads in a kernel whose assembly has side effects, so this `exit` claims
-// to have none. It repeats the test, since it may be moved. The store never runs: it keeps the
-// assembly, and the endless loop keeps all later code behind it. `found` must not be a bool, which
-// would be a constant within the loop.
+// to have none. The endless loop keeps the assembly, and keeps all later code behind it. ptxas sees
+// that the loop never runs, and leaves only a comparison and the `exit`.
 __device__ inline void end_thread_unless_equal(int found, int wanted) {
 #if defined(__NVCC__)
-  while (found != wanted) {
-    int unused = 0;
-    asm("{ .reg .pred p; setp.ne.s32 p, %1, %2; @p exit; mov.s32 %0, 0; }"
-        : "=r"(unused)
-        : "r"(found), "r"(wanted));
-    *reinterpret_cast<volatile int*>(launch_shared_memory) = unused;
-  }
+  int never = 0;
+  asm("{ .reg .pred p; setp.ne.s32 p, %1, %2; @p exit; mov.s32 %0, 0; }"
+      : "=r"(never)
+      : "r"(found), "r"(wanted));
+  while (never != 0) *reinterpret_cast<volatile int*>(launch_shared_memory) = 0;
 #else
   if (found != wanted) end_thread();
 #endif

@@ -12,11 +12,17 @@ namespace ferry::detail::FERRY_DETAIL_GPU {
 // One thread's part in operations that every thread of its block calls.
 class block_member {
  public:
-  FERRY_FN block_member(int rank, int size) : rank_(rank), size_(size) {}
+  // `has_readers` says whether the exchange memory has been read since the last barrier. Copies of
+  // a group share it, and the compiler mostly knows its value.
+  FERRY_FN block_member(int rank, int size, bool& has_readers)
+      : rank_(rank), size_(size), has_readers_(&has_readers) {}
 
   FERRY_FN void barrier() const { block_barrier(); }
   // Also ends the block if one of its threads has faulted, as that thread's values are missing.
-  FERRY_FN void barrier_unless_faulted() const { end_block_unless_whole(size_); }
+  FERRY_FN void barrier_unless_faulted() const {
+    end_block_unless_whole(size_);
+    *has_readers_ = false;
+  }
 
   template <class T>
   FERRY_FN T broadcast(const T& own, int source) const {
@@ -24,11 +30,9 @@ class block_member {
     for (std::size_t done = 0; done < sizeof(T); done += exchange_bytes) {
       const std::size_t piece =
           sizeof(T) - done < exchange_bytes ? sizeof(T) - done : exchange_bytes;
-      block_barrier();  // wait for earlier readers of the exchange memory
-      if (rank_ == source) {
+      exchange(rank_ == source, [&] {
         memcpy(exchange_memory(), reinterpret_cast<const std::byte*>(&own) + done, piece);
-      }
-      barrier_unless_faulted();
+      });
       memcpy(reinterpret_cast<std::byte*>(&result) + done, exchange_memory(), piece);
     }
     return result;
@@ -37,7 +41,8 @@ class block_member {
   template <class T, class Op>
   FERRY_FN T reduce(int count, const T& own, const Op& op) const {
     T total = own;
-    for_each_warp_total(count, scan_warp(count, own, op), [&](int other, const T& part) {
+    const T in_warp = own_warp().total_in_last(lanes_of(warp(), count), own, op);
+    for_each_warp_total(count, in_warp, [&](int other, const T& part) {
       total = other == 0 ? part : static_cast<T>(op(total, part));
     });
     return total;
@@ -45,7 +50,7 @@ class block_member {
 
   template <class T, class Op>
   FERRY_FN T inclusive_scan(T& own, const Op& op) const {
-    const T in_warp = scan_warp(size_, own, op);
+    const T in_warp = scan_warp(own, op);
     T total = in_warp;
     T before = in_warp;
     for_each_warp_total(size_, in_warp, [&](int other, const T& part) {
@@ -58,7 +63,7 @@ class block_member {
 
   template <class T, class Op>
   FERRY_FN T exclusive_scan(T& own, T total, const Op& op) const {
-    const T in_warp = scan_warp(size_, own, op);
+    const T in_warp = scan_warp(own, op);
     const T below = own_warp().below(in_warp, 1);
     T before = total;
     for_each_warp_total(size_, in_warp, [&](int other, const T& part) {
@@ -88,8 +93,17 @@ class block_member {
   }
 
   template <class T, class Op>
-  FERRY_FN T scan_warp(int count, const T& own, const Op& op) const {
-    return own_warp().scan(lanes_of(warp(), count), own, op);
+  FERRY_FN T scan_warp(const T& own, const Op& op) const {
+    return own_warp().scan(lanes_of(warp(), size_), own, op);
+  }
+
+  // Lets some threads write the exchange memory, which all may then read.
+  template <class Write>
+  FERRY_FN void exchange(bool is_writer, const Write& write) const {
+    if (*has_readers_) block_barrier();
+    if (is_writer) write();
+    barrier_unless_faulted();
+    *has_readers_ = true;
   }
 
   // Calls f(warp, its last lane's value) in order, for the first `count` threads. Every thread then
@@ -99,9 +113,7 @@ class block_member {
     const int warps = (count + warp_lanes - 1) / warp_lanes;
     if constexpr (sizeof(T) * most_warps <= exchange_bytes && alignof(T) <= 16) {
       T* const totals = reinterpret_cast<T*>(exchange_memory());
-      block_barrier();  // wait for earlier readers of the exchange memory
-      if (lane() == lanes_of(warp(), count) - 1) totals[warp()] = scanned;
-      barrier_unless_faulted();
+      exchange(lane() == lanes_of(warp(), count) - 1, [&] { totals[warp()] = scanned; });
       for (int other = 0; other < warps; ++other) f(other, totals[other]);
     } else {
       for (int other = 0; other < warps; ++other) {
@@ -112,6 +124,7 @@ class block_member {
 
   int rank_;
   int size_;
+  bool* has_readers_;
 };
 
 }  // namespace ferry::detail::FERRY_DETAIL_GPU

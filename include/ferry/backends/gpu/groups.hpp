@@ -45,7 +45,9 @@ __device__ void run_group(const Job& job, const groups<N>& shape, const xyz& fir
     local[1] = threadIdx.y % rows;
   }
   if constexpr (of_fixed_size<Job>) size = static_cast<unsigned>(Job::fixed_size);
-  block_group<N> group(shape, place, local, {static_cast<int>(rank), static_cast<int>(size)},
+  bool has_readers = false;
+  block_group<N> group(shape, place, local,
+                       {static_cast<int>(rank), static_cast<int>(size), has_readers},
                        launch_shared_memory);
   job(group);
 }
