@@ -52,11 +52,17 @@ inline void expect_among(const std::set<std::string>& failed,
   for (const char* call : calls) EXPECT_TRUE(failed.contains(call)) << call << " never failed";
 }
 
+// Leaves out the queues' spare blocks, which a lack of memory frees at any point of the work.
+inline stand_in::resources resources_in_use() {
+  for (const cuda_backend& each : driver::available()) ferry::release_cached_memory(each);
+  return stand_in::live_resources();
+}
+
 // Checks that nothing leaks from one run of `work` to the next.
 inline std::set<std::string> fail_each_call(const std::function<void()>& work) {
   work();
-  const stand_in::resources before = stand_in::live_resources();
-  return fail_each_call(work, [&](bool) { EXPECT_TRUE(stand_in::live_resources() == before); });
+  const stand_in::resources before = resources_in_use();
+  return fail_each_call(work, [&](bool) { EXPECT_TRUE(resources_in_use() == before); });
 }
 
 }  // namespace cuda_test

@@ -175,6 +175,15 @@ TEST_P(cuda_failures, memory_whose_release_is_queued_serves_the_next_allocation)
   EXPECT_THROW(device_vector<char>(backend, 2 << 20), ferry::out_of_memory);
 }
 
+TEST_P(cuda_failures, the_spare_blocks_of_every_queue_serve_an_allocation_that_would_fail) {
+  ferry::release_cached_memory(backend);
+  const stand_in::with_settings small({.memory_bytes = 3 << 20});
+  const cuda_backend queue = ferry::make_queue(backend);
+  for (const driver& each : {device, driver{queue}})
+    each.release_temporary(each.allocate_temporary(1 << 20, 1), 1 << 20, 1);
+  EXPECT_NO_THROW(device_vector<char>(backend, 5 << 19));
+}
+
 TEST_P(cuda_failures, a_group_too_large_for_the_kernels_registers_names_that_limit) {
   const stand_in::with_settings heavy({.kernel_thread_limit = 512});
   EXPECT_MENTIONS(

@@ -73,11 +73,11 @@ TEST(failing_calls, a_round_trip_leaks_nothing_and_leaves_the_destination_as_it_
     };
     round_trip();
     result = untouched;
-    const stand_in::resources before = stand_in::live_resources();
+    const stand_in::resources before = resources_in_use();
     const index_t live_bytes = ferry::stats(backend).live_bytes;
     const auto failed = fail_each_call(round_trip, [&](bool threw) {
       EXPECT_TRUE(result == (threw ? untouched : Mesh{{13, 23}, mesh.rows, 36}));
-      EXPECT_TRUE(stand_in::live_resources() == before);
+      EXPECT_TRUE(resources_in_use() == before);
       EXPECT_EQ(ferry::stats(backend).live_bytes, live_bytes);
       result = untouched;
     });

@@ -49,10 +49,7 @@ class device {
     void* block = nullptr;
     if (released_bytes_ >= release_batch) bound_pool();
     status result = try_allocate(block, bytes + padding);
-    if (result.lacks_memory() && pool_) {
-      trim();
-      result = try_allocate(block, bytes + padding);
-    }
+    if (result.lacks_memory() && give_back_unused()) result = try_allocate(block, bytes + padding);
     if (!result.ok()) result.raise(cannot_allocate(bytes));
     try {
       // Any queue may use the block next, which is safe only once the allocation has completed.
@@ -68,8 +65,7 @@ class device {
 
   void release_cached_memory() {
     const std::lock_guard lock(mutex_);
-    for (queue* each : queues_) release_spares(*each);
-    if (pool_) trim();
+    give_back_unused();
   }
 
   // Needs no current device.
@@ -187,10 +183,15 @@ class device {
     return "cannot allocate " + std::to_string(bytes) + " bytes on " + device_name(ordinal);
   }
 
-  // Waits first, since memory whose release is still queued cannot be given back or merged.
-  void trim() {
+  // Returns false if there was nothing to give back.
+  bool give_back_unused() {
+    const std::size_t held = live_bytes_;
+    for (queue* each : queues_) release_spares(*each);
+    if (!pool_) return live_bytes_ < held;
+    // Memory whose release is still queued cannot be given back or merged.
     wait_for_all().check();
     trim_pool(pool_.get(), 0).check();
+    return true;
   }
 
   status try_allocate(void*& block, std::size_t bytes) {
