@@ -138,8 +138,10 @@ void run_groups_on_cpu(const groups<N>& shape, const Job& job, run_settings sett
   share_out(shape.grid().size(), settings.dynamic, 0, [&](index_t first, index_t last) {
     // Local memory is on the stack, so a launch allocates nothing. Only used pages are touched.
     alignas(cache_line) std::byte local[cpu_group_limits.local_bytes];
-    run_at_full_width<run_each_group<N, Job>>(with_own_memory<of_fixed_size<Job>>{}, +local, job,
-                                              shape, first, last);
+    // The loops over a fixed group's items, and over reduce_over's partial results, unroll wholly.
+    constexpr bool unrolls = of_fixed_size<Job> || of_any_size<Job>;
+    run_at_full_width<run_each_group<N, Job>>(with_own_memory<unrolls>{}, +local, job, shape, first,
+                                              last);
   });
 }
 
