@@ -46,6 +46,10 @@ struct cost {
     return static_cast<double>(sectors.touched) / static_cast<double>(sectors.fewest);
   }
 
+  bool is_within(std::size_t most_launches, std::size_t wanted_waits) const {
+    return launches.size() <= most_launches && waits == wanted_waits && excess() <= 1.25;
+  }
+
   // Whether a launch's PTX has this text. This program's file holds the PTX.
   bool code_has(std::size_t launch, const std::string& text) const {
     std::ostringstream file;
@@ -113,6 +117,8 @@ TEST(AlgorithmTraffic, RowsAreSummedAndSortedSideBySide) {
     const auto sorted = to_host(table);
     EXPECT_TRUE(std::is_sorted(sorted.end() - length, sorted.end()));
   }
+  const auto columns = ferry::adapt(backend, ferry::matrix<int>({200, 45}, given));
+  EXPECT_LE(cost([&] { (void)ferry::reduce(columns, ferry::axis{0}, 0); }).excess(), 1.25);
   std::vector<ints> rows;
   for (const int size : samples::numbers(150, 90)) rows.push_back(samples::numbers(size));
   auto ragged = ferry::adapt(backend, rows);
@@ -121,29 +127,63 @@ TEST(AlgorithmTraffic, RowsAreSummedAndSortedSideBySide) {
   EXPECT_TRUE(to_host(ragged) == rows);
 }
 
-TEST(AlgorithmTraffic, ExtremesAndRunsOfKeysWaitOnce) {
-  const auto keys = ferry::adapt(backend, samples::numbers(9'000, 2));
-  const auto values = ferry::adapt(backend, samples::maps(9'000));
-  for (const cost& seen :
-       {cost([&] { (void)ferry::minimum(keys); }), cost([&] { (void)ferry::argmax(keys); }),
-        cost([&] { (void)ferry::reduce_by_key(keys, values, samples::compose{}); })}) {
-    EXPECT_TRUE(seen.launches.size() <= 3 && seen.waits == 1);
-  }
+// The work waits so often, makes at most so many launches, and touches at most 1.25 of the fewest
+// sectors.
+#define EXPECT_COST(most_launches, wanted_waits, ...) \
+  EXPECT_TRUE(cost([&] { (void)ferry::__VA_ARGS__; }).is_within(most_launches, wanted_waits))
+
+TEST(AlgorithmTraffic, ElementwiseCallsTakeOneLaunch) {
+  auto in = ferry::allocate<int>(backend, 3'000);
+  auto out = ferry::allocate<int>(backend, in.size());
+  EXPECT_COST(1, 0, fill(out, 1));
+  EXPECT_COST(1, 0, iota(in));
+  EXPECT_COST(1, 0, transform(out, in, std::negate<>{}));
+  EXPECT_COST(1, 0, gather(out, in, in));
+  EXPECT_COST(1, 0, scatter(out, in, in));
+  EXPECT_COST(1, 0, reverse(out));
+  // A search reads where the data leads it.
+  const cost search([&] { (void)ferry::lower_bound(in, in); });
+  EXPECT_TRUE(search.launches.size() == 1 && search.waits == 0 && search.excess() <= 1.5);
+}
+
+TEST(AlgorithmTraffic, ReductionsAndSelectionsWaitOnce) {
+  const auto keys = ferry::adapt(backend, samples::numbers(3'000, 2));
+  const auto values = ferry::adapt(backend, samples::maps(3'000));
+  EXPECT_COST(2, 1, minimum(keys));
+  EXPECT_COST(2, 1, argmax(keys));
+  EXPECT_COST(2, 1, count_if(keys, samples::is_odd{}));
+  EXPECT_COST(3, 1, copy_if(values, keys));
+  EXPECT_COST(3, 1, unique(keys));
+  EXPECT_COST(3, 1, reduce_by_key(keys, values, samples::compose{}));
+}
+
+TEST(AlgorithmTraffic, StructsThatAreNotAlignedToTheirSizeAreMovedToo) {
+  const auto given = samples::maps(301);
+  auto memory = ferry::allocate<std::uint32_t>(backend, 2 * 301 + 1);
+  auto aligned = ferry::adapt(backend, given);
+  auto* const odd = reinterpret_cast<samples::affine*>(memory.data() + 1);
+  const auto scan = [&](const samples::affine* in, samples::affine* out) {
+    ferry::detail::run_inclusive_scan(backend, 301, in, out, samples::compose{});
+  };
+  scan(aligned.data(), odd);
+  scan(odd, aligned.data());
+  auto expected = given;
+  for (int pass = 0; pass < 2; ++pass)
+    std::inclusive_scan(expected.begin(), expected.end(), expected.begin(), samples::compose{});
+  EXPECT_TRUE(to_host(aligned) == expected);
 }
 
 TEST(AlgorithmTraffic, TheGenericSortMovesKeysAndValuesSideBySide) {
-  const ints given = samples::numbers(2'500);
-  const auto unsorted = ferry::adapt(backend, given);
-  auto keys = ferry::clone(unsorted);
-  auto values = ferry::clone(unsorted);
-  const cost seen([&] {
-    ferry::copy(keys, unsorted);
-    ferry::copy(values, unsorted);
-    ferry::sort_by_key(keys, values);
-  });
-  EXPECT_LE(seen.excess(), 1.25);
-  const ints sorted = to_host(values);
-  EXPECT_TRUE(std::is_sorted(sorted.begin(), sorted.end()));
+  const ints given = samples::numbers(2'000);
+  const auto keys = ferry::adapt(backend, std::vector<index_t>(given.begin(), given.end()));
+  auto out = ferry::zeros<index_t>(backend, 1'000);
+  EXPECT_COST(5, 0, argsort(keys));
+  EXPECT_COST(9, 0, scatter(out, keys, keys, std::bit_xor<>{}));
+  EXPECT_TRUE(std::ranges::is_sorted(to_host(ferry::argsort(keys)), {}, [&](index_t i) {
+    return given[static_cast<std::size_t>(i)];
+  }));
 }
+
+#undef EXPECT_COST
 
 }  // namespace algorithm_traffic_test

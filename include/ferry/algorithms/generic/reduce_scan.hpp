@@ -58,7 +58,7 @@ FERRY_FN decltype(auto) read_tile([[maybe_unused]] Group& group,
   if constexpr (tiling<T>::is_staged) {
     const staged_tile<T> tile{reinterpret_cast<T*>(group.local_memory()), start};
     side_by_side(group, start, shape.first_in(start, tile_items),
-                 [&](index_t i) { put(tile[i], source[i]); });
+                 [&](index_t i) { put(tile[i], load_whole(source, i)); });
     return staged_tile<T>{tile};
   } else {
     return source;
@@ -181,7 +181,7 @@ struct store_running_value {
   index_t count;
 
   FERRY_FN void operator()(index_t i, const maybe<T>& before, const T& after) const {
-    out[i] = total == nullptr ? after : before.value();
+    store_whole(out, i, total == nullptr ? after : before.value());
     if (total != nullptr && i + 1 == count) *total = after;
   }
 };
@@ -249,7 +249,8 @@ struct store_kept {
 
   // The last test guards the output against a predicate that changes its answer.
   FERRY_FN void operator()(index_t i, const maybe<index_t>& before, index_t after) const {
-    if (after != before.value() && before.value() < size) put(out[before.value()], source[i]);
+    if (after != before.value() && before.value() < size)
+      store_whole(out, before.value(), load_whole(source, i));
   }
 };
 
@@ -276,7 +277,9 @@ struct values_with_starts {
   Starts starts;
   Values values;
 
-  FERRY_FN run_total<T> operator[](index_t i) const { return {values[i], starts[i] ? 1 : 0}; }
+  FERRY_FN run_total<T> operator[](index_t i) const {
+    return {load_whole(values, i), starts[i] ? 1 : 0};
+  }
 };
 
 template <class Op>
@@ -304,7 +307,7 @@ struct store_runs {
     if (run >= size) return;
     if (i == 0 || before.value().runs != after.runs) {
       put(out.keys[run], keys[i]);
-      if (i > 0) put(out.values[run - 1], before.value().value);
+      if (i > 0) store_whole(out.values, run - 1, before.value().value);
     }
     if (i + 1 == count) put(out.values[run], after.value);
   }

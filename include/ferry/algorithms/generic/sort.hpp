@@ -4,7 +4,6 @@
 // through local memory, so that they are read and written side by side.
 #pragma once
 
-#include <cstdint>
 #include <ferry/algorithms/generic/tools.hpp>
 #include <utility>
 
@@ -41,11 +40,12 @@ struct sorting_tile {
             reinterpret_cast<Value*>(start + size * index_t{sizeof(Key)})};
   }
 
-  template <class Group>
+  // The accesses are aligned on the side that is not in local memory.
+  template <bool ToLocal, class Group>
   FERRY_FN static void copy(Group& group, const items to, const items from, index_t count) {
-    const auto skew =
-        static_cast<index_t>(reinterpret_cast<std::uintptr_t>(from.keys) / sizeof(Key) % 32);
-    side_by_side(group, 0, count, [&](index_t i) { to.set(i, from, i); }, skew);
+    side_by_side(
+        group, 0, count, [&](index_t i) { to.set(i, from, i); },
+        skew_of(ToLocal ? from.keys : to.keys));
   }
 
   // Writes one item's outputs, from `start` on, of merging in[0, middle) with in[middle, last).
@@ -60,6 +60,16 @@ struct sorting_tile {
           left == middle || (right < last && less(in.keys[right], in.keys[left]));
       out.set(i, in, take_right ? right++ : left++);
     }
+  }
+
+  // The same where `count` items lie in sorted runs of `width`, which are merged in pairs.
+  template <class Less>
+  FERRY_FN static void merge_pairs(const items out, const items in, index_t count, index_t width,
+                                   index_t start, const Less& less) {
+    if (start >= count) return;
+    const index_t first = start & ~(2 * width - 1);
+    merge(out + first, in + first, at_most(width, count - first), at_most(2 * width, count - first),
+          start - first, less);
   }
 };
 
@@ -83,7 +93,7 @@ struct sort_in_group {
     if constexpr (tile::is_staged) {
       from = tile::buffer(group, 0);
       to = tile::buffer(group, 1);
-      tile::copy(group, from, data + start, size);
+      tile::template copy<true>(group, from, data + start, size);
     }
     group.for_each_item([&](const item<1>& it) {
       const index_t own = it.rank * tile::run;
@@ -91,17 +101,11 @@ struct sort_in_group {
     });
     for (index_t width = tile::run; width < size; width *= 2) {
       group.for_each_item([&](const item<1>& it) {
-        const index_t own = it.rank * tile::run;
-        const index_t first = own & ~(2 * width - 1);
-        if (own >= size) return;
-        tile::merge(to + first, from + first, at_most(width, size - first),
-                    at_most(2 * width, size - first), own - first, less);
+        tile::merge_pairs(to, from, size, width, it.rank * tile::run, less);
       });
-      const items merged = to;
-      to = from;
-      from = merged;
+      std::swap(from, to);
     }
-    if (from.keys != out.keys + start) tile::copy(group, out + start, from, size);
+    if (from.keys != out.keys + start) tile::template copy<false>(group, out + start, from, size);
   }
 };
 
@@ -119,12 +123,12 @@ struct merge_step {
 
   template <class Group>
   FERRY_FN void operator()(Group& group) const {
-    const index_t first = (group.index() * tile::size) & ~(2 * width - 1);
-    const items in = from + first;
-    const index_t start = group.index() * tile::size - first;
-    const index_t middle = at_most(width, count - first);
-    const index_t last = at_most(2 * width, count - first);
     if constexpr (tile::is_staged) {
+      const index_t first = (group.index() * tile::size) & ~(2 * width - 1);
+      const items in = from + first;
+      const index_t start = group.index() * tile::size - first;
+      const index_t middle = at_most(width, count - first);
+      const index_t last = at_most(2 * width, count - first);
       const index_t size = at_most(tile::size, last - start);
       // The first and the last item find how much of the left run comes before the tile's two ends.
       auto split = group.per_item(index_t{0});
@@ -139,15 +143,15 @@ struct merge_step {
       const index_t lefts = left_end < left ? 0 : at_most(left_end - left, size);
       const items parts = tile::buffer(group, 0);
       const items merged = tile::buffer(group, 1);
-      tile::copy(group, parts, in + left, lefts);
-      tile::copy(group, parts + lefts, in + (middle + start - left), size - lefts);
+      tile::template copy<true>(group, parts, in + left, lefts);
+      tile::template copy<true>(group, parts + lefts, in + (middle + start - left), size - lefts);
       group.for_each_item([&](const item<1>& it) {
         tile::merge(merged, parts, lefts, size, it.rank * tile::run, less);
       });
-      side_by_side(group, 0, size, [&](index_t i) { to.set(first + start + i, merged, i); });
+      tile::template copy<false>(group, to + (first + start), merged, size);
     } else {
       group.for_each_item([&](const item<1>& it) {
-        tile::merge(to + first, in, middle, last, start + it.rank * tile::run, less);
+        tile::merge_pairs(to, from, count, width, it.global * tile::run, less);
       });
     }
   }

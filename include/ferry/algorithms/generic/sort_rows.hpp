@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <ferry/algorithms/generic/tools.hpp>
+#include <utility>
 
 namespace ferry::detail {
 
@@ -71,8 +72,7 @@ struct sort_rows_in_group {
     Key* from = reinterpret_cast<Key*>(places + capacity);
     Key* to = from + capacity;
     place_in_row unused{};
-    const auto skew =
-        static_cast<index_t>(reinterpret_cast<std::uintptr_t>(&find(0, unused)) / sizeof(Key) % 32);
+    const index_t skew = skew_of(&find(0, unused));
     side_by_side(group, 0, size, [&](index_t k) { put(from[k], find(k, places[k])); }, skew);
     for (int width = 1; width < longest; width *= 2) {
       group.for_each_item([&](const item<1>& it) {
@@ -81,9 +81,7 @@ struct sort_rows_in_group {
           put(to[row + merged_offset(from + row, places[k], width)], from[k]);
         }
       });
-      Key* const merged = to;
-      to = from;
-      from = merged;
+      std::swap(from, to);
     }
     side_by_side(group, 0, size, [&](index_t k) { put(find(k, places[k]), from[k]); }, skew);
   }

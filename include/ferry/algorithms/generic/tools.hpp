@@ -1,7 +1,9 @@
 // What the algorithms need from a back end, below the level of arrays: scratch memory and jobs.
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <ferry/core/backend/backend.hpp>
 #include <ferry/core/backend/groups.hpp>
 #include <ferry/core/backend/profile.hpp>
@@ -70,6 +72,47 @@ FERRY_FN void side_by_side(Group& group, index_t first, index_t last, const F& f
          i += tile_items)
       f(i);
   });
+}
+
+// The skew for elements whose first is this one.
+template <class T>
+FERRY_FN index_t skew_of(const T* first) {
+  return static_cast<index_t>(reinterpret_cast<std::uintptr_t>(first) / sizeof(T) % 32);
+}
+
+// A GPU moves a struct field by field, which touches each sector several times, unless it knows
+// that the struct is aligned to its size. The next two functions find that out for such types.
+template <class T>
+concept fits_one_access = std::is_trivially_copyable_v<T> && alignof(T) < sizeof(T) &&
+                          (sizeof(T) == 8 || sizeof(T) == 16);
+
+template <std::size_t Bytes>
+struct alignas(Bytes) [[gnu::may_alias]] one_access {
+  std::uint64_t words[Bytes / 8];
+};
+
+template <class Source>
+FERRY_FN decltype(auto) load_whole(const Source& source, index_t i) {
+  return source[i];
+}
+
+template <fits_one_access T>
+FERRY_FN T load_whole(const T* source, index_t i) {
+  if (reinterpret_cast<std::uintptr_t>(source) % sizeof(T) != 0) return source[i];
+  const auto whole = reinterpret_cast<const one_access<sizeof(T)>*>(source)[i];
+  return std::bit_cast<T>(whole);
+}
+
+template <class T>
+FERRY_FN void store_whole(T* out, index_t i, const std::type_identity_t<T>& value) {
+  if constexpr (fits_one_access<T>) {
+    if (reinterpret_cast<std::uintptr_t>(out) % sizeof(T) == 0) {
+      reinterpret_cast<one_access<sizeof(T)>*>(out)[i] =
+          std::bit_cast<one_access<sizeof(T)>>(value);
+      return;
+    }
+  }
+  put(out[i], value);
 }
 
 // Combines source[first], source[first + step], and so on before `last`, from the left.
