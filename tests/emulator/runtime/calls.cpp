@@ -94,7 +94,7 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) {
 
 // Memory
 
-cudaError_t cudaMallocAsync(void** data, std::size_t bytes, cudaStream_t stream) {
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* result, int /*device*/) {
   static const cudaMemPool_t default_pool = [] {
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
@@ -103,7 +103,14 @@ cudaError_t cudaMallocAsync(void** data, std::size_t bytes, cudaStream_t stream)
     cudaMemPoolCreate(&pool, &properties);
     return pool;
   }();
-  return cudaMallocFromPoolAsync(data, bytes, default_pool, stream);
+  *result = default_pool;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMallocAsync(void** data, std::size_t bytes, cudaStream_t stream) {
+  cudaMemPool_t pool = nullptr;
+  cudaDeviceGetDefaultMemPool(&pool, 0);
+  return cudaMallocFromPoolAsync(data, bytes, pool, stream);
 }
 
 cudaError_t cudaMallocHost(void** data, std::size_t bytes) {
