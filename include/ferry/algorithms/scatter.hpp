@@ -59,11 +59,51 @@ void scatter_in_order(const Backend& backend, const Out& out, const In& in, cons
   run_each(backend, count, apply_run_totals<Out, Op>{out, keys.data(), totals.data(), count, op});
 }
 
+// Each of the CPU's threads reads all indices, and applies those in its own part of the output.
+// That needs no atomics and no sort, and the operands keep their order.
+template <class Out, class In, class Indices, class Op>
+struct scatter_into_part {
+  Out out;
+  In in;
+  Indices indices;
+  Op op;
+  index_t parts;
+
+  FERRY_DETAIL_LOOP_INLINE void apply(index_t i) const {
+    const auto index = static_cast<index_t>(indices[i]);
+    if (index < 0 || index >= out.size()) return raise_fault(outside_the_output);
+    set_row(out, index, op(row_at(out, index), static_cast<row_t<Out>>(row_at(in, i))));
+  }
+
+  FERRY_DETAIL_LOOP_INLINE void operator()(index_t part) const {
+    const index_t count = indices.size();
+    if (parts == 1) {
+      for (index_t i = 0; i < count; ++i) apply(i);
+      return;
+    }
+    // The last part also takes the indices that lie outside, which are large when unsigned.
+    const auto share = static_cast<std::uint64_t>(out.size() / parts);
+    const std::uint64_t low = share * static_cast<std::uint64_t>(part);
+    const std::uint64_t reach = part + 1 < parts ? share - 1 : ~low;
+    // The own items are listed first, because a branch on a random index would be mispredicted.
+    constexpr index_t batch = 1024;
+    for (index_t first = 0; first < count; first += batch) {
+      index_t own[batch];
+      index_t listed = 0;
+      for (index_t i = first; i < at_most(first + batch, count); ++i) {
+        own[listed] = i;
+        listed += static_cast<std::uint64_t>(static_cast<index_t>(indices[i])) - low <= reach;
+      }
+      for (index_t k = 0; k < listed; ++k) apply(own[k]);
+    }
+  }
+};
+
 }  // namespace detail
 
 /// `out[indices[i]] = op(out[indices[i]], in[i])`, where indices may repeat. With `std::plus` on
 /// what `summed` takes, the additions come in any order. Otherwise the operands keep theirs, at the
-/// cost of a sort. An index outside `out` is a kernel fault.
+/// cost of a sort on a GPU. An index outside `out` is a kernel fault.
 template <detail::rows Out, detail::rows In, detail::rows Indices, class Op>
 void scatter(Out&& out, const In& in, const Indices& indices, const Op& op) {
   using namespace detail;
@@ -73,13 +113,29 @@ void scatter(Out&& out, const In& in, const Indices& indices, const Op& op) {
   static_assert(std::is_integral_v<typename Indices::value_type>,
                 "ferry: the indices of scatter, its third argument, must be integers.");
   check_same_shape("scatter", "the input", call.input(in), "the index array", call.input(indices));
-  if constexpr (is_standard_op<Op, std::plus, value> && is_summable<decltype(to)>()) {
+  constexpr bool on_cpu = std::is_same_v<decltype(call.backend), cpu_backend>;
+  constexpr bool adds = is_standard_op<Op, std::plus, value> && is_summable<decltype(to)>();
+  [[maybe_unused]] const auto kept_alive = keep_rows_alive<value>(out, in, op);
+  if constexpr (on_cpu || adds) {
     const stable_input from(call.backend, call.input(in), to, reading::anywhere);
     const stable_input where(call.backend, call.input(indices), to, reading::anywhere);
-    ferry::launch(call.backend, add_by_index{}, where.rows.size(), summed(to), from.rows,
-                  where.rows);
+    const index_t count = where.rows.size();
+    if constexpr (adds) {
+      // On the CPU `summed` gives each thread a copy of the output, which pays if that is small.
+      if (!on_cpu || count > 16 * to.size() + 4096)
+        return ferry::launch(call.backend, add_by_index{}, count, summed(to), from.rows,
+                             where.rows);
+    }
+    if constexpr (on_cpu) {
+      const run_settings settings = settings_for(count);
+      const index_t parts =
+          settings.dynamic && to.size() >= 64 * thread_limit() ? thread_limit() : 1;
+      using body = scatter_into_part<decltype(to), decltype(from.rows), decltype(where.rows),
+                                     decltype(call.function(op))>;
+      run_each(call.backend, parts, body{to, from.rows, where.rows, call.function(op), parts},
+               settings);
+    }
   } else {
-    [[maybe_unused]] const auto kept_alive = keep_rows_alive<value>(out, in, op);
     scatter_in_order(call.backend, to, call.input(in), call.input(indices), call.function(op));
   }
 }

@@ -13,22 +13,39 @@ struct find_bound {
   Rows sorted;
   Less less;
 
-  template <class Value>
-  FERRY_FN index_t operator()(const Value& wanted) const {
-    index_t first = 0;
+  // Searches for wanted(0) to wanted(Count - 1) side by side, so that a CPU overlaps their loads.
+  template <int Count, class Wanted>
+  FERRY_FN void search(const Wanted& wanted, index_t (&first)[Count]) const {
     // The loop's length does not depend on the data, so its one choice needs no branch.
-    for (index_t size = sorted.size() + 1; size > 1;) {
+    for (index_t size = sorted.size() + 1; size > 1; size -= size / 2) {
       const index_t half = size / 2;
-      bool before = false;
-      if constexpr (Upper) {
-        before = !less(wanted, row_at(sorted, first + half - 1));
-      } else {
-        before = less(row_at(sorted, first + half - 1), wanted);
+      for (int k = 0; k < Count; ++k) {
+        bool before = false;
+        if constexpr (Upper) {
+          before = !less(wanted(k), row_at(sorted, first[k] + half - 1));
+        } else {
+          before = less(row_at(sorted, first[k] + half - 1), wanted(k));
+        }
+        first[k] += half & -index_t{before};
       }
-      first += before ? half : 0;
-      size -= half;
     }
-    return first;
+  }
+};
+
+// An item searches for Count values. The last item repeats the last value.
+template <int Count, class Find, class Values, class Out>
+struct store_bounds {
+  Find find;
+  Values values;
+  Out out;
+
+  FERRY_FN void operator()(index_t item) const {
+    const index_t start = item * Count;
+    const index_t last = at_most(values.size() - start, Count) - 1;
+    index_t found[Count] = {};
+    find.search([&](int k) -> decltype(auto) { return row_at(values, start + at_most(k, last)); },
+                found);
+    for (int k = 0; k < Count && k <= last; ++k) out[start + k] = found[k];
   }
 };
 
@@ -38,7 +55,11 @@ struct store_one_bound {
   Value wanted;
   index_t* out;
 
-  FERRY_FN void operator()(index_t /*item*/) const { *out = find(wanted); }
+  FERRY_FN void operator()(index_t /*item*/) const {
+    index_t found[1] = {};
+    find.search([this](int /*k*/) -> const Value& { return wanted; }, found);
+    *out = found[0];
+  }
 };
 
 template <bool Upper, class In, class Wanted, class Less>
@@ -51,8 +72,9 @@ auto bounds(const In& sorted, const Wanted& wanted, const Less& less) {
   if constexpr (rows<Wanted>) {
     auto result = new_array<array<index_t, backend>>(call.backend, extents<1>{values.size()});
     auto out = call.input(result);
-    run_each(call.backend, values.size(),
-             transform_rows<decltype(out), finder, decltype(values)>{out, find, values});
+    constexpr int together = is_gpu<backend> ? 1 : 8;
+    run_each(call.backend, ceil_div(values.size(), together),
+             store_bounds<together, finder, decltype(values), decltype(out)>{find, values, out});
     return result;
   } else {
     const scratch<index_t, backend> result(call.backend, 1);

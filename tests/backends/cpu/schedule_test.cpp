@@ -148,4 +148,56 @@ TEST(Schedule, EachItemOfARangeRunsOnceWhateverItsRows) {
   }
 }
 
+TEST(Schedule, EvenTwoItemsOfAReductionGoToTwoThreads) {
+  if (ferry::detail::thread_limit() == 1) return;
+  const auto is_elsewhere = [caller = std::this_thread::get_id()](index_t /*i*/) {
+    return std::this_thread::get_id() != caller;
+  };
+  EXPECT_EQ(ferry::launch_reduce(cpu, is_elsewhere, 2, 10, std::plus<>{}), 11);
+  EXPECT_EQ(ferry::launch_reduce(cpu, is_elsewhere, 2, 10.0, std::plus<>{}), 11);
+}
+
+TEST(Schedule, AReductionOfAnySizeKeepsItsOrder) {
+  struct run {
+    index_t first, last;
+  };
+  const auto join = [](run a, run b) { return run{a.first, a.last == b.first ? b.last : -1}; };
+  const auto step = [](ferry::coord<2> p) { return run{5 * p[0] + p[1], 5 * p[0] + p[1] + 1}; };
+  for (const index_t rows : {1, 41, 3276, 3277}) {
+    EXPECT_EQ(ferry::launch_reduce(cpu, step, ferry::range{rows, 5}, run{0, 0}, join).last,
+              5 * rows);
+  }
+}
+
+TEST(Schedule, RowsThatRunSideBySideGetTheBitsOfARowAlone) {
+  for (const index_t length : {1, 32, 33, 127}) {
+    ferry::matrix<float> table(11, length);
+    for (index_t i = 0; i < table.size(); ++i) table[i] = 1 / static_cast<float>(i + 3);
+    const auto sums = ferry::reduce(table, ferry::axis{1}, 0.1F);
+    for (index_t row = 0; row < 11; ++row) {
+      const auto alone = ferry::wrap(cpu, &table(row, 0), 1, length);
+      EXPECT_EQ(sums[row], ferry::reduce(alone, ferry::axis{1}, 0.1F)[0]) << length;
+    }
+  }
+  const ferry::matrix<int> numbers{{1, 2, 3}, {4, 5, 6}};
+  EXPECT_EQ(ferry::to_host(ferry::reduce(numbers, ferry::axis{1}, 1)), (std::vector{7, 16}));
+}
+
+TEST(Schedule, ALongScatterKeepsItsOrderAndFindsEachBadIndex) {
+  const auto mix = [](unsigned a, unsigned b) { return 3 * a + b; };
+  std::vector<unsigned> out(4099), expected(4099), in(70'001);
+  std::vector<int> indices(in.size());
+  for (unsigned i = 0; i < in.size(); ++i) {
+    const unsigned index = i * 7919 % 4099;
+    indices[i] = static_cast<int>(index);
+    expected[index] = mix(expected[index], in[i] = i);
+  }
+  ferry::scatter(out, in, indices, mix);
+  EXPECT_TRUE(out == expected);
+  for (const int bad : {-1, 4099}) {
+    indices.back() = bad;
+    EXPECT_THROW(ferry::scatter(out, in, indices, mix), ferry::kernel_fault);
+  }
+}
+
 }  // namespace schedule_test

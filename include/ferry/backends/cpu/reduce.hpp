@@ -2,6 +2,7 @@
 // same bits, and rounding errors grow with the logarithm of the count.
 #pragma once
 
+#include <atomic>
 #include <ferry/backends/cpu/schedule.hpp>
 #include <ferry/backends/cpu/scratch.hpp>
 #include <ferry/core/backend/native_algorithms.hpp>
@@ -121,24 +122,37 @@ FERRY_DETAIL_LOOP_INLINE T reduce_leaf(const Source& shared_source, index_t firs
 }
 
 // A source over a range of several dimensions is read row by row.
+template <class Source>
+concept has_rows = requires { &Source::row_through; };
+
+// Calls f(row, first column, last column) for each row of the items [first, last).
+template <class Source, class F>
+FERRY_DETAIL_LOOP_INLINE void for_each_row(const Source& source, index_t first, index_t last,
+                                           const F& f) {
+  for (auto place = coord_at(source.items, first); first < last; advance(source.items, place)) {
+    index_t& column = place.indices.back();
+    const index_t size = at_most(last - first, source.items.extents().back() - column);
+    f(source.row_through(place), column, column + size);
+    first += size;
+    column += size - 1;
+  }
+}
+
 template <class T, class Source, class Op>
 FERRY_DETAIL_LOOP_INLINE T reduce_rows(const Source& source, index_t first, index_t last,
                                        const Op& op) {
   maybe<T> total;
-  for (auto place = coord_at(source.items, first); first < last; advance(source.items, place)) {
-    index_t& column = place.indices.back();
-    const index_t size = at_most(last - first, source.items.extents().back() - column);
-    const T row = reduce_leaf<T>(source.row_through(place), column, column + size, op);
-    total = maybe<T>(total.present ? static_cast<T>(op(total.value(), row)) : row);
-    first += size;
-    column += size - 1;
-  }
+  for_each_row(source, first, last,
+               [&](const auto& row, index_t from, index_t to) FERRY_DETAIL_LOOP_INLINE {
+                 const T part = reduce_leaf<T>(row, from, to, op);
+                 total = maybe<T>(total.present ? static_cast<T>(op(total.value(), part)) : part);
+               });
   return total.value();
 }
 
 template <class T, class Source, class Op>
 T reduce_span(const Source& source, index_t first, index_t last, const Op& op) {
-  if constexpr (requires { typename Source::row; }) {
+  if constexpr (has_rows<Source>) {
     return run_at_full_width<reduce_rows<T, Source, Op>>(source, first, last, op);
   } else {
     return run_at_full_width<reduce_leaf<T, Source, Op>>(source, first, last, op);
@@ -154,15 +168,75 @@ T reduce_pairwise(index_t first, index_t last, index_t leaf, const Leaf& reduce_
   return static_cast<T>(op(left, reduce_pairwise<T>(middle, last, leaf, reduce_one, op)));
 }
 
+// Writes the items [first, last) from `out` on.
+template <class T, class Source>
+FERRY_DETAIL_LOOP_INLINE void store_items(const Source& shared_source, index_t first, index_t last,
+                                          T* out) {
+  if constexpr (has_rows<Source>) {
+    for_each_row(shared_source, first, last,
+                 [&out](const auto& row, index_t from, index_t to) FERRY_DETAIL_LOOP_INLINE {
+                   store_items(row, from, to, out);
+                   out += to - from;
+                 });
+  } else {
+    loop_copy<Source> source = for_this_thread(shared_source);
+    FERRY_DETAIL_ITEM_LOOP
+    for (index_t i = first; i < last; ++i) ::new (static_cast<void*>(out++)) T(source[i]);
+  }
+}
+
+// The items run as those of a launch do, and this thread then combines their values.
+template <class T, class Source, class Op>
+T reduce_stored(index_t count, const Source& source, const T& init, const Op& op) {
+  host_scratch<T> values(count);
+  share_out(count, source.settings.dynamic, 0, [&](index_t first, index_t last) {
+    run_at_full_width<store_items<T, Source>>(source, first, last, values.data() + first);
+  });
+  T total = init;
+  run_kernel_code([&] {
+    const T* const stored = values.data();
+    if constexpr (is_commutative<Op, T>) {
+      total = static_cast<T>(op(init, reduce_span<T>(stored, 0, count, op)));
+    } else {  // a user's operator is compiled here only once
+      put(total, static_cast<T>(op(
+                     init, as_compiled::run<reduce_leaf<T, const T*, Op>>(stored, 0, count, op))));
+    }
+  });
+  return total;
+}
+
+// A source that runs a user's kernel may be slow, so even a few of its items may go to all threads.
+template <class Source>
+concept runs_kernel = requires(const Source& source) { source.settings.dynamic; };
+
+// Every grouping of integers gives the same result, so each thread's share is one run.
+template <class T, runs_kernel Source, class Op>
+  requires(std::is_integral_v<T> && sizeof(T) <= 8 && is_commutative<Op, T>)
+T reduce_on_cpu(index_t count, const Source& source, const T& init, const Op& op) {
+  std::atomic<T> total{init};
+  share_out(count, source.settings.dynamic, 0, [&](index_t first, index_t last) {
+    const T part = reduce_span<T>(source, first, last, op);
+    T seen = total;
+    while (!total.compare_exchange_weak(seen, static_cast<T>(op(seen, part)))) {
+    }
+  });
+  return total;
+}
+
 template <class T, class Source, class Op>
 T reduce_on_cpu(index_t count, const Source& source, const T& init, const Op& op) {
   constexpr index_t most_chunks = 1024;
   index_t chunk = 16384;
   bool dynamic = false;
-  // A user's kernel may be slow, so even a few items are spread over the threads.
-  if constexpr (requires { source.settings.dynamic; }) {
-    if (count < 128 * chunk) chunk = ceil_div(count, 128);
+  if constexpr (runs_kernel<Source>) {
     dynamic = source.settings.dynamic;
+    if (count < 128 * chunk) chunk = ceil_div(count, 128);
+    // Starting a chunk costs as much as a few hundred cheap items.
+    if constexpr (sizeof(T) <= 64) {
+      constexpr index_t least_chunk = 256;
+      if (count <= 64 * least_chunk) return reduce_stored(count, source, init, op);
+      chunk = ceil_div(chunk, least_chunk) * least_chunk;
+    }
   }
   if (count / most_chunks > chunk) chunk = ceil_div(count, most_chunks);
   const index_t chunks = ceil_div(count, chunk);
