@@ -4,7 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <ferry/core/backend/backend.hpp>
+#include <ferry/core/compiler/loops.hpp>
 #include <ferry/core/host/threads.hpp>
 #include <initializer_list>
 #include <string_view>
@@ -93,15 +95,21 @@ struct strided_move {
   // Copies the runs [first, last) on the host. `Size` is their length, or 0 for any.
   template <std::size_t Size>
   void copy_runs(index_t first, index_t last) const {
-    const auto length = static_cast<std::size_t>(bytes);
+    [[maybe_unused]] const auto length = static_cast<std::size_t>(bytes);
     const dimension inner = dimensions[0];
     while (first < last) {
       const ends line = run_at(first);
       const index_t rest = inner.extent - first % inner.extent;
       const index_t count = rest < last - first ? rest : last - first;
+      FERRY_DETAIL_UNROLL(4)
       for (index_t i = 0; i < count; ++i) {
-        copy_few_bytes(line.to + i * inner.to_stride, line.from + i * inner.from_stride,
-                       Size > 0 ? Size : length);
+        std::byte* const target = line.to + i * inner.to_stride;
+        const std::byte* const source = line.from + i * inner.from_stride;
+        if constexpr (Size > 0) {
+          std::memcpy(target, source, Size);
+        } else {
+          copy_few_bytes(target, source, length);
+        }
       }
       first += count;
     }

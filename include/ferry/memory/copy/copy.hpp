@@ -60,6 +60,11 @@ void update(To& to, const From& from, bool keeps_objects = true) {
   if constexpr ((is_strided<To> || is_strided<From>) && is_flat_part<To> && is_flat_part<From>) {
     if (!is_read_only<To>() && moves_in_one_pass(to, from)) return;
   }
+  // One flat transfer needs no plan.
+  if constexpr (are_flat_forms<To, From> && (is_handle<To> || is_handle<From>) &&
+                !is_read_only<To>()) {
+    if (shape_of(to) == shape_of(from) && are_apart(to, from)) return copy_flat(to, from);
+  }
   expect_whole_objects_in(to);
   expect_whole_objects_in(from);
   constexpr bool has_spans = has_any<To, fact::borrowing> && has_any<To, fact::owning>;

@@ -57,6 +57,26 @@ void copy_flat_array(const To& to, const From& from) {
   }
 }
 
+// Whether two flat ranges of one size have no byte in common.
+template <class To, class From>
+bool are_apart(const To& to, const From& from) {
+  const std::uintptr_t distance = to_uintptr(address_of(to)) - to_uintptr(address_of(from));
+  return distance >= bytes_of(to) && -distance >= bytes_of(to);
+}
+
+// Copies between two flat ranges of one size that are apart. One may be on the host.
+template <class To, class From>
+void copy_flat(const To& to, const From& from) {
+  if constexpr (is_handle<To> && is_handle<From>) {
+    copy_flat_array(to, from);
+  } else if constexpr (is_handle<To>) {
+    upload(to.backend(), address_of(to), address_of(from), bytes_of(to));
+  } else {
+    synchronize(from.backend());  // a kernel's fault is thrown before anything is written
+    download(from.backend(), address_of(to), address_of(from), bytes_of(to));
+  }
+}
+
 // The move of every element of `shape` between two layouts in one back end's memory.
 template <std::size_t N>
 strided_move move_between(const std::array<index_t, N>& shape, index_t size, void* to,
