@@ -18,7 +18,7 @@ target_link_libraries(everyday_benchmark PRIVATE everyday_peers ferry_warnings b
 ferry_add_kernels(everyday_benchmark)
 
 # The peers are lambdas in the same files, so both sides get the best flags.
-add_executable(survey_benchmark launches.cpp survey.cpp)
+add_executable(survey_benchmark launches.cpp survey.cpp survey_data.cpp)
 target_compile_options(survey_benchmark PRIVATE -O3 -march=native $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 target_link_libraries(survey_benchmark PRIVATE OpenMP::OpenMP_CXX ferry_warnings benchmark::benchmark_main)
 ferry_add_kernels(survey_benchmark)

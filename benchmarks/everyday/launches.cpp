@@ -58,19 +58,22 @@ FERRY_KERNEL(tint, ferry::coord<3> p, auto& out, const auto& in, const auto& gai
   out(i, j, k) = gain[k] * in(i, j, k);
 }
 
-void three_channels(benchmark::State& state) {
+template <index_t Channels>
+void channels(benchmark::State& state) {
   const index_t side = state.range(0);
-  const auto in = ferry::full(cpu, 2.0F, side, side, 3);
-  const auto gain = ferry::adapt(cpu, floats{1, 2, 3});
+  const auto in = ferry::full(cpu, 2.0F, side, side, Channels);
+  const auto gain = ferry::adapt(cpu, uniform_floats(Channels, 1, 2));
   auto out = ferry::clone(in);
   beside_loops(
       state, in.size(), out,
-      [&] { ferry::launch(tint, ferry::range{side, side, 3}, out, in, gain); }, side * side,
+      [&] { ferry::launch(tint, ferry::range{side, side, Channels}, out, in, gain); }, side * side,
       [to = out.data(), from = in.data(), by = gain.data()](index_t i) {
-        for (index_t k = 0; k < 3; ++k) to[3 * i + k] = by[k] * from[3 * i + k];
+        for (index_t k = 0; k < Channels; ++k)
+          to[Channels * i + k] = by[k] * from[Channels * i + k];
       });
 }
-FERRY_RACE(5, three_channels)->Arg(16)->Arg(400);
+FERRY_RACE(5, channels<3>)->Arg(16)->Arg(400);
+FERRY_RACE(5, channels<4>)->Arg(400);
 
 FERRY_KERNEL(drift, ferry::coord<2> p, auto& out, const auto& in) {
   out(p[0], p[1]) = 0.5F * in(p[0], p[1]) + 1;
@@ -87,8 +90,11 @@ void rows_of(benchmark::State& state) {
         for (index_t k = 0; k < Columns; ++k) to[Columns * i + k] = relax<0>(from[Columns * i + k]);
       });
 }
+FERRY_RACE(5, rows_of<2>)->Arg(100'000);
 FERRY_RACE(5, rows_of<3>)->Arg(300)->Arg(1'000'000);
 FERRY_RACE(5, rows_of<4>)->Arg(100'000);
+FERRY_RACE(5, rows_of<5>)->Arg(100'000);
+FERRY_RACE(5, rows_of<8>)->Arg(100'000);
 FERRY_RACE(5, rows_of<64>)->Arg(16)->Arg(10'000);
 
 FERRY_KERNEL(count_hot, index_t i, const auto& heat) { return heat[i] > 100 ? 1 : 0; }
@@ -105,6 +111,21 @@ void hot_cells(benchmark::State& state) {
       by_hand);
 }
 FERRY_RACE(5, hot_cells)->Apply(small_and_large);
+
+FERRY_KERNEL(square, index_t i, const auto& x) { return x[i] * x[i]; }
+
+void sum_of_squares(benchmark::State& state) {
+  const index_t n = state.range(0);
+  const floats x = uniform_floats(n, 0, 1);
+  float sum = 0;
+  const auto by_hand = [&](bool threads) {
+    sum = sum_of<float>(threads, n, [at = x.data()](index_t i) { return square(i, at); });
+  };
+  beside_both(
+      state, n, sum, [&] { sum = ferry::launch_reduce(square, n, 0.0F, std::plus<>{}, x); },
+      by_hand);
+}
+FERRY_RACE(5, sum_of_squares)->Arg(1000)->Arg(8000)->Arg(128'000);
 
 }  // namespace
 }  // namespace ferry_benchmark

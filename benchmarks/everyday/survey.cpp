@@ -1,64 +1,11 @@
-// The public calls that have no race of their own, each on a small and a large input.
+// The algorithms, and the kinds of launch, each on a small and a large input.
 #include "survey.hpp"
 
 namespace ferry_benchmark {
 
-struct Pair {
-  int first, second;
-};
-FERRY_STRUCT(Pair, first, second);
-
 namespace {
 
-using ints = std::vector<int>;
-using array = ferry::array<int, ferry::cpu_backend>;
-
-// `in` is a random order of 0 to n - 1.
-struct inputs {
-  explicit inputs(benchmark::State& running) : state(running) {
-    std::iota(host.begin(), host.end(), 0);
-    std::shuffle(host.begin(), host.end(), std::mt19937(3));
-    ferry::copy(in, host);
-  }
-
-  // `ours` writes `out`, as item(i, out, in) for each i does.
-  void each(const std::function<void()>& ours, auto item) {
-    beside_loops(state, n, out, ours, n, [item, to = to, at = at](index_t i) { item(i, to, at); });
-  }
-  // `ours` returns the sum of term(in[i]).
-  void summing(const std::function<index_t()>& ours, auto term) {
-    const auto by_hand = [&](bool threads) {
-      total = sum_of<index_t>(threads, n, [term, at = at](index_t i) { return term(at[i]); });
-    };
-    beside_both(state, n, total, [&] { total = ours(); }, by_hand);
-  }
-  // The obvious peer has one thread.
-  void serial(const outcome& result, const std::function<void()>& ours,
-              const std::function<void()>& theirs, index_t steps = 1) {
-    beside(state, steps * n, result, ours, {{"loop", theirs}});
-  }
-
-  benchmark::State& state;
-  index_t n = state.range(0);
-  ints host = ints(static_cast<std::size_t>(n));
-  array in = ferry::allocate<int>(cpu, n);
-  array out = ferry::allocate<int>(cpu, n);
-  const int* at = in.data();
-  int* to = out.data();
-  index_t total = 0;
-};
-
-#define FERRY_SURVEY(name)                                         \
-  struct name##_race : inputs {                                    \
-    using inputs::inputs;                                          \
-    void run();                                                    \
-  };                                                               \
-  void name(benchmark::State& state) { name##_race(state).run(); } \
-  FERRY_RACE(5, name)->Apply(small_and_large);                     \
-  void name##_race::run()
-
 constexpr auto is_odd = [](int x) { return x % 2 != 0; };
-constexpr auto copied = [](index_t i, int* to, const int* at) { to[i] = at[i]; };
 
 FERRY_SURVEY(fill) {
   each([&] { ferry::fill(out, 7); }, [](index_t i, int* to, auto) { to[i] = 7; });
@@ -69,6 +16,10 @@ FERRY_SURVEY(iota) {
 FERRY_SURVEY(transform) {
   each([&] { ferry::transform(out, in, [](int x) { return 3 * x; }); },
        [](index_t i, int* to, auto at) { to[i] = 3 * at[i]; });
+}
+FERRY_SURVEY(transform_two) {
+  each([&] { ferry::transform(out, in, host, std::plus<>{}); },
+       [other = host.data()](index_t i, int* to, auto at) { to[i] = at[i] + other[i]; });
 }
 FERRY_SURVEY(gather) {
   each([&] { ferry::gather(out, in, in); }, [](index_t i, int* to, auto at) { to[i] = at[at[i]]; });
@@ -83,6 +34,14 @@ FERRY_SURVEY(scatter_plus) {
       [&] {
         std::fill_n(to, n, 0);
         for (const int x : host) to[x] += x;
+      });
+}
+FERRY_SURVEY(scatter_larger) {
+  const auto larger = [](int a, int b) { return std::max(a, b); };
+  serial(
+      out, [&] { ferry::scatter(out, in, in, larger); },
+      [&] {
+        for (index_t i = 0; i < n; ++i) to[at[i]] = larger(to[at[i]], at[i]);
       });
 }
 FERRY_SURVEY(reverse) {
@@ -107,6 +66,43 @@ FERRY_SURVEY(any_of) {
 FERRY_SURVEY(maximum) {
   serial(total, [&] { total = ferry::maximum(in); }, [&] { total = std::ranges::max(host); });
 }
+FERRY_SURVEY(argmax) {
+  serial(
+      total, [&] { total = ferry::argmax(in); },
+      [&] { total = std::max_element(at, at + n) - at; });
+}
+FERRY_SURVEY(sum_into) {
+  ferry::box result{cpu, index_t{0}};
+  summing([&] { return ferry::sum(ferry::into(result), in), ferry::to_host(result); },
+          std::identity{});
+}
+// Sums rows of 100. The peer may reorder a row.
+template <class T>
+void summing_rows(inputs& x) {
+  std::vector<T> values(x.host.size());
+  std::ranges::transform(x.host, values.begin(), [](int v) { return static_cast<T>(v % 64); });
+  const auto rows = ferry::wrap(cpu, values.data(), x.n / 100, 100);
+  T ninth = 0;
+  beside_both(
+      x.state, x.n, ninth, [&] { ninth = ferry::reduce(rows, ferry::axis{1}, T{})[9]; },
+      [&](bool threads) {
+        std::vector<T> sums(values.size() / 100);
+        loop(threads, x.n / 100, [to = sums.data(), at = values.data()](index_t i) {
+          T sum = 0;
+#pragma omp simd reduction(+ : sum)
+          for (index_t k = 0; k < 100; ++k) sum += at[100 * i + k];
+          to[i] = sum;
+        });
+        ninth = sums[9];
+      });
+}
+FERRY_SURVEY(reduce_rows) { summing_rows<int>(*this); }
+FERRY_SURVEY(reduce_rows_of_floats) { summing_rows<float>(*this); }
+FERRY_SURVEY(inclusive_scan) {
+  serial(
+      out, [&] { ferry::inclusive_scan(out, in, std::bit_xor<>{}); },
+      [&] { std::inclusive_scan(at, at + n, to, std::bit_xor<>{}); });
+}
 FERRY_SURVEY(exclusive_scan) {
   serial(
       out, [&] { ferry::exclusive_scan(out, in, 0, std::bit_xor<>{}); },
@@ -121,6 +117,23 @@ FERRY_SURVEY(unique) {
   serial(
       total, [&] { total = ferry::unique(in).size(); },
       [&] { total = std::unique_copy(at, at + n, to) - to; });
+}
+FERRY_SURVEY(reduce_by_key) {
+  ints keys = host;
+  ints firsts = host;
+  std::transform_inclusive_scan(
+      at, at + n, keys.begin(), std::plus<>{}, [](int x) { return x % 10 == 0 ? 1 : 0; }, 0);
+  serial(
+      total, [&] { total = ferry::reduce_by_key(keys, in).values[9]; },
+      [&, key = keys.data()] {
+        for (index_t i = 0, run = 0; i < n; ++run) {
+          const int first = firsts.data()[run] = key[i];
+          int sum = 0;
+          for (; i < n && key[i] == first; ++i) sum += at[i];
+          to[run] = sum;
+        }
+        total = to[9];
+      });
 }
 FERRY_SURVEY(histogram) {
   ferry::transform(in, in, [](int x) { return x % 64; });
@@ -153,6 +166,25 @@ FERRY_SURVEY(argsort) {
       },
       20);
 }
+FERRY_SURVEY(sort_by_key) {
+  const array some = in.slice(0, std::min<index_t>(n, 100'000));
+  array keys = ferry::clone(some);
+  array values = ferry::clone(some);
+  serial(
+      total,
+      [&] {
+        ferry::copy(keys, some), ferry::iota(values), ferry::sort_by_key(keys, values);
+        total = values[9];
+      },
+      [&] {
+        std::vector<std::pair<int, int>> pairs;
+        pairs.reserve(static_cast<std::size_t>(some.size()));
+        for (int i = 0; i < some.size(); ++i) pairs.emplace_back(at[i], i);
+        std::ranges::sort(pairs);
+        total = pairs[9].second;
+      },
+      20);
+}
 FERRY_SURVEY(sort_rows) {
   auto rows = ferry::wrap(cpu, to, n / 10, 10);
   beside_loops(
@@ -175,52 +207,6 @@ FERRY_SURVEY(lower_bound) {
       });
 }
 
-FERRY_SURVEY(copy) {
-  each([&] { ferry::copy(out, in); }, copied);
-}
-FERRY_SURVEY(full) {
-  serial(
-      total, [&] { total = ferry::full(cpu, 7, n)[9]; },
-      [&] {
-        ints made(static_cast<std::size_t>(n), 7);
-        benchmark::DoNotOptimize(made.data());
-        total = made[9];
-      });
-}
-
-// Races a call that makes a new copy of `in` against copying a vector.
-void copying(inputs& x, const std::function<int()>& ours) {
-  x.serial(
-      x.total, [&] { x.total = ours(); },
-      [&] {
-        ints made = x.host;
-        benchmark::DoNotOptimize(made.data());
-        x.total = made[9];
-      });
-}
-FERRY_SURVEY(clone) {
-  copying(*this, [&] { return ferry::clone(in)[9]; });
-}
-FERRY_SURVEY(adapt) {
-  copying(*this, [&] { return ferry::adapt(cpu, host)[9]; });
-}
-FERRY_SURVEY(to_host) {
-  copying(*this, [&] { return ferry::to_host(in)[9]; });
-}
-FERRY_SURVEY(to_columns) {
-  const auto pairs = ferry::full(cpu, Pair{1, 2}, n);
-  beside_both(
-      state, n, total, [&] { total = ferry::get<"second">(ferry::to_columns(pairs))[9]; },
-      [&](bool threads) {
-        const auto first = std::make_unique_for_overwrite<int[]>(host.size());
-        const auto second = std::make_unique_for_overwrite<int[]>(host.size());
-        loop(threads, n, [a = first.get(), b = second.get(), from = pairs.data()](index_t i) {
-          a[i] = from[i].first, b[i] = from[i].second;
-        });
-        total = second[9];
-      });
-}
-
 FERRY_KERNEL(assign, index_t i, auto& out, const auto& in) { out[i] = in[i]; }
 FERRY_SURVEY(between) {
   each([&] { ferry::launch(assign, ferry::between(0, n), out, in); }, copied);
@@ -236,6 +222,20 @@ FERRY_KERNEL(assign_in_groups, auto& group, auto& out, const auto& in) {
 }
 FERRY_SURVEY(groups) {
   each([&] { ferry::launch(assign_in_groups, ferry::groups(n, 256), out, in); }, copied);
+}
+
+FERRY_KERNEL(sum_in_groups, auto& group, auto& out, const auto& in) {
+  const auto term = [&](index_t k) { return in[100 * group.index() + k]; };
+  const int sum = ferry::reduce_over(group, 100, 0, std::plus<>{}, term);
+  ferry::once(group, [&] { out[group.index()] = sum; });
+}
+FERRY_SURVEY(one_group_each) {
+  beside_loops(
+      state, n, out, [&] { ferry::launch(sum_in_groups, ferry::one_group_each(n / 100), out, in); },
+      n / 100,
+      [to = to, at = at](index_t i) {
+        to[i] = std::accumulate(at + 100 * i, at + 100 * i + 100, 0);
+      });
 }
 
 FERRY_KERNEL(find_zero, index_t i, const auto& in, auto& found) {

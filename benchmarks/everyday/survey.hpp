@@ -101,4 +101,53 @@ void beside_loops(benchmark::State& state, index_t work, const outcome& result,
   beside_both(state, work, result, ours, [&](bool threads) { loop(threads, count, item); });
 }
 
+using ints = std::vector<int>;
+using array = ferry::array<int, ferry::cpu_backend>;
+
+// `in` is a random order of 0 to n - 1.
+struct inputs {
+  explicit inputs(benchmark::State& running) : state(running) {
+    std::iota(host.begin(), host.end(), 0);
+    std::shuffle(host.begin(), host.end(), std::mt19937(3));
+    ferry::copy(in, host);
+  }
+
+  // `ours` writes `out`, as item(i, out, in) for each i does.
+  void each(const std::function<void()>& ours, auto item) {
+    beside_loops(state, n, out, ours, n, [item, to = to, at = at](index_t i) { item(i, to, at); });
+  }
+  // `ours` returns the sum of term(in[i]).
+  void summing(const std::function<index_t()>& ours, auto term) {
+    const auto by_hand = [&](bool threads) {
+      total = sum_of<index_t>(threads, n, [term, at = at](index_t i) { return term(at[i]); });
+    };
+    beside_both(state, n, total, [&] { total = ours(); }, by_hand);
+  }
+  // The obvious peer has one thread.
+  void serial(const outcome& result, const std::function<void()>& ours,
+              const std::function<void()>& theirs, index_t steps = 1) {
+    beside(state, steps * n, result, ours, {{"loop", theirs}});
+  }
+
+  benchmark::State& state;
+  index_t n = state.range(0);
+  ints host = ints(static_cast<std::size_t>(n));
+  array in = ferry::allocate<int>(cpu, n);
+  array out = ferry::allocate<int>(cpu, n);
+  const int* at = in.data();
+  int* to = out.data();
+  index_t total = 0;
+};
+
+#define FERRY_SURVEY(name)                                         \
+  struct name##_race : inputs {                                    \
+    using inputs::inputs;                                          \
+    void run();                                                    \
+  };                                                               \
+  void name(benchmark::State& state) { name##_race(state).run(); } \
+  FERRY_RACE(5, name)->Apply(small_and_large);                     \
+  void name##_race::run()
+
+inline constexpr auto copied = [](index_t i, int* to, const int* at) { to[i] = at[i]; };
+
 }  // namespace ferry_benchmark
