@@ -33,13 +33,6 @@ function_object<Result, Parameter...> as_class(Result (*function)(Parameter...) 
 
 struct rival_won {};
 
-// nvcc compares all the arguments' conversions before it looks at `const` and `volatile`.
-#if defined(__NVCC__)
-inline constexpr bool ranks_conversions_first = true;
-#else
-inline constexpr bool ranks_conversions_first = false;
-#endif
-
 // Adds an overload that matches exactly. It is a template, so it loses a tie to F's own overload.
 template <class F>
 struct with_exact_rival : F {
@@ -90,28 +83,22 @@ template <class F, class... Parameter>
 struct with_greedy_rival : F {
   using F::operator();
   rival_won operator()(Parameter...);
-};
-
-// This rival is the worse match for the object, so it wins only where a conversion counts first.
-template <class F, class... Parameter>
-struct with_humble_rival : F {
-  using F::operator();
-  rival_won operator()(Parameter...) const volatile;
+  // nvcc settles an ambiguous call for the one overload that converts least, which would be the
+  // rival whenever F converts another argument. This overload converts as little, and never wins.
+  void operator()(Parameter...) volatile;
 };
 
 template <class Result, class F, class... Parameter>
 type_list<Parameter...> parameters_of(Result (F::*)(Parameter...) const);
 
-// The greedy rival also wins against a reference to a base class, and under nvcc whenever another
-// argument is converted, as to a pointer. So the parameters decide where they can be listed.
-template <class F, std::size_t K, class... Argument>
+// The greedy rival also wins against a reference to a base class. So the parameters decide where
+// they can be listed.
+template <class F, std::size_t K>
 constexpr bool takes_reference_all_the_same() {
   if constexpr (requires { typename F::ferry_parameters; }) {
     return std::is_reference_v<type_at<K, typename F::ferry_parameters>>;
   } else if constexpr (requires { parameters_of(&F::operator()); }) {
     return std::is_reference_v<type_at<K, decltype(parameters_of(&F::operator()))>>;
-  } else if constexpr (ranks_conversions_first) {
-    return rival_wins<with_humble_rival<F, Argument...>, Argument...>;
   } else {
     return false;
   }
@@ -126,7 +113,7 @@ constexpr bool takes_reference(type_list<Argument...>, std::index_sequence<I...>
         F,
         std::conditional_t<I == K, const volatile std::remove_reference_t<Argument>&, Argument>...>;
     if constexpr (rival_wins<rival, Argument...>) {
-      return takes_reference_all_the_same<F, K, Argument...>();
+      return takes_reference_all_the_same<F, K>();
     } else {
       return true;
     }
