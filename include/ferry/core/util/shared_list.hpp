@@ -23,11 +23,25 @@ class shared_list {
   [[gnu::noinline]] void push_back(const T& value) {
     shard& own = shards_[number_of_this_thread() % shard_count];
     const std::lock_guard lock(own.mutex);
-    if (own.chunks.empty() || own.chunks.back().size() == chunk_length) {
-      const std::size_t room = own.chunks.empty() ? 8 : chunk_length;
-      own.chunks.push_back({}).reserve(room);
+    if (own.chunks.empty() || own.chunks.back().size() == own.room) {
+      const std::size_t room =
+          own.chunks.empty() ? 8 : own.room * (own.room < longest_chunk ? 2 : 1);
+      growable<T> chunk;
+      chunk.reserve(room);
+      own.chunks.push_back(std::move(chunk));
+      own.room = room;
     }
     own.chunks.back().push_back(value);
+  }
+
+  // No thread may append meanwhile.
+  template <class F>
+  void for_each(const F& f) const {
+    for (const shard& each : shards_) {
+      for (const growable<T>& chunk : each.chunks) {
+        for (const T& value : chunk) f(value);
+      }
+    }
   }
 
   // Empties the list and returns its chunks. What one thread has added stays in order.
@@ -42,11 +56,13 @@ class shared_list {
 
  private:
   static constexpr std::size_t shard_count = 16;
-  static constexpr std::size_t chunk_length = 1024;
+  // Long chunks lie on huge pages, and apart from the objects that the threads allocate.
+  static constexpr std::size_t longest_chunk = 1 << 18;
 
   struct shard {
     std::mutex mutex;
     growable<growable<T>> chunks;
+    std::size_t room = 0;         // of the last chunk
     std::byte apart[cache_line];  // keeps two threads' shards out of one cache line
   };
 

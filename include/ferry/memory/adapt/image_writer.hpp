@@ -226,7 +226,8 @@ class image_writer {
     for (index_t i = first; i < last; ++i) {
       prefetch_ahead(source + i);
       std::memcpy(static_cast<void*>(static_cast<Element*>(out) + i),
-                  static_cast<const void*>(source + i), sizeof(Element));  // NOLINT: a pointer too
+                  // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
+                  static_cast<const void*>(source + i), sizeof(Element));
       for_each_address(self, source[i]);
     }
   }

@@ -52,7 +52,8 @@ void* address_of(const T& x) {
 
 template <class T>
 std::size_t bytes_of(const T& x) {
-  return static_cast<std::size_t>(count_of(x)) * sizeof(element_of<range_t<T>>);  // NOLINT
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
+  return static_cast<std::size_t>(count_of(x)) * sizeof(element_of<range_t<T>>);
 }
 
 // Indexes elements that are not contiguous, through a table of their addresses.

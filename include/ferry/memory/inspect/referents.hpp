@@ -1,9 +1,7 @@
 // The ranges and objects that raw pointers may point into, and the search among them.
 #pragma once
 
-#include <bit>
 #include <cstdint>
-#include <ferry/core/compiler/prefetch.hpp>
 #include <ferry/core/util/address_set.hpp>
 #include <ferry/core/util/shared_list.hpp>
 #include <ferry/core/util/sort_by_number.hpp>
@@ -67,23 +65,7 @@ class referent_index {
       }
     }
     all_.shorten(kept);
-    index_starts();
   }
-
-  // Most pointers to one of many small objects point to its start, and a hash table has those. It
-  // returns an entry with `from == 0` if the address is not there.
-  struct start {
-    std::uintptr_t from = 0;
-    std::uintptr_t shift = 0;
-  };
-  start& start_at(std::uintptr_t address) const {
-    for (std::size_t at = hash_of(address);; ++at) {
-      start& found = starts_[at & (starts_.size() - 1)];
-      if (found.from == address || found.from == 0) return found;
-    }
-  }
-
-  void prefetch_start(std::uintptr_t address) const { prefetch(&starts_[hash_of(address)]); }
 
   // The referent that holds an address, else one that ends there, else null.
   const referent* around(std::uintptr_t address) const {
@@ -109,27 +91,6 @@ class referent_index {
   }
 
  private:
-  // Only the product's highest bits spread evenly spaced addresses well.
-  std::size_t hash_of(std::uintptr_t address) const {
-    return address * 0x9e3779b97f4a7c15U >> hash_shift_;
-  }
-
-  // Arrays of raw pointers are left out, as few pointers lead to them.
-  void index_starts() {
-    const auto is_likely = [](const referent& r) {
-      return r.kind != nullptr && (r.kind->is_plain || r.kind->has_parts);
-    };
-    std::size_t count = 0;
-    for (const referent& next : all_) count += is_likely(next) ? 1 : 0;
-    starts_.extend(std::bit_ceil(2 * count + 2));
-    hash_shift_ = std::countl_zero(starts_.size()) + 1;
-    for (const referent& next : all_) {
-      if (all_.end() - &next > 16) prefetch_start((&next)[16].from);
-      if (is_likely(next) && window_of(&next).holds(next.from) && !is_moved_out(next.from))
-        start_at(next.from) = {next.from, next.to - next.from};
-    }
-  }
-
   bool is_moved_out(std::uintptr_t address) const {
     const referent* const inner = last_at_or_before<&referent::from>(moved_out_, address);
     return inner != nullptr && address <= inner->end();
@@ -146,8 +107,6 @@ class referent_index {
 
   growable<referent> all_;
   growable<referent> moved_out_;  // inner ranges copied elsewhere, like a short string's letters
-  growable<start> starts_;        // a power of two of them, of which at most half are in use
-  int hash_shift_ = 0;
 };
 
 }  // namespace ferry::detail

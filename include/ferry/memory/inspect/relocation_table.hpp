@@ -2,13 +2,16 @@
 // and where each range and each FERRY_CLASS goes. `finish` then sets the copy's pointers.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <cstring>
+#include <ferry/core/compiler/prefetch.hpp>
 #include <ferry/core/host/growable.hpp>
 #include <ferry/core/util/address_set.hpp>
 #include <ferry/memory/inspect/addresses.hpp>
 #include <ferry/memory/inspect/referents.hpp>
 #include <ferry/memory/inspect/regions.hpp>
+#include <ferry/memory/inspect/start_index.hpp>
 #include <ferry/rules/kinds/classes.hpp>
 #include <mutex>
 
@@ -93,7 +96,7 @@ class relocation_table {
   // Writes all the pointers. If one has no referent it throws, with that pointer's name in
   // `source`.
   void finish(any_value source, host_copies& copies, const char* cause = stays_behind) {
-    sort();
+    starts_.fill(added_);
     const translator blank{*this, source, copies, cause};
     translator serial = blank;
     for (const growable<pointer>& chunk : pointers_.take()) {
@@ -130,9 +133,11 @@ class relocation_table {
     const void* pointee;
   };
 
+  static constexpr std::size_t batch = 128;
+
   // A visitor for for_each_address that translates pointers in place. Each task has its own.
   struct translator {
-    const relocation_table& table;
+    relocation_table& table;
     any_value source;
     host_copies& copies;
     const char* cause;
@@ -142,7 +147,7 @@ class relocation_table {
     struct waiting_pointer {
       void* place;
       const void* pointee;
-    } waiting[32] = {};
+    } waiting[batch] = {};
     std::size_t waiting_count = 0;
     int in_sum = 0;
 
@@ -154,11 +159,13 @@ class relocation_table {
     std::uintptr_t shift_of(std::uintptr_t address, const void* pointee) {
       if (recent.holds(address)) return recent.shift;
       if (earlier.holds(address)) return earlier.shift;
-      const referent_index::start& start = table.referents_.start_at(address);
-      return start.from != 0 ? start.shift : look_up(address, pointee);
+      const start_index& starts = table.starts_;
+      const std::uintptr_t copy = starts.copy_in(starts.entry(starts.cell_at(address), address));
+      return copy != 0 ? copy - address : look_up(address, pointee);
     }
 
     [[gnu::noinline]] std::uintptr_t look_up(std::uintptr_t address, const void* pointee) {
+      table.sort();
       earlier = std::exchange(recent, table.referents_.window_at(address));
       if (recent.holds(address)) return recent.shift;
       return shift_to(table.meant_referent(address, pointee, source, copies, true), address);
@@ -170,8 +177,22 @@ class relocation_table {
     }
 
     [[gnu::noinline]] void flush() {
-      for (const auto& [place, pointee] : std::span(waiting, std::exchange(waiting_count, 0)))
-        translate(place, pointee);
+      const start_index& starts = table.starts_;
+      const std::size_t count = std::exchange(waiting_count, 0);
+      const start_index::cell* cells[batch];
+      const std::uintptr_t* entries[batch];
+      for (std::size_t i = 0; i < count; ++i)
+        prefetch(cells[i] = &starts.cell_at(first_word(waiting[i].place)));
+      for (std::size_t i = 0; i < count; ++i)
+        prefetch(entries[i] = starts.entry(*cells[i], first_word(waiting[i].place)));
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::uintptr_t copy = start_index::copy_in(entries[i]);
+        if (copy == 0) {
+          translate(waiting[i].place, waiting[i].pointee);
+        } else {
+          std::memcpy(waiting[i].place, &copy, sizeof(copy));
+        }
+      }
     }
 
     template <class Pointer>
@@ -180,9 +201,8 @@ class relocation_table {
       const std::uintptr_t address = first_word(place);
       if (recent.holds(address) || earlier.holds(address)) return translate(place, nullptr);
       if (address == 0) return;
-      table.referents_.prefetch_start(address);
       waiting[waiting_count++] = {place, pointee_of<Pointer>};
-      if (waiting_count == std::size(waiting)) flush();
+      if (waiting_count == batch) flush();
     }
     void range(const auto& /*x*/, const auto& /*header*/) {}
     template <class Field>
@@ -219,8 +239,11 @@ class relocation_table {
     }
     parallel_tasks(static_cast<index_t>(tasks.size()), [&](index_t i) {
       translator own = blank;
-      for (const holders& next : tasks[static_cast<std::size_t>(i)])
-        next.translate(own, next.first, next.count);
+      const std::span<const holders> all = tasks[static_cast<std::size_t>(i)];
+      for (std::size_t k = 0; k < all.size(); ++k) {
+        if (k + 16 < all.size()) prefetch(all[k + 16].first);
+        all[k].translate(own, all[k].first, all[k].count);
+      }
       own.flush();
     });
   }
@@ -257,7 +280,8 @@ class relocation_table {
   }
 
   // Finds the referent of a pointer from a message or a file, which states its own range.
-  const referent* stated_referent(const stored_raw_pointer& stated) const {
+  const referent* stated_referent(const stored_raw_pointer& stated) {
+    sort();
     const std::uintptr_t start = to_uintptr(stated.referent);
     const referent* const found = referents_.around(start);
     if (stated.offset > stated.referent_bytes) return nullptr;
@@ -271,22 +295,26 @@ class relocation_table {
     return start - found->from + stated.referent_bytes <= found->bytes ? found : nullptr;
   }
 
-  // No referent may be added after this.
+  // The first pointer that `starts_` does not know calls this. No referent may be added afterwards.
   void sort() {
-    if (std::exchange(is_sorted_, true)) return;
+    if (is_sorted_.load(std::memory_order_acquire)) return;
+    const std::lock_guard lock(mutex_);
+    if (is_sorted_.load(std::memory_order_relaxed)) return;
     referents_.fill(added_);
     other_layout_ = sorted_referents(added_with_other_layout_);
+    is_sorted_.store(true, std::memory_order_release);
   }
 
   shared_list<referent> added_;
   shared_list<referent> added_with_other_layout_;
+  start_index starts_;
   referent_index referents_;
   growable<referent> other_layout_;  // ranges whose copies have another layout
   shared_list<pointer> pointers_;
   shared_list<holders> holders_;
-  std::mutex mutex_;  // for moving_
+  std::mutex mutex_;  // for moving_ and the sort
   address_set moving_;
-  bool is_sorted_ = false;
+  std::atomic<bool> is_sorted_ = false;
 };
 
 inline stored_raw_pointer stored_pointer_from(const stored_raw_pointer& stored) { return stored; }
