@@ -41,6 +41,19 @@ class Rod : public Clock {
   FERRY_MEMBERS(Rod, burners, cells_, heat_, sized(flux_, cells_ - 1));
 };
 
+// A parameter by value must be noticed beside a converted argument, which nvcc ranks in its own
+// way.
+struct by_value {
+  void operator()(int, auto, auto) const {}
+};
+struct by_reference {
+  void operator()(int, auto&&, auto) const {}
+};
+template <class Kernel>
+constexpr bool takes_reference = ferry::detail::takes_reference<Kernel, 1>(
+    ferry::detail::type_list<ferry::index_t, Rod&, const float&>{}, std::make_index_sequence<3>{});
+static_assert(!takes_reference<by_value> && takes_reference<by_reference>);
+
 TEST(LivingObjects, RunTheirMethodsAndChangeShapeFieldByField) {
   on_each_choice([](ferry::any_backend backend) {
     constexpr int cells = 3;

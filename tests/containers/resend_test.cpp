@@ -95,6 +95,9 @@ TEST(Resend, KeepsPointersAndCountsRightOrThrows) {
     host.end = nullptr;
     ferry::copy(host, sent);
     EXPECT_TRUE(values == (ints{1, 2, 3}) && pair == ints(2) && host.end == values.data() + 3);
+
+    sent = ferry::adapt(backend, Sparse{});  // the count would index a null pointer
+    EXPECT_THROW(ferry::resize<"values">(sent, 3), shape_mismatch);
   });
 }
 
@@ -197,22 +200,66 @@ TEST(Resend, ReplacesTheArraysOfAStruct) {
   });
 }
 
-struct TwoOfOneCount {
-  int n = 0;
-  double* a = nullptr;
-  double* b = nullptr;
+struct Pattern {
+  int rows : 8;
+  int *offsets, *columns;
 };
-FERRY_STRUCT(TwoOfOneCount, n, sized(a, n), sized(b, n));
+FERRY_STRUCT(Pattern, rows, sized(offsets, rows + 1), sized(columns, offsets[rows]));
 
-TEST(Resend, AStructsCountChangesOnlyWithAllItsPointers) {
-  double a[2] = {1, 2}, b[2] = {3, 4};
-  auto sent = ferry::adapt(ferry::cpu_backend{}, TwoOfOneCount{2, a, b});
-  EXPECT_THROW(ferry::resize<"a">(sent, 5), ferry::shape_mismatch);
-  EXPECT_THROW(ferry::resend<"a">(sent, TwoOfOneCount{1, a, b}), ferry::shape_mismatch);
-  EXPECT_THROW(ferry::resend<"n">(sent, TwoOfOneCount{1, a, b}), ferry::shape_mismatch);
-  EXPECT_EQ(sent.n + sent.a.size(), 4);
-  ferry::resize<"a", "b">(sent, 5);
-  EXPECT_EQ(sent.n + sent.b.size(), 10);
+struct Matrix {
+  Pattern pattern;
+  int* diagonal;
+  ints lengths;
+  int count;
+  int** ragged;
+  int* sums;
+};
+FERRY_STRUCT(Matrix, pattern, sized(diagonal, 2 * pattern.rows), lengths, count,
+             jagged(ragged, count, lengths), sized(sums, count));
+
+TEST(Resend, KeepsEachCountOfAStructRightOrThrows) {
+  on_each_choice([](any_backend backend) {
+    ints offsets{0, 2, 3}, columns(3);
+    Matrix host{{1, offsets.data(), columns.data()}, nullptr, {2, 1}, 0, nullptr, nullptr};
+    auto sent = ferry::adapt(backend, host);
+    EXPECT_TRUE(
+        mentions(message_of<shape_mismatch>([&] { ferry::resize<"pattern.columns">(sent, 3); }),
+                 "pattern.columns would not agree with its count, offsets[rows]"));
+    EXPECT_THROW(ferry::resize<"diagonal">(sent, 3), shape_mismatch);
+    ferry::resize<"diagonal">(sent, 2);
+
+    const auto resend_pattern = [&] {
+      ferry::resend<"pattern.rows", "pattern.offsets", "pattern.columns">(sent, host);
+    };
+    host.pattern.rows = 2;
+    EXPECT_TRUE(mentions(message_of<shape_mismatch>(resend_pattern), "diagonal would not agree"));
+    ferry::resize<"diagonal">(sent, 0);
+    resend_pattern();
+    EXPECT_TRUE(sent.pattern.rows == 2 && sent.pattern.columns.size() == 3);
+    ferry::resize<"pattern.columns">(sent, 0);
+    ferry::resize<"pattern.columns">(sent, 3);
+
+    ferry::resize<"ragged", "sums">(sent, 2);
+    std::vector<ints> rows(2);
+    ferry::copy(rows, sent.ragged);
+    EXPECT_TRUE(sent.count == 2 && rows == (std::vector<ints>{{0, 0}, {0}}));
+    EXPECT_THROW(ferry::resize<"sums">(sent, 1), shape_mismatch);
+    EXPECT_THROW(ferry::resize<"ragged">(sent, 2, 5), shape_mismatch);
+    EXPECT_EQ(sent.count + sent.sums.size(), 4);
+  });
+}
+
+struct Sometimes {
+  std::optional<ints> values;
+};
+FERRY_STRUCT(Sometimes, values);
+
+TEST(Resend, RefusesAStructThatHasNoArrayToTellItsBackEnd) {
+  on_each_choice([](any_backend backend) {
+    auto sent = ferry::adapt(backend, Sometimes{});
+    ferry::resend<"values">(sent, Sometimes{});
+    EXPECT_THROW(ferry::resend<"values">(sent, Sometimes{ints{1}}), ferry::error);
+  });
 }
 
 }  // namespace resend_test

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <ferry/containers/resend/image_fields.hpp>
-#include <ferry/containers/resize.hpp>
-#include <ferry/memory/copy/copy.hpp>
+#include <ferry/containers/resend/struct_fields.hpp>
+#include <ferry/containers/resend/survey.hpp>
 #include <type_traits>
 
 namespace ferry {
@@ -12,26 +12,26 @@ namespace detail {
 FERRY_DETAIL_REASON(not_sent,
                     "resend and resize<\"field\"> change a struct or class that ferry::adapt has "
                     "returned, and not a const one or a selection from it.");
-FERRY_DETAIL_REASON(not_its_source,
-                    "the second argument of resend is a host object of the type that was adapted.");
 FERRY_DETAIL_REASON(unchangeable_field,
-                    "a const field cannot change on a back end, nor can a class's bit-field or its "
-                    "field with a shared_ptr. Use ferry::copy, or adapt the whole again.");
+                    "a const field cannot change on a back end, nor can a class's bit-field. Use "
+                    "ferry::copy, or adapt the whole again.");
+FERRY_DETAIL_REASON(
+    shared_field,
+    "resend and resize cannot change a class's field that holds a shared_ptr, since "
+    "other fields may share its object. Use ferry::copy, or adapt the whole again.");
 FERRY_DETAIL_REASON(not_resizable,
                     "resize takes a vector, or a tensor or a sized or jagged pointer of plain "
                     "elements, and one extent for each dimension. Use ferry::resend for the rest.");
 
-// The field of the user's struct for which a mirror's field stands.
-template <class Field>
-struct original_field : tag<Field> {};
-template <class Origin, class Value>
-struct original_field<mirror_field<Origin, Value>> : original_field<Origin> {};
-
 template <class Field, class Sent>
-constexpr bool is_changeable() {
+constexpr auto if_unchangeable() {
   using type = typename declared_t<Field>::type;
-  return !std::is_const_v<type> &&
-         !(is_image_handle<Sent> && (Field::bit_field || has_any<type, fact::sharing>));
+  if constexpr (std::is_const_v<type> || (is_image_handle<Sent> && Field::bit_field)) {
+    return violation_if<true, unchangeable_field, decltype(Field::label())>{};
+  } else {
+    return violation_if<is_image_handle<Sent> && has_any<type, fact::sharing>, shared_field,
+                        decltype(Field::label())>{};
+  }
 }
 
 template <class T>
@@ -65,135 +65,15 @@ inline constexpr std::size_t rank_of_shape = 0;
 template <std::size_t N>
 inline constexpr std::size_t rank_of_shape<new_shape<N>> = N;
 
-// Has the commit give a field of a sent struct another value.
-template <class Field, class Sent, class Value>
-void assign_later(field_change& change, Sent& sent, Value value,
-                  std::span<const std::byte> source = {}, int group = 0) {
-  auto& field = Field::get(sent);
-  change.fields.push_back({__builtin_addressof(field), sizeof(field), nullptr, source, group});
-  change.at_commit([&field, made = std::move(value)]() mutable { field = std::move(made); });
-}
-
-// Throws if Other is a struct's pointer that is not named, and that Count would no longer fit.
-template <class Count, class Other, class Sent, class... Named>
-void expect_count_fits([[maybe_unused]] const field_change& change,
-                       [[maybe_unused]] const Sent& sent, [[maybe_unused]] index_t value,
-                       type_list<Named...>) {
-  using original = typename original_field<Other>::type;
-  if constexpr (is_counted<original> && !(std::is_same_v<Other, Named> || ...)) {
-    const index_t held = count_of(Other::get(sent));
-    const path_node path{nullptr, {Other::name()}};
-    if (original::texts().count == Count::name() && held != 0 && held != value)
-      throw_other_count(change, &path, original::texts());
-  }
-}
-
-template <class Count, class Sent, class Named, class... Other>
-void expect_count_fits_all(const field_change& change, const Sent& sent, index_t value, Named named,
-                           type_list<Other...>) {
-  (expect_count_fits<Count, Other>(change, sent, value, named), ...);
-}
-
-template <class Field, class Sent, class Named>
-void assign_counts_later([[maybe_unused]] field_change& change, [[maybe_unused]] Sent& sent,
-                         [[maybe_unused]] const count_list& counts, [[maybe_unused]] Named named) {
-  using original = typename original_field<Field>::type;
-  if constexpr (is_counted<original>) {
-    for_each_count_field<original, Sent>(counts, [&]<class Count>(tag<Count>, auto value) {
-      expect_count_fits_all<Count>(change, sent, static_cast<index_t>(value), named,
-                                   fields_of<Sent>{});
-      assign_later<Count>(change, sent, value);
-    });
-  }
-}
-
-template <class Field, class T>
-using field_named_like = field_at<find_field(fields_of<T>{}, Field::name()), T>;
-
-// A struct's fields are handles, which are simply replaced. One `adapt` keeps what they share.
-// `root` is all that was sent, since a part of it may have no array that knows the back end.
-template <class Root, class Sent, class Host, class... Field>
-void change_struct(field_change& change, const Root& root, Sent& sent, const Host& host,
-                   type_list<Field...> named) {
-  using chosen = subset<Host, find_field(fields_of<Host>{}, Field::name())...>;
-  const auto made = ferry::adapt(
-      get_backend(root),
-      mirror_t<const chosen, reference_form>{{{field_named_like<Field, Host>::get(host)}...}});
-  using made_type = std::remove_cvref_t<decltype(made)>;
-  const int group = (is_plain<typename Field::type> && ...) ? 0 : change.new_group();
-  const auto assign = [&]<class Next>(tag<Next>) {
-    using source = field_named_like<Next, Host>;
-    const void* const place = __builtin_addressof(declared_t<source>::get(host));
-    constexpr bool is_other_type =
-        is_plain<typename Next::type> && !same_bytes<typename Next::type, typename source::type>;
-    if constexpr (!allowed<violation_if<is_other_type, not_its_source, Host>>()) {
-      return;
-    } else if constexpr (is_plain<typename Next::type>) {
-      if constexpr (std::is_integral_v<typename Next::type>) {
-        expect_count_fits_all<Next>(change, sent, static_cast<index_t>(source::get(host)), named,
-                                    fields_of<Sent>{});
-      }
-      change.at_commit([to = __builtin_addressof(Next::get(sent)), place] {
-        std::memcpy(static_cast<void*>(to), place, sizeof(*to));
-      });
-    } else {
-      assign_later<Next>(change, sent, field_named_like<Next, made_type>::get(made),
-                         {static_cast<const std::byte*>(place), declared_bytes<source>}, group);
-      assign_counts_later<Next>(change, sent, counts_on_host<source>(host), named);
-    }
-  };
-  (assign(tag<Field>{}), ...);
-}
-
-template <class Field, class Sent, std::size_t N, class Named>
-void resize_in_struct(field_change& change, Sent& sent, const std::array<index_t, N>& shape,
-                      Named named) {
-  using original = typename original_field<Field>::type;
-  typename Field::type made = Field::get(sent);
-  count_list counts = counts_from(shape);
-  if constexpr (is_jagged<original>) {
-    using element = std::remove_const_t<element_of<element_of<typename original::type>>>;
-    checked_bytes(shape, sizeof(element));
-    std::vector<std::vector<element>> rows(static_cast<std::size_t>(made.size()));
-    ferry::copy(rows, made);
-    const std::size_t old_count = rows.size();
-    rows.resize(static_cast<std::size_t>(shape[0]));
-    // A new row is as long as a length that all rows share, and otherwise empty.
-    index_t length = shape.back();
-    if constexpr (N == 1) {
-      length = 0;
-      with_count_field<original, Sent, 1>([&]<class Count>(tag<Count>, std::size_t) {
-        length = static_cast<index_t>(Count::get(sent));
-      });
-    } else if (shape[0] > 0) {
-      counts.push_back(length);
-    }
-    typename original::type spans;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (N == 2 || i >= old_count) rows[i].resize(static_cast<std::size_t>(length));
-      spans.emplace_back(rows[i]);
-    }
-    made = ferry::adapt(made.backend(), spans);
-  } else {
-    if constexpr (is_handle<typename Field::type>) {
-      if (shape_of(made) == shape) return;
-    }
-    std::apply([&](auto... extent) { ferry::resize(made, extent...); }, shape);
-  }
-  assign_later<Field>(change, sent, std::move(made), {}, change.new_group());
-  assign_counts_later<Field>(change, sent, counts, named);
-}
-
 // Plans the change of fields that lie directly in `sent`.
 template <class Root, class Sent, class Source, class... Field>
 void change_fields(field_change& change, [[maybe_unused]] const Root& root, Sent& sent,
                    const Source& source, type_list<Field...> all) {
   constexpr std::size_t rank = rank_of_shape<Source>;
-  using unfit = decltype((
-      type_list<>{} + ... +
-      (violation_if<!is_changeable<Field, Sent>(), unchangeable_field, decltype(Field::label())>{} +
-       violation_if<(rank > 0 && !is_resizable<Field, Sent, rank>()), not_resizable,
-                    decltype(Field::label())>{})));
+  using unfit = decltype((type_list<>{} + ... +
+                          (if_unchangeable<Field, Sent>() +
+                           violation_if<(rank > 0 && !is_resizable<Field, Sent, rank>()),
+                                        not_resizable, decltype(Field::label())>{})));
   if constexpr (sizeof...(Field) == 0 || !allowed<unfit>()) {
     return;
   } else if constexpr (is_image_handle<Sent>) {
@@ -205,9 +85,9 @@ void change_fields(field_change& change, [[maybe_unused]] const Root& root, Sent
       fields.resend(source, all);
     }
   } else if constexpr (rank > 0) {
-    (resize_in_struct<Field>(change, sent, source.extents, all), ...);
+    (resize_in_struct<Field>(change, sent, source.extents), ...);
   } else {
-    change_struct(change, root, sent, source, all);
+    resend_in_struct(change, root, sent, source, all);
   }
 }
 
@@ -254,8 +134,11 @@ void plan_inside([[maybe_unused]] field_change& change, [[maybe_unused]] const R
                                           place_in<field, selected_t<Sent>>(address_of(sent)));
       plan_change(change, root, inner, inner_source, &here, Inner{});
     } else {
-      if constexpr (is_image_handle<typename field::type>)
+      if constexpr (is_image_handle<typename field::type>) {
         open_whole_object(change, field::get(sent));
+        // A count of the struct may read this object.
+        change.fields.push_back({&field::get(sent), sizeof(typename field::type), nullptr});
+      }
       plan_change(change, root, field::get(sent), inner_source, &here, Inner{});
     }
   }
@@ -280,7 +163,11 @@ void plan_change(field_change& change, const Root& root, Sent& sent, const Sourc
                      std::conditional_t<decltype(paths_into<I, whole, Path...>())::size == 0,
                                         type_list<field_at<I, whole>>, type_list<>>{}));
     }(each_once(type_list<>{}, index_constant<position_in<Path, whole>()>{}...));
-    if constexpr (is_image_handle<Sent>) expect_counts<whole>(change, address_of(sent), path);
+    using original = typename origin<whole>::type;
+    const original* host = nullptr;
+    if constexpr (std::is_convertible_v<const Source*, const original*>)
+      host = __builtin_addressof(source);
+    expect_counts(change, sent, host, path);
   }
 }
 

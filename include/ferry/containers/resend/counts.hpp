@@ -1,8 +1,7 @@
 // Keeps each `sized` or `jagged` pointer in step with its count through a `resend` or `resize`.
 #pragma once
 
-#include <ferry/containers/resend/survey.hpp>
-#include <ferry/containers/select.hpp>
+#include <ferry/containers/resend/struct_inputs.hpp>
 
 namespace ferry::detail {
 
@@ -34,25 +33,6 @@ void for_each_count_field(const count_list& counts, const F& f) {
   with_count_field<Counted, T, 1>(set);
 }
 
-template <class Field, class T>
-std::byte* place_in(const void* object) {
-  return static_cast<std::byte*>(const_cast<void*>(object)) + offset_in<declared_t<Field>, T>();
-}
-
-template <class Field>
-// NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
-inline constexpr std::size_t declared_bytes = sizeof(typename declared_t<Field>::type);
-
-// Writes the change's new values into a copy of an object's bytes.
-FERRY_DETAIL_RARE inline void apply_values(const field_change& change, const void* object,
-                                           void* copy, std::size_t bytes) {
-  for (const changed_field& each : change.fields) {
-    const std::size_t offset = to_uintptr(each.place) - to_uintptr(object);
-    if (offset < bytes && each.value != nullptr)
-      std::memcpy(static_cast<std::byte*>(copy) + offset, each.value, each.bytes);
-  }
-}
-
 [[noreturn]] FERRY_DETAIL_RARE inline void throw_other_count(const field_change& change,
                                                              const path_node* path,
                                                              count_texts texts) {
@@ -62,43 +42,117 @@ FERRY_DETAIL_RARE inline void apply_values(const field_change& change, const voi
             ". Change both in one call, or first resize it to 0"}));
 }
 
-template <class Field, class T>
-bool is_raised([[maybe_unused]] const T& before, [[maybe_unused]] const T& after) {
+// In what follows, `sent` is a class's handle or a sent struct, and T is the user's own type.
+
+template <class Field, class T, class Sent>
+const changed_field* change_of([[maybe_unused]] const field_change& change,
+                               [[maybe_unused]] const Sent& sent) {
+  if constexpr (!is_image_handle<Sent>) {
+    const auto& field = field_named_like<Field, Sent>::get(sent);
+    return change.field_at(__builtin_addressof(field), sizeof(field));
+  } else if constexpr (Field::bit_field) {
+    return nullptr;
+  } else {
+    return change.field_at(place_in<Field, T>(address_of(sent)), declared_bytes<Field>);
+  }
+}
+
+template <class Field, class Before, class T>
+bool is_raised([[maybe_unused]] const Before& before, [[maybe_unused]] const T& after) {
   if constexpr (std::is_arithmetic_v<typename Field::type>) {
-    return Field::get(after) > Field::get(before);
+    return Field::get(after) > field_named_like<Field, Before>::get(before);
   } else {
     return false;
   }
 }
 
-template <class Field, class T, class... Input>
-void expect_count(field_change& change, const void* object, const path_node& path,
-                  type_list<Input...>) {
-  const changed_field* const own = change.field_at(place_in<Field, T>(object), 1);
-  const changed_field* const inputs[] = {
-      change.field_at(place_in<Input, T>(object), declared_bytes<Input>)..., nullptr};
+// A count may index any array that it names. Only a container of rows' lengths is checked then.
+template <class Counted, class Field>
+inline constexpr bool may_overrun =
+    !is_plain<typename Field::type> &&
+    (is_counted<Field> || Counted::texts().lengths != Field::name() ||
+     mentions(Counted::texts().count, Field::name()));
+
+// Whether a count indexes that field without a condition, although it is null or empty.
+template <class Counted, class Field, class T>
+bool indexes_nothing([[maybe_unused]] const T& x) {
+  constexpr std::string_view text = Counted::texts().count;
+  if constexpr (!mentions(text, Field::name()) || text.find('[') > text.size() ||
+                text.find('?') < text.size()) {
+    return false;
+  } else if constexpr (is_counted<Field>) {
+    return pointer_in<Field>(x) == nullptr;
+  } else if constexpr (is_sequence<typename Field::type>) {
+    return count_of(Field::get(x)) == 0;
+  } else {
+    return false;
+  }
+}
+
+// The counts of a struct's pointer before the change. A number of `rows` replaces a jagged one's.
+template <class Field, class T, class Sent>
+count_list counts_in_struct(field_change& change, const Sent& sent, const path_node& path,
+                            index_t rows) {
+  if constexpr (is_jagged<Field>) {
+    const T* const inputs =
+        inputs_from_struct<Field, T>(change, sent, false, count_inputs<Field, T>{});
+    if (inputs == nullptr) throw_other_count(change, &path, Field::texts());
+    return counts_in<Field>(*inputs, rows);
+  } else {
+    return counts_from(extents<1>{rows});
+  }
+}
+
+// `host` is the source of a `resend`, or null.
+template <class Field, class T, class Sent, class... Input>
+void expect_count(field_change& change, const Sent& sent, [[maybe_unused]] const T* host,
+                  const path_node& path, type_list<Input...>) {
+  const changed_field* const own = change_of<Field, T>(change, sent);
+  const changed_field* const inputs[] = {change_of<Input, T>(change, sent)..., nullptr};
   bool is_touched = own != nullptr;
-  bool is_known = true;
-  for (const changed_field* input : inputs) {
-    is_touched |= input != nullptr;
-    is_known &= input == nullptr || input->value != nullptr;
+  for (const changed_field* input : inputs) is_touched |= input != nullptr;
+  if (!is_touched || (own != nullptr && own->counts.empty())) return;
+
+  const std::conditional_t<is_image_handle<Sent>, T, Sent>* before = nullptr;
+  const T* after = nullptr;
+  count_list kept;
+  if constexpr (is_image_handle<Sent>) {
+    before = change.images.elements<T>(address_of(sent));
+    if (own == nullptr && pointer_in<Field>(*before) == nullptr) return;
+    if (own == nullptr) kept = change.images.counts<Field>(*before);
+    void* const copy = change.make<uninitialized_storage<T>>().data();
+    std::memcpy(copy, static_cast<const void*>(before), sizeof(T));
+    change.apply_values(address_of(sent), copy, sizeof(T));
+    after = static_cast<const T*>(copy);
+    for (const changed_field* input : inputs) {
+      if (input != nullptr && input->value == nullptr) after = nullptr;
+    }
+  } else {
+    before = __builtin_addressof(sent);
+    const index_t count = count_of(field_named_like<Field, Sent>::get(sent));
+    if (own == nullptr && count == 0) return;
+    if (own == nullptr) kept = counts_in_struct<Field, T>(change, sent, path, count);
+    after = inputs_from_struct<Field, T>(change, sent, true, type_list<Input...>{});
   }
-  if (!is_touched) return;
-  const T& before = *change.images.elements<T>(object);
-  if (own != nullptr ? own->counts.empty() : pointer_in<Field>(before) == nullptr) return;
-  uninitialized_storage<T> after;
-  std::memcpy(after.data(), static_cast<const void*>(__builtin_addressof(before)), sizeof(T));
-  apply_values(change, object, after.data(), sizeof(T));
-  // With a larger number, the count might index an array that has not grown with it.
-  if ((is_raised<Input>(before, *after) || ...)) {
-    is_known &= ((is_plain<typename Input::type> ||
-                  change.field_at(place_in<Input, T>(object), 1) != nullptr) &&
-                 ...);
+  if (after == nullptr) throw_other_count(change, &path, Field::texts());
+
+  // The count might index past an array's end if a number is larger than it was beside that array.
+  [[maybe_unused]] const bool exceeds_old = (is_raised<Input>(*before, *after) || ...);
+  [[maybe_unused]] const bool exceeds_new =
+      host != nullptr && (is_raised<Input>(*host, *after) || ...);
+  if (((indexes_nothing<Field, Input>(*after) ||
+        (may_overrun<Field, Input> &&
+         (change_of<Input, T>(change, sent) != nullptr ? exceeds_new : exceeds_old))) ||
+       ...))
+    throw_other_count(change, &path, Field::texts());
+
+  count_list stated;
+  if constexpr (is_image_handle<Sent>) {
+    stated = change.images.counts<Field>(*after);
+  } else {
+    stated = counts_in<Field>(*after);
   }
-  if (!is_known) throw_other_count(change, &path, Field::texts());
-  const count_list kept = own != nullptr ? count_list() : change.images.counts<Field>(before);
   const count_list& held = own != nullptr ? own->counts : kept;
-  const count_list stated = change.images.counts<Field>(*after);
   if (held.size() != stated.size() ||
       std::memcmp(held.begin(), stated.begin(), held.size() * sizeof(index_t)) != 0)
     throw_other_count(change, &path, Field::texts());
@@ -109,13 +163,17 @@ auto counted_among(type_list<Field...>)
     -> decltype((type_list<>{} + ... +
                  std::conditional_t<is_counted<Field>, type_list<Field>, type_list<>>{}));
 
-// Throws if the change would leave one of T's own pointers with a wrong count. `object` is an
-// image.
-template <class T>
-void expect_counts(field_change& change, const void* object, const path_node* path) {
+// Throws if the change would leave one of T's own pointers with a wrong count. A struct that was
+// adapted from a selection may lack a pointer, or the fields of its count.
+template <class T, class Sent>
+void expect_counts(field_change& change, const Sent& sent, const T* host, const path_node* path) {
+  [[maybe_unused]] const auto check = [&]<class Field>(tag<Field>) {
+    using inputs = count_inputs<Field, T>;
+    if constexpr (is_image_handle<Sent> || has_all<selected_t<Sent>>(type_list<Field>{} + inputs{}))
+      expect_count<Field>(change, sent, host, {path, {Field::name()}}, inputs{});
+  };
   [&]<class... Field>(type_list<Field...>) {
-    (expect_count<Field, T>(change, object, {path, {Field::name()}}, count_inputs<Field, T>{}),
-     ...);
+    (check(tag<Field>{}), ...);
   }(decltype(counted_among(fields_of<T>{})){});
 }
 

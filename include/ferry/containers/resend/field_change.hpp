@@ -14,6 +14,10 @@
 
 namespace ferry::detail {
 
+template <class Field>
+// NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
+inline constexpr std::size_t declared_bytes = sizeof(typename declared_t<Field>::type);
+
 // A field that a change writes.
 struct changed_field {
   const void* place;  // on the back end for a class's field, and otherwise in the sent struct
@@ -45,12 +49,22 @@ class field_change {
   int new_group() { return ++groups_; }
   bool moves_storage() const { return groups_ > 0; }
 
-  // The first changed field that has any of those bytes, or null.
+  // A changed field that has any of those bytes, or null. One whose value is not known comes first.
   const changed_field* field_at(const void* first, std::size_t bytes) const {
+    const changed_field* found = nullptr;
     for (const changed_field& each : fields) {
-      if (each.meets(first, bytes)) return &each;
+      if (each.meets(first, bytes) && (found == nullptr || each.value == nullptr)) found = &each;
     }
-    return nullptr;
+    return found;
+  }
+
+  // Writes the new values into a copy of an object's bytes.
+  FERRY_DETAIL_RARE void apply_values(const void* object, void* copy, std::size_t bytes) const {
+    for (const changed_field& each : fields) {
+      const std::size_t offset = to_uintptr(each.place) - to_uintptr(object);
+      if (offset < bytes && each.value != nullptr)
+        std::memcpy(static_cast<std::byte*>(copy) + offset, each.value, each.bytes);
+    }
   }
 
   // Returns a new T that lasts as long as the change.

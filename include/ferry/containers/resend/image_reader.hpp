@@ -32,6 +32,9 @@ auto fields_in_count(type_list<Field...>)
 template <class Counted, class T>
 using count_inputs = decltype(fields_in_count<Counted>(fields_of<T>{}));
 
+template <class Field>
+concept is_jagged = is_counted<Field> && Field::how == listed_as::jagged;
+
 // A `sized` field's count, or a `jagged` field's number of rows and then the length of each.
 using count_list = growable<index_t>;
 
@@ -51,11 +54,17 @@ struct count_collector {
   }
   template <class Lengths>
   void operator()(index_t rows, const Lengths& lengths) const {
-    if (!std::is_integral_v<Lengths> && given_rows > rows) {
-      throw shape_mismatch(join({"there are lengths for only ", rows, " rows of ", name,
+    (*this)(given_rows >= 0 ? given_rows : rows);
+    index_t known = std::is_integral_v<Lengths> ? all[0] : rows;
+    if constexpr (std::is_pointer_v<Lengths>) {
+      if (lengths == nullptr) known = 0;
+    } else if constexpr (requires { lengths.size(); }) {
+      known = static_cast<index_t>(lengths.size());
+    }
+    if (all[0] > known) {
+      throw shape_mismatch(join({"there are lengths for only ", known, " rows of ", name,
                                  ". Change those first, or use resend"}));
     }
-    (*this)(given_rows >= 0 ? given_rows : rows);
     for (index_t i = 0; i < all[0]; ++i) {
       if constexpr (std::is_integral_v<Lengths>) {
         (*this)(static_cast<index_t>(lengths));
@@ -89,6 +98,14 @@ template <std::size_t N>
 count_list counts_from(const std::array<index_t, N>& shape) {
   count_list counts;
   if (shape[0] > 0) counts.push_back(shape[0]);
+  return counts;
+}
+
+// The same for a jagged pointer whose rows all get the last extent as their length.
+template <std::size_t N>
+count_list counts_of_rows(const std::array<index_t, N>& shape) {
+  count_list counts = counts_from(shape);
+  for (index_t i = 0; i < shape[0]; ++i) counts.push_back(shape.back());
   return counts;
 }
 
