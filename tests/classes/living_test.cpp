@@ -55,7 +55,7 @@ constexpr bool takes_reference = ferry::detail::takes_reference<Kernel, 1>(
 static_assert(!takes_reference<by_value> && takes_reference<by_reference>);
 
 TEST(LivingObjects, RunTheirMethodsAndChangeShapeFieldByField) {
-  on_each_choice([](ferry::any_backend backend) {
+  on_each_choice([](auto backend) {  // in a template, nvcc's host pass meets `method` late
     constexpr int cells = 3;
     constexpr double dt = 0.25;
     const auto weights = ferry::ones<double>(backend, cells);

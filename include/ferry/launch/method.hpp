@@ -30,11 +30,12 @@ template <class Result, class Class, class... Parameter>
 type_list<Result, const Class, Parameter...> parts_of_method(Result (Class::*)(Parameter...)
                                                                  const&);
 
-template <class Key, class Class>
+// Only the bodies of functions may look the member up. Under nvcc the host compiler can meet a
+// kernel's type before it has instantiated the user's template that leads from the key to the
+// member.
+template <class Key, class Result, class Class>
 struct method_base {
   using key = Key;
-  // This fails if nvcc and its host compiler have made different keys.
-  static_assert(std::is_member_pointer_v<decltype(keyed_member<Key>)>);
 
   static constexpr std::string_view ferry_name() {
     constexpr std::string_view name = member_name<keyed_member<Key>>();
@@ -55,35 +56,47 @@ struct method_base {
   }
 
  protected:
+  template <class Object, class... Argument>
+  FERRY_FN static Result run(Object& object, Argument&&... argument) {
+    if constexpr (takes<Object>) {
+      return run_member<keyed_member<Key>>(object, static_cast<Argument&&>(argument)...);
+    } else {
+      __builtin_unreachable();
+    }
+  }
+
+ private:
   template <class Object>
   static constexpr bool takes = allowed<violation_if<!std::is_convertible_v<Object*, Class*>,
                                                      not_the_object, in<keyed_member<Key>>>>();
+
+  // SYCL takes the call for a direct one only if Member is a template parameter. g++ warns of
+  // aliasing if an inherited member is applied to the derived class.
+  template <auto Member, class... Argument>
+  FERRY_FN static Result run_member(Class& object, Argument&&... argument) {
+    return (object.*Member)(static_cast<Argument&&>(argument)...);
+  }
 };
 
 // The call operators repeat the member's parameters, so that a launch can see which are taken by
-// value. SYCL takes the call for a direct one only if Member is a template parameter. `Indexed` is
-// false in a `call`. Without `self`, g++ warns of aliasing for an inherited member.
+// value. `Indexed` is false in a `call`.
 template <class Key, bool Indexed = true,
           class Parts = decltype(parts_of_method(keyed_member<Key>))>
 struct method_kernel;
 
 template <class Key, class Result, class Class, class Position, class... Parameter>
 struct method_kernel<Key, true, type_list<Result, Class, Position, Parameter...>>
-    : method_base<Key, Class> {
+    : method_base<Key, Result, Class> {
   using ferry_parameters = type_list<Position, Class&, Parameter...>;
 
-  template <class Object, auto Member = keyed_member<Key>>
-  FERRY_FN decltype(auto) operator()(Position position, Object& object,
-                                     Parameter... parameter) const {
-    if constexpr (method_kernel::template takes<Object>) {
-      Class& self = object;
-      return (self.*Member)(position, static_cast<Parameter&&>(parameter)...);
-    }
+  template <class Object>
+  FERRY_FN Result operator()(Position position, Object& object, Parameter... parameter) const {
+    return this->run(object, position, static_cast<Parameter&&>(parameter)...);
   }
 };
 
 template <class Key, class Result, class Class>
-struct method_kernel<Key, true, type_list<Result, Class>> : method_base<Key, Class> {
+struct method_kernel<Key, true, type_list<Result, Class>> : method_base<Key, Result, Class> {
   template <class Position, class Object>
   FERRY_FN auto operator()(const Position& /*position*/, Object& /*object*/) const {
     (void)
@@ -92,15 +105,13 @@ struct method_kernel<Key, true, type_list<Result, Class>> : method_base<Key, Cla
 };
 
 template <class Key, class Result, class Class, class... Parameter>
-struct method_kernel<Key, false, type_list<Result, Class, Parameter...>> : method_base<Key, Class> {
+struct method_kernel<Key, false, type_list<Result, Class, Parameter...>>
+    : method_base<Key, Result, Class> {
   using ferry_parameters = type_list<Class&, Parameter...>;
 
-  template <class Object, auto Member = keyed_member<Key>>
-  FERRY_FN decltype(auto) operator()(Object& object, Parameter... parameter) const {
-    if constexpr (method_kernel::template takes<Object>) {
-      Class& self = object;
-      return (self.*Member)(static_cast<Parameter&&>(parameter)...);
-    }
+  template <class Object>
+  FERRY_FN Result operator()(Object& object, Parameter... parameter) const {
+    return this->run(object, static_cast<Parameter&&>(parameter)...);
   }
 };
 

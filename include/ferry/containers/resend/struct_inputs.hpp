@@ -25,10 +25,10 @@ std::byte* place_in(const void* object) {
 // Whether a count may read that field of an inner struct. A function or an index may read any.
 template <class Counted, class Field>
 constexpr bool may_read() {
-  for (const std::string_view text : {Counted::texts().count, Counted::texts().lengths}) {
-    if (text.find_first_of("([") < text.size() || mentions(text, Field::name())) return true;
-  }
-  return false;
+  const auto may_be_in = [](std::string_view text) {
+    return text.find_first_of("([") < text.size() || mentions(text, Field::name());
+  };
+  return may_be_in(Counted::texts().count) || may_be_in(Counted::texts().lengths);
 }
 
 // Gives `object` the field whose sent form is `x`, before or after the change. Returns false if
