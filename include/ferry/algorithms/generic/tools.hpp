@@ -83,7 +83,7 @@ FERRY_FN index_t skew_of(const T* first) {
 // A GPU moves a struct field by field, which touches each sector several times, unless it knows
 // that the struct is aligned to its size. The next two functions find that out for such types.
 template <class T>
-concept fits_one_access = std::is_trivially_copyable_v<T> && alignof(T) < sizeof(T) &&
+concept fits_one_access = std::is_trivially_copyable_v<T> && std::alignment_of_v<T> < sizeof(T) &&
                           (sizeof(T) == 8 || sizeof(T) == 16);
 
 template <std::size_t Bytes>
