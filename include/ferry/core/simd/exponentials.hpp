@@ -31,13 +31,13 @@ FERRY_DETAIL_LANE_FN V exp(const V& given) {
   return scale(small_exp(minus_logs_of_2<V>(x, rounded - rounder)), rounded);
 }
 
-// factor * exp(high + low), with no rounding of that sum. The sum must not be far beyond where the
-// result overflows or underflows.
+// exp(high + low) * factor, with no rounding of that sum, which is about `rough`. The sum must not
+// be far beyond where the result overflows or underflows.
 template <class V>
-FERRY_DETAIL_LANE_FN V exp_of_sum(const V& high, const V& low, const V& factor) {
+FERRY_DETAIL_LANE_FN V exp_of_sum(const V& high, const V& low, const V& rough, const V& factor) {
   using f = format<V>;
   const auto rounder = f::rounder() + 2 * f::bias;
-  const V rounded = multiply_add(high + low, element_t<V>(log2_of_e), rounder);
+  const V rounded = multiply_add(rough, element_t<V>(log2_of_e), rounder);
   const V n = rounded - rounder;
   const V most = multiply_add(n, -f::either(0x1.62e4p-1, 0x1.62e42feep-1), high);
   const V rest = multiply_add(n, -f::either(0x1.7f7d1cp-20, 0x1.a39ef35793c76p-33), low);
@@ -107,28 +107,35 @@ FERRY_DETAIL_LANE_FN V log1p(const V& x) {
   return choose(sum == 1, x, simd::log(sum) + choose(magnitude(lost) < 1, lost, 0));
 }
 
-// x^y for a positive and finite float x, computed in double.
+// A logarithm as a sum, which has the further bits that a large power needs.
 template <class V>
-FERRY_DETAIL_LANE_FN V power_of_float(const log_parts<V>& x, const V& y) {
-  const auto fraction = cast<double>(x.fraction);
-  using wide = std::remove_const_t<decltype(fraction)>;
-  const wide s = fraction / (fraction + 2);
-  const wide log2_of_x = multiply_add(s, rough_log2_series<wide>(s * s), cast<double>(x.exponent));
-  const wide exponent = limited<wide>(cast<double>(y) * log2_of_x, -160, 160);
-  const double rounder = format<double>::rounder() + int{format<double>::bias};
-  const wide rounded = exponent + rounder;
-  const wide r = exponent - (rounded - rounder);
-  return cast<float>(multiply_add(r, rough_exp2_series(r), 1) * from_exponent(bits_of(rounded)));
+struct long_log {
+  V high;
+  V low;
+};
+
+// 2 atanh(s) is taken at the rounded s, and corrected by its slope there.
+template <class V>
+  requires is_single<V>
+FERRY_DETAIL_LANE_FN long_log<V> long_log_of(const log_parts<V>& x) {
+  const V& f = x.fraction;
+  const V s = f / (f + 2);
+  const V twice = s + s;
+  const V z = s * s;
+  const V small = multiply_add(fused(s, f, twice - f), (s - 1) - z, x.exponent * 0x1.7f7d1cp-20F);
+  const V rest = multiply_add(s * z, multiply_add(z, fine_log_series(z), 2.F / 3), small);
+  const V of_exponent = x.exponent * 0x1.62e4p-1F;
+  const V high = of_exponent + twice + rest;
+  return {high, ((of_exponent - high) + twice) + rest};
 }
 
-// The same for a double. The logarithm needs 64 bits, so its large terms are built from products
-// that are exact: 2 atanh(s) is taken at the leading bits of s, and corrected by atanh's sum rule.
+// A double's logarithm needs 64 bits, so its large terms are built from products that are exact:
+// 2 atanh(s) is taken at the leading bits of s, and corrected by atanh's sum rule.
 template <class V>
-FERRY_DETAIL_LANE_FN V power_of_double(const log_parts<V>& x, const V& y) {
+FERRY_DETAIL_LANE_FN long_log<V> long_log_of(const log_parts<V>& x) {
   const V& f = x.fraction;
   const V s = leading<17, V>(f / (f + 2));
-  const V f_high = leading<26>(f);
-  const V d = (((f - 2 * s) - s * f_high) - s * (f - f_high)) / ((f + 2) - f * s);
+  const V d = -fused(s, f, 2 * s - f) / ((f + 2) - f * s);
   const V z = s * s;
   const V cube = z * s;
   const V third = leading<26, V>(cube * (2.0 / 3));
@@ -137,13 +144,8 @@ FERRY_DETAIL_LANE_FN V power_of_double(const log_parts<V>& x, const V& y) {
                                            multiply_add(x.exponent, 0x1.a39ef35793c76p-33,
                                                         d * multiply_add(d * d, 2.0 / 3, 2))));
   const V of_exponent = x.exponent * 0x1.62e42feep-1;
-  const V high = leading<26, V>(of_exponent + 2 * s + third + rest);
-  const V low = (((of_exponent - high) + 2 * s) + third) + rest;
-  const V y_high = leading<26>(y);
-  const V product = y_high * high;
-  const V correction = multiply_add(y - y_high, high, y * low);
-  return exp_of_sum<V>(limited(product, -750, 750), choose(magnitude(product) < 750, correction, 0),
-                       1);
+  const V high = of_exponent + 2 * s + third + rest;
+  return {high, (((of_exponent - high) + 2 * s) + third) + rest};
 }
 
 template <class V>
@@ -153,27 +155,24 @@ FERRY_DETAIL_LANE_FN auto is_whole(const V& x) {
 }
 
 template <class V>
-FERRY_DETAIL_LANE_FN V pow(const V& x, const V& given) {
+FERRY_DETAIL_LANE_FN V pow(const V& x, const V& y) {
   using f = format<V>;
-  const V y = limited(given, element_t<V>(-0x1p64), element_t<V>(0x1p64));
   const log_parts<V> parts = split_for_log(magnitude(x));
-  V result;
-  if constexpr (is_single<V>) {
-    result = power_of_float(parts, y);
-  } else {
-    result = power_of_double(parts, y);
-  }
-  // The product is infinite or a NaN if x is 0, infinite or a NaN, or if y is a NaN.
-  const V rough = parts.exponent * y;
-  const auto usual = magnitude(rough) < f::infinity();
+  const long_log<V> logarithm = long_log_of(parts);
+  const V product = y * logarithm.high;
+  const V correction = multiply_add(y, logarithm.low, fused(y, logarithm.high, -product));
+  V result = exp_of_sum<V>(product, correction, product, 1);
+  // The product is infinite or a NaN if x is 0, or if x or y is not finite.
+  const auto usual = magnitude(product) < f::either(110, 750);
   const auto negative = has_sign_bit(x);
-  if (!may_hold(!usual || negative)) return result;
-  result = choose(usual, result, no_less_than(rough, 0));
+  if (__builtin_expect(!may_hold(!usual || negative), 1)) return result;
+  result = choose(usual, result, no_less_than(product * f::infinity(), 0));
   const auto whole = is_whole(y);
   const auto odd = !is_whole<V>(y * element_t<V>(0.5));
+  const auto has_log = magnitude(parts.exponent) < f::infinity();
   result = choose(negative && whole && odd, -result, result);
-  result = choose(negative && usual && !whole, f::nan(), result);
-  const auto of_one = x == 1;
+  result = choose(negative && has_log && !whole, f::nan(), result);
+  const auto of_one = choose(magnitude(y) == f::infinity(), magnitude(x), x) == 1;
   const auto to_zero = y == 0;
   return choose(of_one || to_zero, 1, result);
 }
@@ -239,7 +238,7 @@ FERRY_DETAIL_LANE_FN V large_erfc(const V& x) {
   const V a = no_more_than(magnitude(x), f::either(10.25, 27.5));
   const V high = leading<(f::fraction_bits + 1) / 2>(a);
   const V factor = erfc_series<V>((a - 2) / (a + 2)) / (a + element_t<V>(0.5));
-  return exp_of_sum<V>(-high * high, (high - a) * (high + a), factor);
+  return exp_of_sum<V>(-high * high, (high - a) * (high + a), -a * a, factor);
 }
 
 template <class V>

@@ -31,9 +31,8 @@ inline constexpr bool is_inline = std::is_same_v<T, float> || std::is_same_v<T, 
     }                                                \
   }
 #define FERRY_DETAIL_INLINE(name) FERRY_DETAIL_INLINE_IF(true, name, simd::name(x, more...))
-// Only a table or a branch could reduce every double, and neither vectorises.
 #define FERRY_DETAIL_OF_ANGLE(name) \
-  FERRY_DETAIL_INLINE_IF(simd::is_single<T>, name, simd::name##_of(simd::reduce_any(x)))
+  FERRY_DETAIL_INLINE_IF(true, name, simd::name##_of(simd::reduce_any(x)))
 
 FERRY_DETAIL_INLINE(exp)
 FERRY_DETAIL_INLINE(exp2)

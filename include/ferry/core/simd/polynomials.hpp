@@ -18,14 +18,6 @@ FERRY_DETAIL_LANE_FN V exp_series(const V& x) {
   }
 }
 
-// (2^x - 1) / x for |x| up to 1/2, in double but only as exact as a float needs.
-template <class V>
-FERRY_DETAIL_LANE_FN V rough_exp2_series(const V& x) {
-  return horner(x, 0x1.00a789469e231p-16, 0x1.444010561a7e1p-13, 0x1.5d879c2586da1p-10,
-                0x1.3b2a1b60c5331p-7, 0x1.c6b08d89c014bp-5, 0x1.ebfbe046013e2p-3,
-                0x1.62e42fefa35f3p-1);
-}
-
 // (2 atanh(s) - 2 s) / s^3, where x = s^2 and |s| < 0.172.
 template <class V>
 FERRY_DETAIL_LANE_FN V log_series(const V& x) {
@@ -41,16 +33,13 @@ FERRY_DETAIL_LANE_FN V log_series(const V& x) {
 // (2 atanh(s) - 2 s - 2 s^3 / 3) / s^5, likewise.
 template <class V>
 FERRY_DETAIL_LANE_FN V fine_log_series(const V& x) {
-  return horner(x, 0x1.e02e59475f3c5p-4, 0x1.df7ccb122450bp-4, 0x1.1118c7da4e209p-3,
-                0x1.3b1395d249ed7p-3, 0x1.745d177a95904p-3, 0x1.c71c71c6eaa18p-3,
-                0x1.2492492492521p-2, 0x1.999999999999ap-2);
-}
-
-// 2 atanh(s) / (s log(2)), likewise, in double but only as exact as a float needs.
-template <class V>
-FERRY_DETAIL_LANE_FN V rough_log2_series(const V& x) {
-  return horner(x, 0x1.5ce421557bb1fp-2, 0x1.a58dc808b5a9bp-2, 0x1.27777f53b91d4p-1,
-                0x1.ec709d13af6cep-1, 0x1.71547652bed2p+1);
+  if constexpr (is_single<V>) {
+    return horner(x, 0x1.d8071ep-3F, 0x1.247a3p-2F, 0x1.9999a4p-2F);
+  } else {
+    return horner(x, 0x1.e02e59475f3c5p-4, 0x1.df7ccb122450bp-4, 0x1.1118c7da4e209p-3,
+                  0x1.3b1395d249ed7p-3, 0x1.745d177a95904p-3, 0x1.c71c71c6eaa18p-3,
+                  0x1.2492492492521p-2, 0x1.999999999999ap-2);
+  }
 }
 
 // (sin(r) / r - 1) / x, where x = r^2 and r is a little more than pi / 4 at most.
@@ -187,5 +176,18 @@ inline constexpr right_angles_per_radian below_2_to_102{-0x1.5ac07b2p-53, 0x1.5f
                                                         0x1.bb81b6c52b328p-113};
 inline constexpr right_angles_per_radian below_2_to_128{-0x1.505c15cp-81, 0x1.4ddc0dbp-108,
                                                         0x1.8a5664f10e41p-138};
+
+// Two digits of 2 / pi, of 26 bits each: entry k is floor(2^(26 k - 2) * 2 / pi) modulo 2^52.
+inline constexpr double digit_pairs[] = {
+    0x0000000000000, 0x0000000a2f983, 0x28be60db93910, 0x6e4e441529fc2, 0x54a7f09d5f47d,
+    0x757d1f534ddc0, 0x4d377036d8a56, 0xdb6295993c439, 0x64f10e4107f94, 0x041fe5163abde,
+    0x58eaf7aef1586, 0xbbc561b7246e3, 0xdc91b8e909374, 0xa424dd2e00649, 0xb801924bba827,
+    0x2eea09d1921cf, 0x464873f877ac7, 0xe1deb1cb129a7, 0x2c4a69cfba208, 0x3ee88235f52eb,
+    0xd7d4baed1213a, 0xb4484e99c7026, 0x671c09ad17df9, 0xb45f7e413991d, 0x04e64758e60d4,
+    0x639835339f49c, 0xce7d272117e2e, 0x845f8bbdf9283, 0xf7e4a0ec7fe25, 0xb1ff897ffde05,
+    0xfff7816603fbc, 0x980fef2f118b5, 0xbc462d6829b47, 0xa0a6d1f6d367e, 0xdb4d9fb3c9f2c,
+    0xcf27cb09b74f4, 0x26dd3d18fd9a7, 0x63f669e5fea2d, 0x97fa8b5d49eeb, 0x7527bac7ebe5f,
+    0x1faf97c5ecf41, 0x17b3d0739f78a, 0xce7de294a4ba9, 0x5292ea6bfb5fb, 0xafed7ec47e357,
+    0x11f8d5d085603};
 
 }  // namespace ferry::detail::simd

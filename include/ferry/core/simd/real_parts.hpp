@@ -57,6 +57,17 @@ FERRY_DETAIL_LANE_FN V leading(const V& x) {
   return real_from(bits_of(x) & (~word_t<V>{0} << (format<V>::fraction_bits + 1 - Bits)));
 }
 
+// a * b + c, where the two nearly cancel, so that the product must not be rounded first. A loop of
+// items may lack the instruction that lanes use for this.
+template <plain T>
+FERRY_DETAIL_LANE_FN T fused(T a, T b, T c) {
+  constexpr int half = (format<T>::fraction_bits + 1) / 2;
+  const T a_high = leading<half>(a);
+  const T b_high = leading<half>(b);
+  return multiply_add(a - a_high, b,
+                      multiply_add(a_high, b - b_high, multiply_add(a_high, b_high, c)));
+}
+
 // Turns the last bits of a word into the exponent field of a power of two.
 template <class Word>
 FERRY_DETAIL_LANE_FN auto from_exponent(const Word& biased) {
@@ -96,12 +107,10 @@ FERRY_DETAIL_LANE_FN log_parts<V> split_for_log(const V& x) {
   using f = format<V>;
   const auto small = x < f::either(0x1p-126, 0x1p-1022);
   const auto finite = x < f::infinity();
-  if (!may_hold(small || !finite)) return split_normal(x);
+  if (__builtin_expect(!may_hold(small || !finite), 1)) return split_normal(x);
   const log_parts<V> parts = split_normal<V>(x * choose(small, f::whole(), 1));
-  const V rare = choose(x == 0, -f::infinity(), choose(x < 0, f::nan(), x));
-  const V exponent = parts.exponent - choose(small, f::either(23, 52), 0);
-  const auto positive = x > 0;
-  return {choose(positive && finite, exponent, rare), parts.fraction};
+  const V exponent = choose(finite, parts.exponent - choose(small, f::either(23, 52), 0), x);
+  return {choose(x > 0, exponent, choose(x == 0, -f::infinity(), f::nan())), parts.fraction};
 }
 
 }  // namespace ferry::detail::simd

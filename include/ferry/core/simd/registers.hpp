@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ferry/core/simd/instruction_set.hpp>
 #include <ferry/core/simd/numbers.hpp>
 #include <utility>
 
@@ -22,6 +23,18 @@
 #define FERRY_DETAIL_MAY_FUSE FERRY_DETAIL_PRAGMA(clang fp contract(fast))
 #else
 #define FERRY_DETAIL_MAY_FUSE
+#endif
+
+// g++ 12 assumes that a gather writes to memory, and then never merges two equal ones.
+#if FERRY_DETAIL_HAS_REGISTERS && FERRY_DETAIL_GCC_WITH_GLIBC && __GNUC__ < 13 && !defined(__NVCC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wredundant-decls"
+namespace ferry::detail {
+FERRY_DETAIL_AVX512_TARGET void declare_builtins();  // which g++ does when it meets their target
+}
+extern "C" [[gnu::pure]] decltype(__builtin_ia32_gathersiv16si) __builtin_ia32_gathersiv16si;
+extern "C" [[gnu::pure]] decltype(__builtin_ia32_gatherdiv8di) __builtin_ia32_gatherdiv8di;
+#pragma GCC diagnostic pop
 #endif
 
 namespace ferry::detail::simd {
@@ -62,71 +75,75 @@ struct no_vectors {
 
 #if FERRY_DETAIL_HAS_REGISTERS
 
+// With AVX2 clang packs a comparison's result to carry it past a branch, and unpacks it for each
+// use.
+#if defined(__clang__)
+inline constexpr bool narrows_masks = true;
+#else
+inline constexpr bool narrows_masks = false;
+#endif
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 // The 32-bit lanes of a shuffle are spelt out, as nvcc cannot expand a pack there.
 #define FERRY_DETAIL_FOUR(k) \
   First + Step *k, First + Step *(k + 1) + Odd, First + Step *(k + 2), First + Step *(k + 3) + Odd
 
-// What the compilers' vector extensions can say. M is a mask: each lane is 0 or has all bits set.
-#define FERRY_DETAIL_PORTABLE(LEAF)                                                           \
-  template <class V, class T>                                                                 \
-  LEAF splat(V& r, T x) {                                                                     \
-    r = x - V{};                                                                              \
-  }                                                                                           \
-  template <class V, std::size_t... K>                                                        \
-  LEAF count_from(V& r, int first, std::index_sequence<K...>) {                               \
-    r = V{K...} + first;                                                                      \
-  }                                                                                           \
-  template <class M, class V>                                                                 \
-  LEAF less(M& r, const V& a, const V& b) {                                                   \
-    r = (M)(a < b);                                                                           \
-  }                                                                                           \
-  template <class M, class V>                                                                 \
-  LEAF less_equal(M& r, const V& a, const V& b) {                                             \
-    r = (M)(a <= b);                                                                          \
-  }                                                                                           \
-  template <class M, class V>                                                                 \
-  LEAF equal(M& r, const V& a, const V& b) {                                                  \
-    r = (M)(a == b);                                                                          \
-  }                                                                                           \
-  template <class M, class V>                                                                 \
-  LEAF not_equal(M& r, const V& a, const V& b) {                                              \
-    r = (M)(a != b);                                                                          \
-  }                                                                                           \
-  template <class V>                                                                          \
-  LEAF plain_minimum(V& r, const V& a, const V& b) {                                          \
-    r = b < a ? b : a;                                                                        \
-  }                                                                                           \
-  template <class V>                                                                          \
-  LEAF plain_maximum(V& r, const V& a, const V& b) {                                          \
-    r = a < b ? b : a;                                                                        \
-  }                                                                                           \
-  template <class To, class From>                                                             \
-  LEAF plain_convert(To& r, const From& a) {                                                  \
-    r = __builtin_convertvector(a, To);                                                       \
-  }                                                                                           \
-  /* Lane k of `r` is lane First + Step * k of `a` and `b` together, plus Odd if k is odd. */ \
-  template <int First, int Step, int Odd = 0, class R, class V>                               \
-  LEAF shuffle(R& r, const V& a, const V& b) {                                                \
-    if constexpr (sizeof(R) == 8) {                                                           \
-      r = __builtin_shufflevector(a, b, First, First + Step + Odd);                           \
-    } else if constexpr (sizeof(R) == 16) {                                                   \
-      r = __builtin_shufflevector(a, b, FERRY_DETAIL_FOUR(0));                                \
-    } else if constexpr (sizeof(R) == 32) {                                                   \
-      r = __builtin_shufflevector(a, b, FERRY_DETAIL_FOUR(0), FERRY_DETAIL_FOUR(4));          \
-    } else {                                                                                  \
-      r = __builtin_shufflevector(a, b, FERRY_DETAIL_FOUR(0), FERRY_DETAIL_FOUR(4),           \
-                                  FERRY_DETAIL_FOUR(8), FERRY_DETAIL_FOUR(12));               \
-    }                                                                                         \
-  }                                                                                           \
-  template <class V, class T, class Index, std::size_t... K>                                  \
-  LEAF gather(V& r, const T* data, const Index* index, std::index_sequence<K...>) {           \
-    r = V{data[index[K]]...};                                                                 \
-  }                                                                                           \
-  /* Keeps -ffast-math from merging this sum with the next. */                                \
-  template <class V>                                                                          \
-  LEAF settle(V& r) {                                                                         \
-    __asm__("" : FERRY_DETAIL_ANY_VECTOR(r));                                                 \
+// M is a mask: each lane is 0 or has all bits set.
+#define FERRY_DETAIL_COMPARE(LEAF, name, op)                   \
+  template <class M, class V>                                  \
+  LEAF name(M& r, const V& a, const V& b) {                    \
+    r = (M)(a op b);                                           \
+    if constexpr (narrows_masks && sizeof(M) == 32) settle(r); \
+  }
+
+// What the compilers' vector extensions can say.
+#define FERRY_DETAIL_PORTABLE(LEAF)                                                             \
+  template <class V, class T>                                                                   \
+  LEAF splat(V& r, T x) {                                                                       \
+    r = x - V{};                                                                                \
+  }                                                                                             \
+  template <class V, std::size_t... K>                                                          \
+  LEAF count_from(V& r, int first, std::index_sequence<K...>) {                                 \
+    r = V{K...} + first;                                                                        \
+  }                                                                                             \
+  FERRY_DETAIL_COMPARE(LEAF, less, <)                                                           \
+  FERRY_DETAIL_COMPARE(LEAF, less_equal, <=)                                                    \
+  FERRY_DETAIL_COMPARE(LEAF, equal, ==)                                                         \
+  FERRY_DETAIL_COMPARE(LEAF, not_equal, !=)                                                     \
+  template <class V>                                                                            \
+  LEAF minimum(V& r, const V& a, const V& b) {                                                  \
+    r = b < a ? b : a;                                                                          \
+  }                                                                                             \
+  template <class V>                                                                            \
+  LEAF maximum(V& r, const V& a, const V& b) {                                                  \
+    r = a < b ? b : a;                                                                          \
+  }                                                                                             \
+  template <class To, class From>                                                               \
+  LEAF convert(To& r, const From& a) {                                                          \
+    r = __builtin_convertvector(a, To);                                                         \
+  }                                                                                             \
+  /* Lane k of `r` is lane First + Step * k of `a` and `b` together, plus Odd if k is odd. */   \
+  template <int First, int Step, int Odd = 0, class R, class V>                                 \
+  LEAF shuffle(R& r, const V& a, const V& b) {                                                  \
+    if constexpr (sizeof(R) == 8) {                                                             \
+      r = __builtin_shufflevector(a, b, First, First + Step + Odd);                             \
+    } else if constexpr (sizeof(R) == 16) {                                                     \
+      r = __builtin_shufflevector(a, b, FERRY_DETAIL_FOUR(0));                                  \
+    } else if constexpr (sizeof(R) == 32) {                                                     \
+      r = __builtin_shufflevector(a, b, FERRY_DETAIL_FOUR(0), FERRY_DETAIL_FOUR(4));            \
+    } else {                                                                                    \
+      r = __builtin_shufflevector(a, b, FERRY_DETAIL_FOUR(0), FERRY_DETAIL_FOUR(4),             \
+                                  FERRY_DETAIL_FOUR(8), FERRY_DETAIL_FOUR(12));                 \
+    }                                                                                           \
+  }                                                                                             \
+  template <class V, class T, class Index, std::size_t... K>                                    \
+  LEAF gather(V& r, const T* data, const Index* index, std::index_sequence<K...>) {             \
+    r = V{data[index[K]]...};                                                                   \
+  }                                                                                             \
+  /* Hides how a value was made, as from -ffast-math, which would merge a sum with the next. */ \
+  template <class V>                                                                            \
+  LEAF settle(V& r) {                                                                           \
+    __asm__("" : FERRY_DETAIL_ANY_VECTOR(r));                                                   \
   }
 
 #if defined(__x86_64__)
@@ -147,11 +164,16 @@ struct no_vectors {
   __asm__(name " {%2, %1, %0|%0, %1, %2}" : "=v"(r) : "v"(a), "i"(static_cast<int>(How)))
 #define FERRY_DETAIL_FUSED(name) \
   __asm__(name " {%3, %2, %0|%0, %2, %3}" : "=v"(r) : "0"(a), "v"(b), "v"(c))
+#define FERRY_DETAIL_GATHER(name, scale)                                             \
+  __asm__ __volatile__(name " {%1, (%2,%3," scale "), %0|%0, [%2+%3*" scale "], %1}" \
+                       : "+&x"(found), "+&x"(left)                                   \
+                       : "r"(data), "x"(indices)                                     \
+                       : "memory")
 #define FERRY_DETAIL_EXTREME(LEAF, name, stem)                      \
   template <class V>                                                \
   LEAF name(V& r, const V& a, const V& b) {                         \
     if constexpr (std::is_integral_v<lane_of<V>>) {                 \
-      plain_##name(r, a, b);                                        \
+      portable::name(r, a, b);                                      \
     } else                                                          \
       FERRY_DETAIL_BY_SIZE(FERRY_DETAIL_BINARY(stem "ps", r, b, a), \
                            FERRY_DETAIL_BINARY(stem "pd", r, b, a)) \
@@ -159,7 +181,6 @@ struct no_vectors {
 
 // What AVX2 and AVX-512 have in common. g++ 12 converts between sizes in 128-bit pieces by itself.
 #define FERRY_DETAIL_X86(LEAF, round_stem, estimate)                                               \
-  FERRY_DETAIL_PORTABLE(LEAF)                                                                      \
   FERRY_DETAIL_EXTREME(LEAF, minimum, "vmin")                                                      \
   FERRY_DETAIL_EXTREME(LEAF, maximum, "vmax")                                                      \
   template <class V>                                                                               \
@@ -196,7 +217,7 @@ struct no_vectors {
                          std::is_integral_v<to>) {                                                 \
       FERRY_DETAIL_UNARY("vpmovzxdq");                                                             \
     } else {                                                                                       \
-      plain_convert(r, a);                                                                         \
+      portable::convert(r, a);                                                                     \
     }                                                                                              \
   }                                                                                                \
   template <class V>                                                                               \
@@ -210,7 +231,12 @@ struct no_vectors {
   }
 
 #define FERRY_DETAIL_LEAF FERRY_DETAIL_AVX2_TARGET FERRY_FN static void
-struct avx2_vectors {
+struct avx2_portable {
+  using portable = avx2_portable;
+  FERRY_DETAIL_PORTABLE(FERRY_DETAIL_LEAF)
+};
+
+struct avx2_vectors : avx2_portable {
   static constexpr std::size_t bytes = 32;
   static constexpr int estimate_bits = 11;
   static constexpr bool converts_long_integers = false;
@@ -229,7 +255,17 @@ struct avx2_vectors {
                          __asm__("vmovmskpd {%1, %0|%0, %1}" : "=r"(r) : "x"(a)))
   }
 
-  // The other lanes become 0, and their memory is not touched.
+  // The indices are signed, and as wide as the elements. Here and in `load_where`, the lanes
+  // outside the mask become 0, and their memory is not touched.
+  template <class V, class T, class M>
+  FERRY_DETAIL_LEAF gather_where(V& r, const T* data, const M& indices, const M& mask) {
+    M left = mask;
+    V found{};
+    FERRY_DETAIL_BY_SIZE(FERRY_DETAIL_GATHER("vpgatherdd", "4"),
+                         FERRY_DETAIL_GATHER("vpgatherqq", "8"))
+    r = found;
+  }
+
   template <class V, class T, class M>
   FERRY_DETAIL_LEAF load_where(V& r, const T* data, const M& mask) {
     __asm__ __volatile__("vmaskmovps {(%2), %1, %0|%0, %1, [%2]}"
@@ -248,7 +284,12 @@ struct avx2_vectors {
 #undef FERRY_DETAIL_LEAF
 
 #define FERRY_DETAIL_LEAF FERRY_DETAIL_AVX512_TARGET FERRY_FN static void
-struct avx512_vectors {
+struct avx512_portable {
+  using portable = avx512_portable;
+  FERRY_DETAIL_PORTABLE(FERRY_DETAIL_LEAF)
+};
+
+struct avx512_vectors : avx512_portable {
   static constexpr std::size_t bytes = 64;
   static constexpr int estimate_bits = 14;
   static constexpr bool converts_long_integers = true;
@@ -266,15 +307,18 @@ struct avx512_vectors {
                          __asm__("vpmovq2m {%1, %0|%0, %1}" : "=k"(r) : "v"(a)))
   }
 
-  // The indices are signed, and as wide as the elements. Unlike assembly, the builtins let
-  // clang merge two equal gathers.
-  template <class V, class T, class Indices>
-  FERRY_DETAIL_LEAF gather_at_once(V& r, const T* data, const Indices& indices) {
+  // Unlike assembly, the builtins let the compiler merge two equal gathers.
+  template <class V, class T, class M, class... Mask>
+  FERRY_DETAIL_LEAF gather_where(V& r, const T* data, const M& indices, const Mask&... mask) {
     using words = vector_t<std::conditional_t<sizeof(T) == 4, int, long long>, bytes>;
+    unsigned bits = ~0U;
+    (mask_bits(bits, mask), ...);
     if constexpr (sizeof(T) == 4) {
-      r = (V)__builtin_ia32_gathersiv16si(words{}, data, (words)indices, -1, 4);
+      r = (V)__builtin_ia32_gathersiv16si(words{}, data, (words)indices,
+                                          static_cast<std::uint16_t>(bits), 4);
     } else {
-      r = (V)__builtin_ia32_gatherdiv8di(words{}, data, (words)indices, -1, 8);
+      r = (V)__builtin_ia32_gatherdiv8di(words{}, data, (words)indices,
+                                         static_cast<std::uint8_t>(bits), 8);
     }
   }
 
@@ -305,6 +349,7 @@ struct avx512_vectors {
 #undef FERRY_DETAIL_BY_SIZE
 #undef FERRY_DETAIL_ROUND
 #undef FERRY_DETAIL_FUSED
+#undef FERRY_DETAIL_GATHER
 #undef FERRY_DETAIL_EXTREME
 #undef FERRY_DETAIL_X86
 
@@ -326,18 +371,6 @@ struct neon_vectors {
 
   FERRY_DETAIL_PORTABLE(FERRY_DETAIL_LEAF)
 
-  template <class V>
-  FERRY_DETAIL_LEAF minimum(V& r, const V& a, const V& b) {
-    plain_minimum(r, a, b);
-  }
-  template <class V>
-  FERRY_DETAIL_LEAF maximum(V& r, const V& a, const V& b) {
-    plain_maximum(r, a, b);
-  }
-  template <class To, class From>
-  FERRY_DETAIL_LEAF convert(To& r, const From& a) {
-    plain_convert(r, a);
-  }
   template <class V, class M>
   FERRY_DETAIL_LEAF blend(V& r, const M& mask, const V& a, const V& b) {
     r = (V)(((M)a & mask) | ((M)b & ~mask));
@@ -409,6 +442,7 @@ struct neon_vectors {
 // NOLINTEND(bugprone-macro-parentheses)
 
 #undef FERRY_DETAIL_ANY_VECTOR
+#undef FERRY_DETAIL_COMPARE
 #undef FERRY_DETAIL_FOUR
 #undef FERRY_DETAIL_PORTABLE
 

@@ -1,12 +1,14 @@
 // The trigonometric functions, on numbers and on lanes.
 #pragma once
 
+#include <concepts>
 #include <ferry/core/simd/polynomials.hpp>
 #include <ferry/core/simd/real_parts.hpp>
 
 namespace ferry::detail::simd {
 
 inline constexpr double right_angle = 1.5707963267948966;
+inline constexpr double right_angle_lost = 6.123233995736766e-17;  // by rounding it
 
 // An angle as a number of right angles, of which the last two bits count, and a small rest.
 template <class V>
@@ -42,6 +44,48 @@ FERRY_DETAIL_LANE_FN reduced_angle<float> reduce_any(float angle) {
   const double rest =
       multiply_add(x, third, (first - (rounded - format<double>::rounder())) + second);
   return {cast<std::uint32_t>(bits_of(rounded)), cast<float>(rest * right_angle)};
+}
+
+// Rounds `x`, which is below 2^51 units, to a multiple of `unit`.
+FERRY_DETAIL_LANE_FN double to_multiple(double x, double unit) {
+  const double rounder = format<double>::rounder() * unit;
+  return (x + rounder) - rounder;
+}
+
+// Reduces any double with no branch, by a long multiplication with digits of 26 bits, whose columns
+// are exact. It skips the digits of 2 / pi that give only whole turns.
+template <std::same_as<double> T>
+FERRY_DETAIL_LANE_FN reduced_angle<T> reduce_any(T angle) {
+  const std::uint64_t field = bits_of(no_less_than(magnitude(angle), 1)) >> 52;
+  const std::uint64_t skipped = (field - 1023) * 2521 >> 16;  // the exponent over 26
+  const double x = angle * from_exponent(1023 - 26 * skipped);
+  const double x0 = to_multiple(x, 1);
+  const double x1 = to_multiple(x - x0, 0x1p-26);
+  const double x2 = (x - x0) - x1;
+  const double d01 = digit_pairs[skipped] * 4;
+  const double d23 = digit_pairs[skipped + 2] * 0x1p-50;
+  const double d45 = digit_pairs[skipped + 4] * 0x1p-102;
+  const double d67 = digit_pairs[skipped + 6] * 0x1p-154;
+  const double d0 = to_multiple(d01, 0x1p28);
+  const double d2 = to_multiple(d23, 0x1p-24);
+  const double d4 = to_multiple(d45, 0x1p-76);
+  const double d1 = d01 - d0;
+  const double d3 = d23 - d2;
+  const double d5 = d45 - d4;
+  const double first = multiply_add(x2, d0, multiply_add(x1, d1, x0 * d2));
+  const double second = multiply_add(x2, d1, multiply_add(x1, d2, x0 * d3));
+  const double third = multiply_add(x2, d2, multiply_add(x1, d3, x0 * d4));
+  const double fourth = multiply_add(x2, d3, multiply_add(x1, d4, x0 * d5));
+  const double tail = multiply_add(x2, d45, multiply_add(x1, d5, x * d67));
+  const double rounded = (first + second) + format<double>::rounder();
+  const double exact = (first - (rounded - format<double>::rounder())) + second;
+  const double most = exact + third;
+  const double less = ((exact - most) + third) + fourth;
+  const double high = most + less;
+  const double low = ((most - high) + less) + tail;
+  const double rest =
+      multiply_add(high, right_angle, multiply_add(high, right_angle_lost, low * right_angle));
+  return {bits_of(rounded), choose(magnitude(angle) < 0.75, angle, rest)};
 }
 
 template <class V>

@@ -29,12 +29,13 @@ FERRY_DETAIL_LANE_FN V inverse_root(const V& x) {
   if constexpr (is_single<V> && set::estimate_bits > 0) {
     V estimate;
     FERRY_DETAIL_EACH_REGISTER(V::count, set::estimate_inverse_root(estimate.part[k], x.part[k]));
-    const V error = 1 - x * estimate * estimate;
+    const V root = x * estimate;
+    const V error = 1 - root * estimate;
     V step = 0.5F;
     if constexpr (set::estimate_bits < 13) step += 0.375F * error;
     const V refined = estimate + estimate * step * error;
-    // The error is then a NaN or infinite.
-    const auto worked = magnitude(error) < 1;
+    // The root is then a NaN or infinite.
+    const auto worked = root < format<V>::infinity();
     if (__builtin_expect(holds_for_all(worked), 1)) return refined;
     return choose(worked, refined, 1 / square_root(x));
   } else {

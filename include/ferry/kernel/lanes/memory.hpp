@@ -65,7 +65,7 @@ FERRY_DETAIL_LANE_FN auto* address_in(Array& array, const item_coords<N, Pack>& 
 
 template <class Pack>
 FERRY_DETAIL_LANE_FN bool is_full(int count) {
-  return __builtin_expect(hidden(count) == Pack::width, 1);
+  return hidden(count) == Pack::width;
 }
 
 template <class T, class Pack>
@@ -90,7 +90,7 @@ FERRY_DETAIL_LANE_FN void write_where(T* data, const varying<T, Pack>& x,
 template <class Pack, class T, class... Mask>
 FERRY_DETAIL_LANE_FN varying<T, Pack> read_neighbours(const T* data, int count,
                                                       const Mask&... wanted) {
-  if (is_full<Pack>(count)) {
+  if (__builtin_expect(is_full<Pack>(count), 1)) {
     if constexpr (sizeof...(Mask) == 0) {
       return read_lanes<Pack>(data);
     } else {
@@ -106,7 +106,7 @@ FERRY_DETAIL_LANE_FN varying<T, Pack> read_neighbours(const T* data, int count,
 template <class T, class Pack, class... Mask>
 FERRY_DETAIL_LANE_FN void write_neighbours(T* data, int count, const varying<T, Pack>& x,
                                            const Mask&... wanted) {
-  if (!is_full<Pack>(count)) {
+  if (__builtin_expect(!is_full<Pack>(count), 0)) {
     write_where<T, Pack>(data, x, ((lane_numbers<Pack>() < count) && ... && wanted));
   } else if constexpr (sizeof...(Mask) == 0) {
     write_lanes(data, x);
@@ -115,15 +115,25 @@ FERRY_DETAIL_LANE_FN void write_neighbours(T* data, int count, const varying<T, 
   }
 }
 
-// Only AVX-512's gather instructions are faster than loading lane by lane.
-template <class T, class Index, class Pack>
-FERRY_DETAIL_LANE_FN varying<T, Pack> gather(const T* data, const varying<Index, Pack>& index) {
+// Without a mask, only AVX-512's gather instructions are faster than loading lane by lane.
+template <class T, class Index, class Pack, class... Mask>
+FERRY_DETAIL_LANE_FN varying<T, Pack> gather(const T* data, const varying<Index, Pack>& index,
+                                             const Mask&... wanted) {
   using set = typename Pack::vectors;
+  constexpr bool has_mask = sizeof...(Mask) > 0;
   varying<T, Pack> r;
-  if constexpr (set::bytes == 64 && (sizeof(T) == 8 || std::is_same_v<Index, int>)) {
+  if constexpr (set::bytes >= (has_mask ? 32 : 64) &&
+                (sizeof(T) == 8 || std::is_same_v<Index, int>)) {
     const varying<mask_lane<sizeof(T)>, Pack> indices = index;
     FERRY_DETAIL_EACH_REGISTER(decltype(r)::count,
-                               set::gather_at_once(r.part[k], data, indices.part[k]));
+                               set::gather_where(r.part[k], data, indices.part[k],
+                                                 mask<sizeof(T), Pack>(wanted).part[k]...));
+  } else if constexpr (has_mask) {
+    // The lanes that are not wanted read the element of one that is.
+    const unsigned bits = lane_bits(wanted...);
+    if (bits == 0) return 0;
+    const Index safe = lane_array<Index, Pack>(index).lane[__builtin_ctz(bits)];
+    r = choose(wanted..., gather(data, choose(wanted..., index, safe)), T{});
   } else {
     const lane_array<Index, Pack> indices(index);
     FERRY_DETAIL_EACH_REGISTER(decltype(r)::count,
@@ -131,16 +141,6 @@ FERRY_DETAIL_LANE_FN varying<T, Pack> gather(const T* data, const varying<Index,
                                            lanes_in<typename decltype(r)::type>{}));
   }
   return r;
-}
-
-// The lanes that are not wanted read the element of one that is.
-template <class T, class Index, class Pack, lane_mask Mask>
-FERRY_DETAIL_LANE_FN varying<T, Pack> gather(const T* data, const varying<Index, Pack>& index,
-                                             const Mask& wanted) {
-  const unsigned bits = lane_bits(wanted);
-  if (bits == 0) return 0;
-  const Index safe = lane_array<Index, Pack>(index).lane[__builtin_ctz(bits)];
-  return choose(wanted, gather(data, choose(wanted, index, safe)), T{});
 }
 
 template <class T, class Index, class Pack, class... Mask>
