@@ -25,7 +25,7 @@ class shared_list {
     const std::lock_guard lock(own.mutex);
     if (own.chunks.empty() || own.chunks.back().size() == own.room) {
       const std::size_t room =
-          own.chunks.empty() ? 8 : own.room * (own.room < longest_chunk ? 2 : 1);
+          own.chunks.empty() ? 16 : own.room * (own.room < longest_chunk ? 8 : 1);
       growable<T> chunk;
       chunk.reserve(room);
       own.chunks.push_back(std::move(chunk));
@@ -56,8 +56,8 @@ class shared_list {
 
  private:
   static constexpr std::size_t shard_count = 16;
-  // Long chunks lie on huge pages, and apart from the objects that the threads allocate.
-  static constexpr std::size_t longest_chunk = 1 << 18;
+  // The host heap keeps a few long chunks for reuse. Their unused ends are never touched.
+  static constexpr std::size_t longest_chunk = 1 << 19;
 
   struct shard {
     std::mutex mutex;

@@ -30,8 +30,7 @@ class start_index {
       ++count;
     });
     count = 0;
-    for (cell& each : cells_)
-      each.before = std::exchange(count, count + std::popcount(each.starts));
+    for (cell& each : cells_) each.before = std::exchange(count, count + count_ones(each.starts));
     copies_.extend(count);
     all.for_each([&](const referent& next) {
       if (next.bytes == 0) return;
@@ -48,7 +47,7 @@ class start_index {
   std::uintptr_t* entry(cell where, std::uintptr_t address) const {
     const std::uint32_t bit = bit_of(address);
     if ((where.starts & bit) == 0 || address % word_bytes != 0) return nullptr;
-    return &copies_[where.before + static_cast<unsigned>(std::popcount(where.starts & (bit - 1)))];
+    return &copies_[where.before + count_ones(where.starts & (bit - 1))];
   }
   // Returns the address of the copy, or 0 if the index does not know it.
   static std::uintptr_t copy_in(const std::uintptr_t* entry) {
@@ -58,7 +57,7 @@ class start_index {
  private:
   static constexpr std::size_t word_bytes = 8;
   static constexpr std::size_t cell_bytes = 32 * word_bytes;
-  static constexpr std::size_t page_cells = 256;
+  static constexpr std::size_t page_cells = 1024;
   static constexpr std::size_t page_bytes = page_cells * cell_bytes;
   static constexpr std::uintptr_t left_out = 1;
 
@@ -69,10 +68,17 @@ class start_index {
   }
   static std::uint32_t bit_of(std::uintptr_t address) { return 1U << (address / word_bytes % 32); }
 
+  // std::popcount is a call into the compiler's library, unless the program asks for a newer CPU.
+  static std::uint32_t count_ones(std::uint32_t bits) {
+    bits -= bits >> 1 & 0x55555555U;
+    bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
+    return ((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24;
+  }
+
   // Returns the place in a hash table that has the page's position in `pages_`, or else 0.
-  std::size_t& slot_of(std::uintptr_t page) const {
+  std::uint32_t& slot_of(std::uintptr_t page) const {
     for (std::size_t at = page * 0x9e3779b97f4a7c15U >> hash_shift_;; ++at) {
-      std::size_t& slot = slots_[at & (slots_.size() - 1)];
+      std::uint32_t& slot = slots_[at & (slots_.size() - 1)];
       if (pages_[slot] == page || slot == 0) return slot;
     }
   }
@@ -87,11 +93,12 @@ class start_index {
       hash_shift_ = std::countl_zero(slots_.size()) + 1;
       first = 0;
     }
-    for (std::size_t i = first; i < pages_.size(); ++i) slot_of(pages_[i]) = i;
+    for (std::size_t i = first; i < pages_.size(); ++i)
+      slot_of(pages_[i]) = static_cast<std::uint32_t>(i);
   }
 
   growable<std::uintptr_t> pages_;
-  growable<std::size_t> slots_;
+  growable<std::uint32_t> slots_;
   growable<cell> cells_;
   growable<std::uintptr_t> copies_;
   int hash_shift_ = 0;
