@@ -52,9 +52,10 @@ std::vector<T> arguments(int seed) {
     x = kind == 7 ? special[random.below(std::ssize(special))]
                   : std::ldexp(2 * random.uniform<T>() - 1, static_cast<int>(exponent));
   }
-  // Powers of these need the most of a logarithm.
+  // Powers of these need the most of a logarithm, and this angle the most digits of pi.
   for (std::size_t k = 0; k < 200; ++k)
     all[k] = (seed == 1 ? T(1.42) : 250) - random.uniform<T>() / 50;
+  if constexpr (sizeof(T) == 8) all[200] = 6381956970095103 * 0x1p797;
   return all;
 }
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <ferry/core/compiler/macros.hpp>
 #include <ferry/core/simd/fusing.hpp>
-#include <ferry/core/simd/vector_maths.hpp>
+#include <ferry/core/simd/roots.hpp>
 #include <type_traits>
 
 // Marks a function that must become part of its caller's loop, whose instructions it then uses.
@@ -30,6 +30,17 @@ namespace ferry::detail::simd {
 
 template <class T>
 concept plain = std::is_arithmetic_v<T>;
+
+// Whether a plain T takes Ferry's own maths functions, or else the standard library's. Reordered
+// sums would break Ferry's.
+#if FERRY_DETAIL_DEVICE_PASS || FERRY_DETAIL_SYCL_DEVICE_CODE || FERRY_DETAIL_REORDERS_SUMS || \
+    __FINITE_MATH_ONLY__
+template <class T>
+inline constexpr bool has_own_maths = false;
+#else
+template <class T>
+inline constexpr bool has_own_maths = std::is_same_v<T, float> || std::is_same_v<T, double>;
+#endif
 
 template <class V>
 struct element : std::type_identity<V> {};

@@ -18,6 +18,14 @@
 #define FERRY_DETAIL_HAS_REGISTERS 0
 #endif
 
+// Whether kernel/lanes/vector_calls.hpp can give the compiler vector forms of a function.
+#if FERRY_DETAIL_HAS_REGISTERS && FERRY_DETAIL_GCC_WITH_GLIBC && !defined(FERRY_NO_WIDE_LOOPS) && \
+    !defined(__code_model_large__)
+#define FERRY_DETAIL_HAS_VECTOR_CALLS 1
+#else
+#define FERRY_DETAIL_HAS_VECTOR_CALLS 0
+#endif
+
 // Opens a block whose products and sums clang may fuse with those of other functions, as g++ does.
 #if defined(__clang__) && FERRY_DETAIL_HAS_REGISTERS
 #define FERRY_DETAIL_MAY_FUSE FERRY_DETAIL_PRAGMA(clang fp contract(fast))

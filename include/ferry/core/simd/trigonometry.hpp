@@ -128,6 +128,19 @@ FERRY_DETAIL_LANE_FN V tan_of(const reduced_angle<V>& angle) {
   return choose(odd, -cosine, sine) / choose(odd, sine, cosine);
 }
 
+template <plain T>
+FERRY_DETAIL_LANE_FN T sin(T x) {
+  return sin_of(reduce_any(x));
+}
+template <plain T>
+FERRY_DETAIL_LANE_FN T cos(T x) {
+  return cos_of(reduce_any(x));
+}
+template <plain T>
+FERRY_DETAIL_LANE_FN T tan(T x) {
+  return tan_of(reduce_any(x));
+}
+
 // atan(t), or its complement where `steep`, for t from 0 to 1.
 template <class V, class Mask>
 FERRY_DETAIL_LANE_FN V first_quadrant(const V& t, const Mask& steep) {

@@ -1,7 +1,7 @@
 // random_lanes: a random_stream for each item of a kernel on lanes.
 #pragma once
 
-#include <ferry/kernel/lanes/math.hpp>
+#include <ferry/kernel/math.hpp>
 #include <ferry/kernel/random.hpp>
 
 namespace ferry {
