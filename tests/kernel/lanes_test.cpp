@@ -173,6 +173,23 @@ TEST(Lanes, TheCheckedBackEndFindsABadIndexAndARaceBetweenNeighbours) {
   EXPECT_TRUE(mentions(fault_with(3), "[3] is out of range"));
   EXPECT_TRUE(mentions(fault_with(2), "item 0 reads argument 1[1], which item 1 writes"));
 }
+
+// Item i counts i % 3 steps. Alone, each is right without a mask.
+FERRY_KERNEL(count_steps, auto i, const auto& ones) {
+  auto count = ferry::broadcast(i, 0);
+  for (int step = 0; ferry::any(step < i % 3); ++step) count += load(ones, i + step);
+  return count;
+}
+
+TEST(Lanes, TheCheckedBackEndFindsWhatGoesWrongOnlyBesideOtherItems) {
+  const auto fault_with = [](int size) {
+    const auto ones = ferry::full(ferry::checked_backend{}, 1, size);
+    return message_of<ferry::kernel_fault>(
+        [&] { (void)ferry::launch_reduce(count_steps, ferry::lanes(4), 0, std::plus<>{}, ones); });
+  };
+  EXPECT_TRUE(mentions(fault_with(4), "[4] is out of range"));
+  EXPECT_TRUE(mentions(fault_with(5), "depends on which items run together"));
+}
 #endif
 
 }  // namespace lanes_test

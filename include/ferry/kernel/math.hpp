@@ -52,45 +52,49 @@ FERRY_FN auto rsqrt(T x) {
       return std::name(x);                             \
     }                                                  \
   }
-#define FERRY_DETAIL_OF_LANES(name, of_registers)    \
-  template <detail::simd::on_lanes V>                \
-  FERRY_DETAIL_LANE_FN auto name(const V& given) {   \
-    namespace simd = detail::simd;                   \
-    using real = simd::real_lanes<V>;                \
-    const real& x = given;                           \
-    if constexpr (simd::is_wide<simd::pack_of<V>>) { \
-      return of_registers;                           \
-    } else {                                         \
-      return real(ferry::name(x.part[0]));           \
-    }                                                \
+#define FERRY_DETAIL_OF_LANES(name, of_registers)                                  \
+  template <detail::simd::on_lanes V>                                              \
+  FERRY_DETAIL_LANE_FN auto name(const V& given) {                                 \
+    namespace simd = detail::simd;                                                 \
+    using real = simd::real_lanes<V>;                                              \
+    const real& x = given;                                                         \
+    if constexpr (simd::is_wide<simd::pack_of<V>>) {                               \
+      return of_registers;                                                         \
+    } else {                                                                       \
+      real r;                                                                      \
+      FERRY_DETAIL_EACH_LANE(simd::pack_of<V>) r.part[k] = ferry::name(x.part[k]); \
+      return r;                                                                    \
+    }                                                                              \
   }
 #define FERRY_DETAIL_UNARY(name, of_number, of_registers) \
   FERRY_DETAIL_OF_NUMBER(name, of_number)                 \
   FERRY_DETAIL_OF_LANES(name, of_registers)
-#define FERRY_DETAIL_BINARY(name, of_numbers, of_registers)         \
-  template <detail::number T, detail::number U>                     \
-  FERRY_DETAIL_LANE_FN auto name(T first, U second) {               \
-    using real = detail::real_of<T, U>;                             \
-    const auto x = static_cast<real>(first);                        \
-    const auto y = static_cast<real>(second);                       \
-    if constexpr (detail::simd::has_own_maths<real>) {              \
-      return of_numbers;                                            \
-    } else {                                                        \
-      return std::name(x, y);                                       \
-    }                                                               \
-  }                                                                 \
-  template <class A, class B>                                       \
-    requires detail::simd::operands<A, B>                           \
-  FERRY_DETAIL_LANE_FN auto name(const A& first, const B& second) { \
-    namespace simd = detail::simd;                                  \
-    using real = simd::real_lanes<A, B>;                            \
-    const real& x = first;                                          \
-    const real& y = second;                                         \
-    if constexpr (simd::is_wide<simd::pack_of<real>>) {             \
-      return of_registers;                                          \
-    } else {                                                        \
-      return real(ferry::name(x.part[0], y.part[0]));               \
-    }                                                               \
+#define FERRY_DETAIL_BINARY(name, of_numbers, of_registers)                                      \
+  template <detail::number T, detail::number U>                                                  \
+  FERRY_DETAIL_LANE_FN auto name(T first, U second) {                                            \
+    using real = detail::real_of<T, U>;                                                          \
+    const auto x = static_cast<real>(first);                                                     \
+    const auto y = static_cast<real>(second);                                                    \
+    if constexpr (detail::simd::has_own_maths<real>) {                                           \
+      return of_numbers;                                                                         \
+    } else {                                                                                     \
+      return std::name(x, y);                                                                    \
+    }                                                                                            \
+  }                                                                                              \
+  template <class A, class B>                                                                    \
+    requires detail::simd::operands<A, B>                                                        \
+  FERRY_DETAIL_LANE_FN auto name(const A& first, const B& second) {                              \
+    namespace simd = detail::simd;                                                               \
+    using real = simd::real_lanes<A, B>;                                                         \
+    const real& x = first;                                                                       \
+    const real& y = second;                                                                      \
+    if constexpr (simd::is_wide<simd::pack_of<real>>) {                                          \
+      return of_registers;                                                                       \
+    } else {                                                                                     \
+      real r;                                                                                    \
+      FERRY_DETAIL_EACH_LANE(simd::pack_of<real>) r.part[k] = ferry::name(x.part[k], y.part[k]); \
+      return r;                                                                                  \
+    }                                                                                            \
   }
 #define FERRY_DETAIL_INLINE(name) FERRY_DETAIL_UNARY(name, detail::simd::name(x), simd::name(x))
 #define FERRY_DETAIL_OF_ANGLE(name) \
@@ -218,7 +222,12 @@ FERRY_DETAIL_LANE_FN auto fma(const A& a, const B& b, const C& c) {
   if constexpr (detail::simd::is_wide<detail::simd::pack_of<real>>) {
     return detail::simd::fused<real>(a, b, c);
   } else {
-    return real(ferry::fma(real(a).part[0], real(b).part[0], real(c).part[0]));
+    const real& x = a;
+    const real& y = b;
+    real r = c;
+    FERRY_DETAIL_EACH_LANE(detail::simd::pack_of<real>)
+    r.part[k] = ferry::fma(x.part[k], y.part[k], r.part[k]);
+    return r;
   }
 }
 
@@ -228,7 +237,9 @@ FERRY_DETAIL_LANE_FN auto abs(const V& x) {
     if constexpr (detail::simd::is_wide<detail::simd::pack_of<V>>) {
       return detail::simd::magnitude(x);
     } else {
-      return V(ferry::abs(x.part[0]));
+      V r;
+      FERRY_DETAIL_EACH_LANE(detail::simd::pack_of<V>) r.part[k] = ferry::abs(x.part[k]);
+      return r;
     }
   } else if constexpr (std::is_signed_v<detail::simd::element_t<V>>) {
     return detail::simd::no_less_than(-x, x);

@@ -39,33 +39,51 @@ auto position_in(const lane_range<Range>& items)
     -> decltype(pack_at<simd::one_lane>(position_in(items.inner), 1));
 
 template <class Value>
-FERRY_DETAIL_LANE_FN auto only_lane(const Value& value) {
+FERRY_DETAIL_LANE_FN auto value_in_lane(const Value& value, [[maybe_unused]] int lane) {
   if constexpr (simd::lane_mask<Value>) {
-    return value.part[0];
+    return value.part[lane];
   } else if constexpr (simd::on_lanes<Value>) {
-    return simd::common_t<Value>(value).part[0];
+    return simd::common_t<Value>(value).part[lane];
   } else {
     static_assert(simd::plain<Value>, "ferry: a kernel on lanes returns numbers or a mask.");
     return value;
   }
 }
 
+struct place_in_pack {
+  int lane = 0;
+  int count = 1;
+};
+
 // Gives each item a pack of its own, on every back end but the CPU. With `Returns`, an item gives
 // its kernel's value.
 template <class Job, bool Returns>
 struct job_on_one_lane : Job {
+  // The checked back end sets `next_place` to make the next item part of a larger pack. The first
+  // item of that pack then runs the kernel for all.
+  static constexpr int pack_width = simd::checked_pack::width;
+  static place_in_pack& next_place() {
+    static thread_local place_in_pack place;
+    return place;
+  }
+
   template <class Position>
   auto on_host(const Position& position) const {
+    const place_in_pack place = std::exchange(next_place(), {});
+    simd::lanes_in_checked_pack = place.count;
+    const auto pack = pack_at<simd::checked_pack>(position, place.count);
     if constexpr (Returns) {
-      return only_lane(Job::on_host(pack_at<simd::one_lane>(position, 1)));
-    } else {
-      Job::on_host(pack_at<simd::one_lane>(position, 1));
+      static thread_local std::remove_cvref_t<decltype(Job::on_host(pack))> values;
+      if (place.lane == 0) values = Job::on_host(pack);
+      return value_in_lane(values, place.lane);
+    } else if (place.lane == 0) {
+      Job::on_host(pack);
     }
   }
   template <class Position>
   FERRY_DETAIL_DEVICE_FN auto operator()(const Position& position) const {
     if constexpr (Returns) {
-      return only_lane(Job::operator()(pack_at<simd::one_lane>(position, 1)));
+      return value_in_lane(Job::operator()(pack_at<simd::one_lane>(position, 1)), 0);
     } else {
       Job::operator()(pack_at<simd::one_lane>(position, 1));
     }
@@ -160,15 +178,22 @@ struct pack_loop {
     const auto grid = packs.grid();
     auto place = coord_at(grid, first);
     [[maybe_unused]] Value* next = values;
-    FERRY_DETAIL_PACK_LOOP
-    for (index_t left = last - first; left > 0; --left, advance(grid, place)) {
-      const auto count = static_cast<int>(packs.size_at(place));
-      if constexpr (std::is_void_v<Value>) {
-        job.on_host(pack_at<pack>(packs.item_at(place), count));
-      } else {
-        simd::write_lanes<Value, pack>(
-            next, ferry::convert<Value>(job.on_host(pack_at<pack>(packs.item_at(place), count))));
-        next += pack::width;
+    // A row has a loop of its own, so that what depends on the row alone is computed once.
+    for (index_t left = last - first; left > 0; advance(grid, place)) {
+      index_t column = place.indices.back();
+      const index_t end = at_most(column + left, grid.extents().back());
+      left -= end - column;
+      FERRY_DETAIL_PACK_LOOP
+      for (; column < end; ++column) {
+        place.indices.back() = column;
+        const auto count = static_cast<int>(packs.size_at(place));
+        if constexpr (std::is_void_v<Value>) {
+          job.on_host(pack_at<pack>(packs.item_at(place), count));
+        } else {
+          simd::write_lanes<Value, pack>(
+              next, ferry::convert<Value>(job.on_host(pack_at<pack>(packs.item_at(place), count))));
+          next += pack::width;
+        }
       }
     }
   }

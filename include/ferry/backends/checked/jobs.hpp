@@ -76,10 +76,18 @@ class launch_of final : public launch {
     job = &job_;
     job_bytes = sizeof(Job);
     if constexpr (requires { job_.first_item; }) first_unit = job_.first_item.indices.data();
+    is_on_lanes = requires { Job::pack_width; };
     if constexpr (requires { Job::name(); }) name = Job::name();
   }
 
   void run(index_t unit, std::byte* local) const override {
+    if constexpr (requires { Job::pack_width; }) {
+      const index_t width = runs_in_packs ? Job::pack_width : 1;
+      const index_t row = shape[shape.size() - 1];
+      const index_t lane = unit % row % width;
+      Job::next_place() = {static_cast<int>(lane),
+                           static_cast<int>(at_most(row - unit % row + lane, width))};
+    }
     if constexpr (std::is_same_v<position, group<1>> || std::is_same_v<position, group<2>> ||
                   std::is_same_v<position, group<3>>) {
       position place = position_of(whole_, unit, local);

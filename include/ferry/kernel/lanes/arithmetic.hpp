@@ -52,7 +52,7 @@ using wrapping = typename registers<
         FERRY_DETAIL_EACH_REGISTER(common::count, pack_of<common>::vectors::settle(r.part[k])); \
       }                                                                                         \
     } else {                                                                                    \
-      FERRY_DETAIL_APPLY(op, 0);                                                                \
+      FERRY_DETAIL_EACH_LANE(pack_of<common>) FERRY_DETAIL_APPLY(op, k);                        \
     }                                                                                           \
     return r;                                                                                   \
   }
@@ -69,23 +69,23 @@ FERRY_DETAIL_OPERATOR(^, false, integer_operands<A, B>)
 #undef FERRY_DETAIL_APPLY
 
 // A shift has the type of its left side. A left shift is done on unsigned lanes.
-#define FERRY_DETAIL_SHIFT(op, shifted)                                                          \
-  template <class A, class B>                                                                    \
-    requires integer_operands<A, B>                                                              \
-  FERRY_DETAIL_LANE_FN auto operator op(const A& value, const B& count) {                        \
-    using result = varying<std::common_type_t<int, element_t<A>>, pack_of<A, B>>;                \
-    using type = typename result::type;                                                          \
-    constexpr int last_bit = 8 * sizeof(element_t<result>) - 1;                                  \
-    result r = value;                                                                            \
-    if constexpr (plain<B>) {                                                                    \
-      const int by = static_cast<int>(count) & last_bit;                                         \
-      FERRY_DETAIL_EACH_REGISTER(result::count, r.part[k] = (type)((shifted)r.part[k] op by));   \
-    } else {                                                                                     \
-      const result by = result(count) & int{last_bit};                                           \
-      FERRY_DETAIL_EACH_REGISTER(result::count,                                                  \
-                                 r.part[k] = (type)((shifted)r.part[k] op(shifted) by.part[k])); \
-    }                                                                                            \
-    return r;                                                                                    \
+#define FERRY_DETAIL_SHIFT(op, shifted)                                                      \
+  template <class A, class B>                                                                \
+    requires integer_operands<A, B>                                                          \
+  FERRY_DETAIL_LANE_FN auto operator op(const A& value, const B& count) {                    \
+    using result = varying<std::common_type_t<int, element_t<A>>, pack_of<A, B>>;            \
+    using type = typename result::type;                                                      \
+    constexpr int last_bit = 8 * sizeof(element_t<result>) - 1;                              \
+    result r = value;                                                                        \
+    if constexpr (plain<B>) {                                                                \
+      const int by = static_cast<int>(count) & last_bit;                                     \
+      FERRY_DETAIL_EACH_PART(result, r.part[k] = (type)((shifted)r.part[k] op by));          \
+    } else {                                                                                 \
+      const result by = result(count) & int{last_bit};                                       \
+      FERRY_DETAIL_EACH_PART(result,                                                         \
+                             r.part[k] = (type)((shifted)r.part[k] op(shifted) by.part[k])); \
+    }                                                                                        \
+    return r;                                                                                \
   }
 FERRY_DETAIL_SHIFT(<<, wrapping<result>)
 FERRY_DETAIL_SHIFT(>>, type)
@@ -120,7 +120,7 @@ FERRY_DETAIL_LANE_FN auto operator-(const V& x) {
     return 0 - x;
   } else {
     V r;
-    FERRY_DETAIL_EACH_REGISTER(V::count, r.part[k] = -x.part[k]);
+    FERRY_DETAIL_EACH_PART(V, r.part[k] = -x.part[k]);
     return r;
   }
 }
@@ -134,16 +134,15 @@ FERRY_DETAIL_LANE_FN auto operator~(const V& x) {
 template <class Pack>
 FERRY_DETAIL_LANE_FN two_words<varying<std::uint32_t, Pack>> wide_product(
     const varying<std::uint32_t, Pack>& a, std::uint32_t factor) {
+  varying<std::uint32_t, Pack> r;
+  const decltype(r) b = factor;
   if constexpr (is_wide<Pack>) {
-    varying<std::uint32_t, Pack> r;
-    const decltype(r) b = factor;
     FERRY_DETAIL_EACH_REGISTER(decltype(r)::count,
                                Pack::vectors::high_product(r.part[k], a.part[k], b.part[k]));
-    return {r, a * b};
   } else {
-    const auto product = wide_product(a.part[0], factor);
-    return {product.high, product.low};
+    FERRY_DETAIL_EACH_LANE(Pack) r.part[k] = wide_product(a.part[k], factor).high;
   }
+  return {r, a * b};
 }
 
 // a / b, with some value where C++ has none.
@@ -163,7 +162,9 @@ template <class T, class Pack, class Divisor>
 FERRY_DETAIL_LANE_FN varying<T, Pack> quotient(const varying<T, Pack>& a, const Divisor& b) {
   using result = varying<T, Pack>;
   if constexpr (!is_wide<Pack>) {
-    return safe_quotient{}(a.part[0], result(b).part[0]);
+    result r = b;
+    FERRY_DETAIL_EACH_LANE(Pack) r.part[k] = safe_quotient{}(a.part[k], r.part[k]);
+    return r;
   } else if constexpr (sizeof(T) == 8) {
     if (may_hold(bits_as<std::uint64_t>(a | b) > 0x7FFFFFFFU)) {
       return lane_by_lane<safe_quotient>(a, result(b));

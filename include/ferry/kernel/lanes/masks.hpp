@@ -19,7 +19,7 @@ namespace detail::simd {
       FERRY_DETAIL_EACH_REGISTER(                                                                 \
           common::count, pack::vectors::instruction(r.part[k], (left).part[k], (right).part[k])); \
     } else {                                                                                      \
-      r.part[0] = a.part[0] op b.part[0];                                                         \
+      FERRY_DETAIL_EACH_LANE(pack) r.part[k] = a.part[k] op b.part[k];                            \
     }                                                                                             \
     return r;                                                                                     \
   }
@@ -39,14 +39,14 @@ template <class A, class B>
 using common_mask = std::conditional_t<lane_mask<A>, A, B>;
 
 // Both sides of && and || are always evaluated.
-#define FERRY_DETAIL_LOGIC(name, op)                                            \
-  template <class A, class B>                                                   \
-    requires conditions<A, B>                                                   \
-  FERRY_DETAIL_LANE_FN auto operator name(const A& a, const B& b) {             \
-    common_mask<A, B> r = a;                                                    \
-    const common_mask<A, B>& other = b;                                         \
-    FERRY_DETAIL_EACH_REGISTER(decltype(r)::count, r.part[k] op other.part[k]); \
-    return r;                                                                   \
+#define FERRY_DETAIL_LOGIC(name, op)                                 \
+  template <class A, class B>                                        \
+    requires conditions<A, B>                                        \
+  FERRY_DETAIL_LANE_FN auto operator name(const A& a, const B& b) {  \
+    common_mask<A, B> r = a;                                         \
+    const common_mask<A, B>& other = b;                              \
+    FERRY_DETAIL_EACH_PART(decltype(r), r.part[k] op other.part[k]); \
+    return r;                                                        \
   }
 FERRY_DETAIL_LOGIC(&&, &=)
 FERRY_DETAIL_LOGIC(&, &=)
@@ -62,7 +62,7 @@ FERRY_DETAIL_LANE_FN M operator!(const M& m) {
   if constexpr (is_wide<pack_of<M>>) {
     FERRY_DETAIL_EACH_REGISTER(M::count, r.part[k] = ~m.part[k]);
   } else {
-    r.part[0] = !m.part[0];
+    FERRY_DETAIL_EACH_LANE(pack_of<M>) r.part[k] = !m.part[k];
   }
   return r;
 }
@@ -101,7 +101,9 @@ FERRY_DETAIL_LANE_FN bool may_hold(const M& m) {
     pack_of<M>::vectors::mask_bits(bits, merged);
     return bits != 0;
   } else {
-    return m.part[0];
+    bool holds = false;
+    FERRY_DETAIL_EACH_LANE(pack_of<M>) holds |= m.part[k];
+    return holds;
   }
 }
 
@@ -114,7 +116,7 @@ FERRY_DETAIL_LANE_FN bool holds_for_all(const M& m) {
     pack_of<M>::vectors::mask_bits(bits, merged);
     return bits == (1U << M::each) - 1;
   } else {
-    return m.part[0];
+    return !may_hold(!m);
   }
 }
 
@@ -130,7 +132,7 @@ FERRY_DETAIL_LANE_FN auto choose(const M& first, const A& if_so, const B& if_not
     FERRY_DETAIL_EACH_REGISTER(decltype(r)::count,
                                pack::vectors::blend(r.part[k], m.part[k], a.part[k], b.part[k]));
   } else {
-    r.part[0] = m.part[0] ? a.part[0] : b.part[0];
+    FERRY_DETAIL_EACH_LANE(pack) r.part[k] = m.part[k] ? a.part[k] : b.part[k];
   }
   return r;
 }

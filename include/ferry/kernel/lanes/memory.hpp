@@ -31,10 +31,16 @@ FERRY_DETAIL_LANE_FN auto* start_of(Array& array) {
   }
 }
 
-// One item's element. It goes through the array's own operators, so the checked back end sees it.
+// The element of lane `k`. It goes through the array's own operators, so the checked back end sees
+// it.
 template <class Array, on_lanes I>
-FERRY_DETAIL_LANE_FN auto& only_element(Array& array, const I& i) {
-  const auto index = common_t<I>(i).part[0];
+FERRY_DETAIL_LANE_FN auto& element_in_lane(Array& array, const I& i, int k) {
+  element_t<I> index;
+  if constexpr (neighbours<I>) {
+    index = i.first + k;
+  } else {
+    index = i.part[k];
+  }
   if constexpr (requires { typename Array::size_type; }) {
     return array[static_cast<typename Array::size_type>(index)];
   } else {
@@ -49,8 +55,10 @@ FERRY_DETAIL_LANE_FN auto& element_at(Array& array, const coord<N>& place,
 }
 
 template <class Array, int N, class Pack>
-FERRY_DETAIL_LANE_FN auto& only_element(Array& array, const item_coords<N, Pack>& p) {
-  return element_at(array, p.first, std::make_index_sequence<N>{});
+FERRY_DETAIL_LANE_FN auto& element_in_lane(Array& array, const item_coords<N, Pack>& p, int k) {
+  coord<N> place = p.first;
+  place[N - 1] += k;
+  return element_at(array, place, std::make_index_sequence<N>{});
 }
 
 // Where the first of the neighbours' elements is.
@@ -60,7 +68,7 @@ FERRY_DETAIL_LANE_FN auto* address_in(Array& array, const items<Pack>& i) {
 }
 template <class Array, int N, class Pack>
 FERRY_DETAIL_LANE_FN auto* address_in(Array& array, const item_coords<N, Pack>& p) {
-  return &only_element(array, p);
+  return &element_in_lane(array, p, 0);
 }
 
 template <class Pack>
@@ -171,8 +179,11 @@ FERRY_DETAIL_LANE_FN auto load(const Array& array, const Index& i, const Mask&..
   using pack = simd::pack_of<Index>;
   using number = typename simd::lane_element<Array>::type;
   if constexpr (!simd::is_wide<pack>) {
-    return simd::varying<number, pack>((mask.part[0] && ...) ? simd::only_element(array, i)
-                                                             : number{});
+    simd::varying<number, pack> r;
+    FERRY_DETAIL_EACH_LANE(pack) {
+      r.part[k] = (mask.part[k] && ...) ? simd::element_in_lane(array, i, k) : number{};
+    }
+    return r;
   } else if constexpr (simd::scattered<Index>) {
     return simd::gather(simd::start_of(array), i, mask...);
   } else {
@@ -199,7 +210,9 @@ FERRY_DETAIL_LANE_FN void store(Array&& array, const Index& i, const Value& valu
   if constexpr (std::is_const_v<std::remove_reference_t<decltype(array[0])>>) {
     static_assert(detail::never<Array>, "ferry: store is given a read-only array.");
   } else if constexpr (!simd::is_wide<pack>) {
-    if ((mask.part[0] && ...)) simd::only_element(array, i) = x.part[0];
+    FERRY_DETAIL_EACH_LANE(pack) {
+      if ((mask.part[k] && ...)) simd::element_in_lane(array, i, k) = x.part[k];
+    }
   } else if constexpr (simd::scattered<Index>) {
     simd::scatter(simd::start_of(array), i, x, mask...);
   } else {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <concepts>
+#include <ferry/core/host/thread_state.hpp>
 #include <ferry/core/simd/registers.hpp>
 #include <ferry/core/types/index.hpp>
 #include <ferry/core/types/meta.hpp>
@@ -25,6 +26,17 @@
     __VA_ARGS__;                                     \
   }
 
+// Repeats a statement for each lane `k` of a pack without vectors.
+#define FERRY_DETAIL_EACH_LANE(Pack) \
+  for (int k = 0; k < ::ferry::detail::simd::lanes_in_use<Pack>(); ++k)
+
+// Repeats a statement for each register or lane `k` of a V, whichever it has.
+#define FERRY_DETAIL_EACH_PART(V, ...)                 \
+  if constexpr (is_wide<pack_of<V>>) {                 \
+    FERRY_DETAIL_EACH_REGISTER(V::count, __VA_ARGS__); \
+  } else                                               \
+    FERRY_DETAIL_EACH_LANE(pack_of<V>) __VA_ARGS__
+
 namespace ferry::detail::simd {
 
 template <class Vectors, int Width>
@@ -35,8 +47,22 @@ struct pack {
 
 using one_lane = pack<no_vectors, 1>;
 
+// The checked back end runs the items both alone and in packs, and compares the results. One copy
+// of the kernel does both, so that they are rounded alike.
+using checked_pack = pack<no_vectors, 32>;
+inline thread_local int lanes_in_checked_pack = 1;
+
 template <class Pack>
-inline constexpr bool is_wide = Pack::width > 1;
+FERRY_DETAIL_LANE_FN int lanes_in_use() {
+  int count = 1;
+  if constexpr (Pack::width > 1) {
+    FERRY_DETAIL_ON_HOST(count = hidden(lanes_in_checked_pack));
+  }
+  return count;
+}
+
+template <class Pack>
+inline constexpr bool is_wide = Pack::vectors::bytes > 0;
 
 template <class T>
 concept lane_number = plain<T> && (sizeof(T) == 4 || sizeof(T) == 8);
@@ -62,12 +88,11 @@ struct alignas(Pack::vectors::bytes) registers {
   ~registers() = default;
 };
 
-template <class T>
-struct registers<T, one_lane> {
-  static constexpr int count = 1;
+template <class T, int Width>
+struct registers<T, pack<no_vectors, Width>> {
   using type = T;
 
-  T part[1];
+  T part[Width];
 };
 
 template <class T, class Pack>
@@ -145,7 +170,7 @@ struct varying : registers<T, Pack> {
       Pack::vectors::splat(all, static_cast<T>(x));
       FERRY_DETAIL_EACH_REGISTER(varying::count, this->part[k] = all);
     } else {
-      this->part[0] = static_cast<T>(x);
+      FERRY_DETAIL_EACH_LANE(Pack) this->part[k] = static_cast<T>(x);
     }
   }
 
@@ -206,7 +231,7 @@ struct mask : mask_registers<Size, Pack> {
       FERRY_DETAIL_EACH_REGISTER(mask::count,
                                  Pack::vectors::splat(this->part[k], -mask_lane<Size>{x}));
     } else {
-      this->part[0] = x;
+      FERRY_DETAIL_EACH_LANE(Pack) this->part[k] = x;
     }
   }
 
@@ -216,7 +241,7 @@ struct mask : mask_registers<Size, Pack> {
     if constexpr (is_wide<Pack>) {
       convert_registers(*this, other);
     } else {
-      this->part[0] = other.part[0];
+      FERRY_DETAIL_EACH_LANE(Pack) this->part[k] = other.part[k];
     }
   }
 
@@ -262,7 +287,7 @@ FERRY_DETAIL_LANE_FN varying<To, Pack> bits_as(const varying<From, Pack>& x) {
     FERRY_DETAIL_EACH_REGISTER(decltype(r)::count,
                                r.part[k] = (typename decltype(r)::type)x.part[k]);
   } else {
-    r.part[0] = bits_as<To>(x.part[0]);
+    FERRY_DETAIL_EACH_LANE(Pack) r.part[k] = bits_as<To>(x.part[k]);
   }
   return r;
 }
@@ -283,7 +308,9 @@ FERRY_DETAIL_LANE_FN varying<To, Pack> cast(const varying<From, Pack>& x) {
   if constexpr (std::is_same_v<To, From>) {
     return x;
   } else if constexpr (!is_wide<Pack>) {
-    return x.part[0];
+    varying<To, Pack> r;
+    FERRY_DETAIL_EACH_LANE(Pack) r.part[k] = static_cast<To>(x.part[k]);
+    return r;
   } else if constexpr (std::is_same_v<To, double> && sizeof(From) == 8 &&
                        !Pack::vectors::converts_long_integers) {
     return double_by_halves(x);
@@ -312,7 +339,9 @@ FERRY_DETAIL_LANE_FN varying<To, Pack> cast(const items<Pack>& i) {
     const auto steps = no_more_than(lane_numbers<Pack>(), i.count - 1);
     return cast<To>(cast<exact>(steps) + static_cast<exact>(i.first));
   } else {
-    return i.first;
+    varying<To, Pack> r;
+    FERRY_DETAIL_EACH_LANE(Pack) r.part[k] = static_cast<To>(i.first + k);
+    return r;
   }
 }
 

@@ -109,6 +109,8 @@ class launch {
   growable<index_t> group_shape;
   index_t units = 0;
   index_t group_size = 1;
+  bool is_on_lanes = false;
+  mutable bool runs_in_packs = false;  // neighbouring items run together, as they do on the CPU
   std::size_t local_bytes = 0;
   const void* job = nullptr;
   std::size_t job_bytes = 0;

@@ -3,7 +3,7 @@
 // The first run goes forward, and its result is the one that stays. The second has other values in
 // the unset bytes and, unless the kernel uses atomics, goes backward. More runs follow only if the
 // kernel seems to read unset bytes or unordered writes, or to find out why two results differ, and
-// one if it uses an array through a pointer.
+// one each if it uses an array through a pointer and if it is written on lanes.
 #pragma once
 
 #include <cstddef>
@@ -46,6 +46,7 @@ class launch_checker {
       if (respects_const(direct)) compare_with_other_runs();
       if (reads_unordered && diagnostic_.empty()) look_for_stale_reads();
       if (diagnostic_.empty()) check_margins(direct);
+      if (work_.is_on_lanes && diagnostic_.empty()) compare_with_packs();
     } catch (...) {
       for (footprint& place : runs_.footprints) place.commit();
       throw;
@@ -255,6 +256,20 @@ class launch_checker {
     });
     if (harmless < around.bytes())
       report("", {"its result depends on ", around.name(direct, harmless)});
+  }
+
+  FERRY_DETAIL_RARE void compare_with_packs() {
+    work_.runs_in_packs = true;
+    if (!run_again({})) {
+      return report_run(
+          ". This happens when the next items run with it on lanes. An item goes on while "
+          "ferry::any holds for another, so give its loads and stores a mask");
+    }
+    if (const location result = first_disagreement()) {
+      report("", {name_memory(whole_map(), result.address()),
+                  " depends on which items run together on lanes. An item goes on while ferry::any "
+                  "holds for another, and code on plain values runs once for them all"});
+    }
   }
 
   // Bisects for the first read whose old value changes the result.
