@@ -73,7 +73,9 @@ void channels(benchmark::State& state) {
       });
 }
 FERRY_RACE(5, channels<3>)->Arg(16)->Arg(400);
+FERRY_RACE(5, channels<2>)->Arg(400);
 FERRY_RACE(5, channels<4>)->Arg(400);
+FERRY_RACE(5, channels<5>)->Arg(400);
 
 FERRY_KERNEL(drift, ferry::coord<2> p, auto& out, const auto& in) {
   out(p[0], p[1]) = 0.5F * in(p[0], p[1]) + 1;

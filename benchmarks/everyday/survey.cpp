@@ -37,11 +37,11 @@ FERRY_SURVEY(scatter_plus) {
       });
 }
 FERRY_SURVEY(scatter_larger) {
-  const auto larger = [](int a, int b) { return std::max(a, b); };
+  const auto larger = [](int a, int b) { return a < b ? b : a; };
   serial(
       out, [&] { ferry::scatter(out, in, in, larger); },
       [&] {
-        for (index_t i = 0; i < n; ++i) to[at[i]] = larger(to[at[i]], at[i]);
+        for (const int x : host) to[x] = larger(to[x], x);
       });
 }
 FERRY_SURVEY(reverse) {
@@ -76,7 +76,17 @@ FERRY_SURVEY(sum_into) {
   summing([&] { return ferry::sum(ferry::into(result), in), ferry::to_host(result); },
           std::identity{});
 }
-// Sums rows of 100. The peer may reorder a row.
+// The peer may reorder a row. g++ vectorises it badly if it is inlined into a parallel loop.
+template <class T>
+[[gnu::noinline]] void sum_ten_rows(T* sums, const T* values) {
+  for (index_t i = 0; i < 10; ++i) {
+    T sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (index_t k = 100 * i; k < 100 * i + 100; ++k) sum += values[k];
+    sums[i] = sum;
+  }
+}
+
 template <class T>
 void summing_rows(inputs& x) {
   std::vector<T> values(x.host.size());
@@ -87,11 +97,8 @@ void summing_rows(inputs& x) {
       x.state, x.n, ninth, [&] { ninth = ferry::reduce(rows, ferry::axis{1}, T{})[9]; },
       [&](bool threads) {
         std::vector<T> sums(values.size() / 100);
-        loop(threads, x.n / 100, [to = sums.data(), at = values.data()](index_t i) {
-          T sum = 0;
-#pragma omp simd reduction(+ : sum)
-          for (index_t k = 0; k < 100; ++k) sum += at[100 * i + k];
-          to[i] = sum;
+        loop(threads, x.n / 1000, [to = sums.data(), at = values.data()](index_t i) {
+          sum_ten_rows(to + 10 * i, at + 1000 * i);
         });
         ninth = sums[9];
       });

@@ -56,52 +56,38 @@ void count_into(const Into& result, const In& in, const Predicate& predicate,
             make_finish(rows.size()));
 }
 
-// On the CPU, reduces each row of numbers in one pass, and gets the bits that reduce_axis would.
+// On the CPU, reduces each row in one pass, and gets the bits that reduce_axis would.
 template <class T, class Source, class Op>
 struct reduce_whole_rows {
-  // Integers may be grouped in any way, so a row is vectorised. Otherwise rows go side by side.
+  // Integers may be grouped in any way, so a row of them is one run, which vectorises.
   static constexpr bool regroups = std::is_integral_v<T> && is_commutative<Op, T>;
-  static constexpr index_t together = regroups ? 1 : 8;
 
   static bool suits(const range<3>& shape) {
-    const index_t length = shape.extent(1);
-    return shape.extent(2) == 1 && shape.extent(0) >= together &&
-           (length < 4 * axis_run || (regroups && (length <= 4096 || shape.extent(0) >= 256)));
+    const auto [rows, length, inner] = shape.extents();
+    return inner == 1 && (length < 4 * axis_run || (regroups && (length <= 4096 || rows >= 256)));
   }
 
   Source source;
-  index_t rows;
   index_t length;
   T init;
   Op op;
   T* out;
 
-  FERRY_DETAIL_LOOP_INLINE void operator()(index_t item) const {
-    const index_t first = item * together;
-    const index_t last = at_most(rows - first, together) - 1;  // spare places repeat this row
+  FERRY_DETAIL_LOOP_INLINE T fold(index_t first, index_t last) const {
+    T total = source[first];
+    FERRY_DETAIL_ITEM_LOOP
+    for (index_t i = first + 1; i < last; ++i) total = static_cast<T>(op(total, source[i]));
+    return total;
+  }
+
+  FERRY_DETAIL_LOOP_INLINE void operator()(index_t row) const {
     const index_t step = regroups ? length : axis_run;
-    const auto element = [&](index_t k, index_t j) -> T {
-      return source[(first + at_most(k, last)) * length + j];
-    };
-    if constexpr (!regroups && std::is_pointer_v<Source>) {
-      // The processor's own prefetcher does not follow so many short streams.
-      for (index_t j = 0; j < (last + 1) * length; j += 64 / index_t{sizeof(T)})
-        prefetch_ahead<8192>(source + first * length + j);
-    }
-    T totals[together] = {};
-    for (index_t start = 0; start < length; start += step) {
-      T runs[together];
-      for (index_t k = 0; k < together; ++k) runs[k] = element(k, start);
-      FERRY_DETAIL_ITEM_LOOP
-      for (index_t j = start + 1; j < at_most(start + step, length); ++j) {
-        FERRY_DETAIL_UNROLL(8)
-        for (index_t k = 0; k < together; ++k) runs[k] = static_cast<T>(op(runs[k], element(k, j)));
-      }
-      for (index_t k = 0; k < together; ++k)
-        totals[k] = start == 0 ? runs[k] : static_cast<T>(op(totals[k], runs[k]));
-    }
-    for (index_t k = 0; k < together && k <= last; ++k)
-      out[first + k] = static_cast<T>(op(init, totals[k]));
+    const index_t last = (row + 1) * length;
+    index_t first = row * length;
+    T total = fold(first, at_most(first + step, last));
+    while ((first += step) < last)
+      total = static_cast<T>(op(total, fold(first, at_most(first + step, last))));
+    out[row] = static_cast<T>(op(init, total));
   }
 };
 
@@ -110,10 +96,8 @@ void reduce_axis_on(const Backend& backend, const range<3>& shape, const Source&
                     const T& init, const Op& op, T* out) {
   if constexpr (!is_gpu<Backend> && std::is_arithmetic_v<T>) {
     using body = reduce_whole_rows<T, Source, Op>;
-    if (body::suits(shape)) {
-      return run_each(backend, ceil_div(shape.extent(0), body::together),
-                      body{source, shape.extent(0), shape.extent(1), init, op, out});
-    }
+    if (body::suits(shape))
+      return run_each(backend, shape.extent(0), body{source, shape.extent(1), init, op, out});
   }
   reduce_axis(backend, shape, source, init, op, out);
 }

@@ -169,15 +169,13 @@ TEST(Schedule, AReductionOfAnySizeKeepsItsOrder) {
   }
 }
 
-TEST(Schedule, RowsThatRunSideBySideGetTheBitsOfARowAlone) {
+TEST(Schedule, AShortRowsSumHasTheBitsOfAColumns) {
   for (const index_t length : {1, 32, 33, 127}) {
-    ferry::matrix<float> table(11, length);
-    for (index_t i = 0; i < table.size(); ++i) table[i] = 1 / static_cast<float>(i + 3);
-    const auto sums = ferry::reduce(table, ferry::axis{1}, 0.1F);
-    for (index_t row = 0; row < 11; ++row) {
-      const auto alone = ferry::wrap(cpu, &table(row, 0), 1, length);
-      EXPECT_EQ(sums[row], ferry::reduce(alone, ferry::axis{1}, 0.1F)[0]) << length;
-    }
+    ferry::matrix<float> rows(2, length), columns(length, 2);
+    for (index_t i = 0; i < rows.size(); ++i)
+      rows[i] = columns(i % length, i / length) = 1 / static_cast<float>(i + 3);
+    EXPECT_EQ(ferry::to_host(ferry::reduce(rows, ferry::axis{1}, 0.1F)),
+              ferry::to_host(ferry::reduce(columns, ferry::axis{0}, 0.1F)));
   }
   const ferry::matrix<int> numbers{{1, 2, 3}, {4, 5, 6}};
   EXPECT_EQ(ferry::to_host(ferry::reduce(numbers, ferry::axis{1}, 1)), (std::vector{7, 16}));

@@ -62,11 +62,14 @@ FERRY_DETAIL_LOOP_INLINE T reduce_in_lanes(const Source& source, index_t first, 
       high[k] = static_cast<T>(op(high[k], source[half + i + k]));
     }
   }
-  for (index_t k = 0; k < width; ++k) low[k] = static_cast<T>(op(low[k], high[k]));
+  T tree[width];
+  for (index_t k = 0; k < width; ++k) tree[k] = static_cast<T>(op(low[k], high[k]));
+  // If clang saw through this, the tree's last step would narrow the vectors above to two lanes.
+  __asm__("" : "+m"(tree));
   for (index_t rest = width / 2; rest > 0; rest /= 2) {
-    for (index_t k = 0; k < rest; ++k) low[k] = static_cast<T>(op(low[k], low[k + rest]));
+    for (index_t k = 0; k < rest; ++k) tree[k] = static_cast<T>(op(tree[k], tree[k + rest]));
   }
-  return low[0];
+  return tree[0];
 }
 
 inline constexpr index_t short_run = 8;
