@@ -1,8 +1,10 @@
-// All of Ferry's use of OpenMP. A program's files may differ in whether they have it: those that do
-// define these functions, and the others use them if the program has any that does.
+// All of Ferry's use of OpenMP. A program's files may differ in whether they have it: the first one
+// that does offers it to the whole process, as it is loaded.
 #pragma once
 
+#include <atomic>
 #include <ferry/core/host/erased_loop.hpp>
+#include <ferry/core/host/process.hpp>
 
 #if defined(_OPENMP)
 #include <omp.h>
@@ -14,12 +16,26 @@
 
 namespace ferry::detail {
 
+struct openmp_calls {
+  int (*thread_limit)(int chosen);
+  void (*run)(static_schedule work);
+};
+
+// Which threads the process's loops run on.
+struct thread_choice {
+  static constexpr const char* process_name = "thread choice";
+  static constexpr int ask_environment = -1;
+
+  std::atomic<const openmp_calls*> openmp{nullptr};  // null if no file has OpenMP
+  std::atomic<int> count{ask_environment};           // 0 leaves it to OpenMP or to the pool
+};
+
 #if defined(_OPENMP)
 
 // After fork, libgomp would wait for ever for the threads that the forking thread used to lead.
 inline thread_local bool has_lost_its_team = false;
 
-#if !defined(KMP_VERSION_MAJOR)
+#if !defined(KMP_VERSION_MAJOR) && !defined(_WIN32)
 inline void note_fork() {
 #if __has_include(<sys/single_threaded.h>)
   if (__libc_single_threaded != 0) return;
@@ -30,13 +46,13 @@ inline void note_fork() {
 inline const int watches_for_fork = pthread_atfork(nullptr, nullptr, note_fork);
 #endif
 
-[[gnu::used]] inline int openmp_thread_limit() {
-  return has_lost_its_team ? 1 : omp_get_max_threads();
+inline int openmp_thread_limit(int chosen) {
+  return has_lost_its_team ? 1 : chosen > 0 ? chosen : omp_get_max_threads();
 }
 
 // This never calls omp_get_thread_num: in a program with two OpenMP runtimes, the wrong one might
 // answer.
-[[gnu::used]] inline void openmp_run(static_schedule work) {
+inline void openmp_run(static_schedule work) {
   // OpenMP passes a struct to threads by address but scalars by value, so `work` is taken apart.
   const void* const state = work.work.state;
   const span_function call = work.work.call;
@@ -44,23 +60,21 @@ inline const int watches_for_fork = pthread_atfork(nullptr, nullptr, note_fork);
   const index_t count = work.count;
   first_failure* const failure = work.failure;
   const int parts = work.parts;
-#pragma omp parallel for schedule(static, 1) \
+#pragma omp parallel for schedule(static, 1) num_threads(parts) \
     firstprivate(state, call, is_kernel, count, failure, parts)
   for (int part = 0; part < parts; ++part) {
     static_schedule{{state, call, is_kernel}, count, failure, parts}.run(part);
   }
 }
 
-inline int thread_limit() { return openmp_thread_limit(); }
+// This is made through process_wide, which keeps the library with these functions loaded.
+struct linked_openmp {
+  static constexpr const char* process_name = "OpenMP";
+  openmp_calls calls{openmp_thread_limit, openmp_run};
+};
 
-#else
-
-[[gnu::weak]] int openmp_thread_limit();
-[[gnu::weak]] void openmp_run(static_schedule work);
-
-inline int thread_limit() {
-  return openmp_thread_limit != nullptr && openmp_run != nullptr ? openmp_thread_limit() : 1;
-}
+inline const openmp_calls* const offered_openmp = process_wide<thread_choice>().openmp =
+    &process_wide<linked_openmp>().calls;
 
 #endif
 

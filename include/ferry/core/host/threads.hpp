@@ -1,4 +1,4 @@
-// Parallel loops on the host: OpenMP where the program has it, else one thread.
+// Parallel loops on the host: OpenMP where the program has it, else Ferry's own pool of threads.
 #pragma once
 
 #include <atomic>
@@ -8,6 +8,11 @@
 #include <ferry/core/types/index.hpp>
 
 namespace ferry::detail {
+
+// The most threads that a loop gets, with the calling one.
+int thread_limit();
+
+void choose_thread_count(int count);
 
 // Cuts [0, count) into equal parts, and runs one on each thread.
 void parallel_for_static(index_t count, span_work work);
@@ -45,6 +50,19 @@ inline void copy_few_bytes(std::byte* to, const void* source, std::size_t bytes)
 void copy_bytes(void* to, const void* from, std::size_t bytes);
 
 }  // namespace ferry::detail
+
+namespace ferry {
+
+/// The number of threads that share a launch on the CPU. Throws `error` if FERRY_NUM_THREADS
+/// decides it and is not a valid count.
+inline int cpu_threads() { return detail::thread_limit(); }
+
+/// Sets that number for the whole process, with or without OpenMP. 0 restores the default, which is
+/// FERRY_NUM_THREADS, or else OpenMP's number, or else one for each core that the process may use.
+/// Throws `error` if `count` is negative or above 4096.
+inline void set_cpu_threads(int count) { detail::choose_thread_count(count); }
+
+}  // namespace ferry
 
 #if FERRY_DETAIL_DEFINES_COMPILED
 #include <ferry/core/host/threads_impl.hpp>

@@ -1,15 +1,51 @@
 // Divides a loop, or a large copy, among the threads.
 #pragma once
 
+#include <cstdlib>
+#include <ferry/core/host/thread_pool.hpp>
 #include <ferry/core/host/threads.hpp>
 
 namespace ferry::detail {
+
+inline constexpr int most_cpu_threads = 4096;
+
+// Returns FERRY_NUM_THREADS, or 0 if it is not set.
+[[gnu::noinline]] FERRY_DETAIL_RARE inline int thread_count_in_environment() {
+  const char* const text = std::getenv("FERRY_NUM_THREADS");
+  if (text == nullptr) return 0;
+  char* end = nullptr;
+  const long count = std::strtol(text, &end, 10);
+  if (*end == '\0' && count >= 0 && count <= most_cpu_threads) return static_cast<int>(count);
+  throw error(join({"FERRY_NUM_THREADS is \"", text, "\". It takes 0 to ", most_cpu_threads}));
+}
+
+[[gnu::noinline]] FERRY_DETAIL_COMPILED int thread_limit() {
+  thread_choice& choice = process_wide<thread_choice>();
+  int chosen = choice.count;
+  if (chosen == thread_choice::ask_environment) {
+    const int asked = thread_count_in_environment();
+    if (choice.count.compare_exchange_strong(chosen, asked)) chosen = asked;
+  }
+  const openmp_calls* const openmp = choice.openmp;
+  return openmp != nullptr ? openmp->thread_limit(chosen)
+                           : process_wide<thread_pool>().thread_limit(chosen);
+}
+
+FERRY_DETAIL_RARE FERRY_DETAIL_COMPILED void choose_thread_count(int count) {
+  if (count < 0 || count > most_cpu_threads) {
+    throw error(join({"set_cpu_threads got ", count, ". It takes 0 to ", most_cpu_threads}));
+  }
+  process_wide<thread_choice>().count = count > 0 ? count : thread_choice::ask_environment;
+  process_wide<thread_pool>().forget_limits();
+}
 
 [[gnu::noinline]] FERRY_DETAIL_COMPILED void parallel_for_static(index_t count, span_work work) {
   const int parts = count > 1 ? thread_limit() : 1;
   if (parts == 1) return work(0, count);
   first_failure failure;
-  openmp_run({work, count, &failure, parts});
+  const static_schedule schedule{work, count, &failure, parts};
+  const openmp_calls* const openmp = process_wide<thread_choice>().openmp;
+  openmp != nullptr ? openmp->run(schedule) : process_wide<thread_pool>().run(schedule);
   if (failure.failed) std::rethrow_exception(failure.error);
 }
 
