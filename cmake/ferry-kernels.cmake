@@ -13,7 +13,7 @@ macro(ferry_find_threads result)
   if(TARGET OpenMP::OpenMP_CXX)
     list(APPEND ${result} OpenMP::OpenMP_CXX)
   else()
-    message(WARNING "Ferry found no OpenMP for this compiler: kernels will run on one CPU thread.")
+    message(STATUS "Ferry found no OpenMP for this compiler: kernels will run on Ferry's own threads.")
   endif()
 endmacro()
 

@@ -20,18 +20,9 @@ using namespace samples;
 constexpr ferry::cpu_backend cpu{};
 constexpr affine start{3, 5};
 
-class thread_count {
- public:
-  explicit thread_count(int count) { set(count); }
-  ~thread_count() { set(before_); }
-
- private:
-  static void set([[maybe_unused]] int count) {
-#if defined(_OPENMP)
-    omp_set_num_threads(count);
-#endif
-  }
-  int before_ = thread_limit();
+struct thread_count {
+  explicit thread_count(int count) { ferry::set_cpu_threads(count); }
+  ~thread_count() { ferry::set_cpu_threads(0); }  // NOLINT(bugprone-exception-escape): 0 is valid
 };
 
 index_t length(const auto& values) { return std::ssize(values); }
