@@ -1,5 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(ferry VERSION 0.1.0 LANGUAGES CXX
+
+set(version_header ${CMAKE_CURRENT_SOURCE_DIR}/include/ferry/core/types/version.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${version_header})
+file(STRINGS ${version_header} version REGEX "^#define FERRY_VERSION_(MAJOR|MINOR|PATCH) ")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+
+project(ferry VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Sends C++ structs to kernels on CPU threads and GPUs")
 
 option(FERRY_BUILD_CONTOUR "Build ferry-contour" ${PROJECT_IS_TOP_LEVEL})

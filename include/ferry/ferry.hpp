@@ -47,6 +47,7 @@
 #include <ferry/containers/soa/make.hpp>
 #include <ferry/core/backend/queues.hpp>
 #include <ferry/core/compiler/prefetch.hpp>
+#include <ferry/core/types/version.hpp>
 #include <ferry/kernel/atomics.hpp>
 #include <ferry/kernel/fence.hpp>
 #include <ferry/kernel/lanes/math.hpp>

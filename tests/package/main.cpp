@@ -2,8 +2,13 @@
 #include <ferry/ferry.hpp>
 #include <vector>
 
-#if !defined(_OPENMP)
+// g++ always has OpenMP, and a user's clang may not.
+#if !defined(_OPENMP) && !defined(__clang__)
 #error "The package did not turn OpenMP on."
+#endif
+
+#if FERRY_VERSION < 200
+#error "The headers do not give their version."
 #endif
 
 struct Samples {
