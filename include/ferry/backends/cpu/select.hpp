@@ -91,8 +91,6 @@ maybe<T> fold_marked(const Keys& shared_keys, const Values& shared_values, index
   }
   marks[count] = static_cast<std::uint16_t>(last - first);
   for (index_t run = 0; run < count; ++run) {
-    if constexpr (std::is_pointer_v<Keys>) prefetch_ahead(keys + first + marks[run]);
-    if constexpr (std::is_pointer_v<Values>) prefetch_ahead(values + first + marks[run]);
     put(out.keys[run], keys[first + marks[run]]);
     put(out.values[run], fold(first + marks[run], first + marks[run + 1]));
   }
