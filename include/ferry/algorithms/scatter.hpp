@@ -103,7 +103,7 @@ struct scatter_into_part {
 
 /// `out[indices[i]] = op(out[indices[i]], in[i])`, where indices may repeat. With `std::plus` on
 /// what `summed` takes, the additions come in any order. Otherwise the operands keep theirs, at the
-/// cost of a sort on a GPU. An index outside `out` is a kernel fault.
+/// cost of a sort except on `cpu_backend`. An index outside `out` is a kernel fault.
 template <detail::rows Out, detail::rows In, detail::rows Indices, class Op>
 void scatter(Out&& out, const In& in, const Indices& indices, const Op& op) {
   using namespace detail;
