@@ -10,6 +10,9 @@ target_link_libraries(launches_benchmark PRIVATE ferry::ferry ferry_warnings ben
 target_compile_options(launches_benchmark PRIVATE
                        "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
+add_executable(threads_benchmark threads.cpp)
+target_link_libraries(threads_benchmark PRIVATE ferry::ferry ferry_warnings benchmark::benchmark_main)
+
 add_executable(applications_benchmark applications.cpp)
 target_link_libraries(applications_benchmark PRIVATE ferry::ferry ferry_warnings benchmark::benchmark_main)
 

@@ -108,7 +108,7 @@ void launch_for_ever() {
 
 void exit_while_launching() {
   struct last_words {
-    ~last_words() { count_each_item(50, 100); }
+    ~last_words() { count_each_item(50, 100); }  // NOLINT(bugprone-exception-escape)
   };
   static const last_words at_exit;
   EXPECT(all_threads_meet());
