@@ -69,8 +69,10 @@ target_link_libraries(ferry_contour_reading
           ferry_contour_json ferry_contour_lz4 ferry_contour_lzma ferry_contour_pugixml
           ferry_contour_unistring)
 
-add_library(ferry_contour_engine STATIC tool/engine/engine.cpp tool/picture/render.cpp)
+add_library(ferry_contour_engine STATIC tool/engine/engine.cpp)
 target_link_libraries(ferry_contour_engine PUBLIC ferry_contour_reading PRIVATE ferry_warnings)
+# Only lines and polyhedra have a scan, which is not worth parsing CUB for.
+target_compile_definitions(ferry_contour_engine PRIVATE FERRY_NO_CUB)
 ferry_add_kernels(ferry_contour_engine)
 
 add_library(ferry_contour_command STATIC

@@ -19,6 +19,7 @@ set_target_properties(contour_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_S
 # These compile for longer than they run.
 target_compile_options(contour_test PRIVATE $<$<CONFIG:Release>:-O0>)
 target_include_directories(contour_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(contour_test PRIVATE FERRY_NO_CUB)
 ferry_add_kernels(contour_test SOURCES ${kernel_tests})
 ferry_run_on_emulator(contour_test)
 ferry_add_to_suite(contour_test)

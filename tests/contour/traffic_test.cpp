@@ -41,6 +41,15 @@ struct traffic {
     return ratio;
   }
 
+  // These kernels gather single numbers, and so cannot come near 1.
+  void expect_little_excess_after_picking() const {
+    EXPECT_LE(excess("count_triangles"), 5.9);
+    EXPECT_LE(excess("emit_triangles"), 4.1);
+    EXPECT_LE(excess("find_slots"), 2.4);
+    EXPECT_LE(excess("pick_owners"), 4.0);
+    EXPECT_LE(excess("place_points"), 5.5);
+  }
+
   std::vector<emulator::launch_traffic> launches;
   std::size_t waits = 0;
 };
@@ -82,6 +91,7 @@ TEST(Traffic, AMeshTakesTwelveLaunchesAndTwoWaitsAndItsIdsAreReadSideBySide) {
     EXPECT_EQ(seen.waits, 2U);
     EXPECT_LE(seen.excess("pick_alike_cells", grid.connectivity.data()), 1.01);
     EXPECT_LE(seen.excess("pick_alike_cells"), 1.25);
+    seen.expect_little_excess_after_picking();
   }
 }
 
@@ -95,6 +105,7 @@ TEST(Traffic, SoDoesAnImage) {
   EXPECT_LE(seen.launches.size(), 12U);
   EXPECT_EQ(seen.waits, 2U);
   EXPECT_LE(seen.excess("pack_sides"), 1.25);
+  seen.expect_little_excess_after_picking();
 }
 
 struct add_in_order {

@@ -44,34 +44,61 @@ index_t triangle_capacity(const std::vector<id_type>& after_picking,
   return triangles;
 }
 
+/// Picks the cells and counts their triangles. Leaves a host copy of the report in `seen`.
 template <class Backend, class Grid, class Values, class Level>
-corners_on<Backend> make_triangles(const Backend& backend, const Grid& grid, const Values& values,
-                                   const Level& iso, array<id_type, Backend>& report) {
+cells_on<Backend> plan_cells(const Backend& backend, const Grid& grid, const Values& values,
+                             const Level& iso, array<id_type, Backend>& report,
+                             std::vector<id_type>& seen) {
   using tuned = tuning_for<Backend>;
   const auto tables = tables_for(backend);
   const auto picked = pick_cells(backend, grid, values, iso, report);
+  seen = picked.report;
   const index_t count = picked.numbers.size();
-  planned_cells<array<id_type, Backend>, array<std::uint16_t, Backend>, tally_on<Backend>> cells{
-      picked.numbers, allocate<std::uint16_t>(backend, count), make_tally(backend, count),
-      tuned::emitted(backend, count)};
+  cells_on<Backend> cells{picked.numbers, allocate<id_type>(backend, count),
+                          make_tally(backend, count), tuned::emitted(backend, count),
+                          seen[reported::polyhedra] > 0};
   launch(count_triangles, tuned::tiles(count), tuned{}, grid, values, iso, tables, cells, report);
-  [[maybe_unused]] std::pair<array<cut, Backend>, array<index_t, Backend>> sections;
-  if constexpr (unstructured<Grid>) {
-    if (picked.report[reported::polyhedra] > 0)
-      sections = make_sections(backend, grid, values, iso, cells);
-  }
-  finish_tally<Backend>(cells.triangles, report, reported::primitives);
+  return cells;
+}
 
-  const index_t capacity = triangle_capacity<Backend>(picked.report, report);
+template <class Backend>
+using sections_on = std::pair<array<cut, Backend>, array<index_t, Backend>>;
+
+/// Only the grid's connections matter here, so all structured grids share the code of a `lattice`.
+template <class Backend, class Grid>
+corners_on<Backend> emit_corners(const Backend& backend, const Grid& grid, cells_on<Backend>& cells,
+                                 [[maybe_unused]] const sections_on<Backend>& sections,
+                                 const std::vector<id_type>& seen,
+                                 array<id_type, Backend>& report) {
+  finish_tally<Backend>(cells.triangles, report, reported::primitives);
+  const index_t capacity = triangle_capacity<Backend>(seen, report);
+  const index_t batches = divide_up(cells.picked.size(), cells.emitted);
   auto corners = make_corners(backend, allocate<cut>(backend, 3 * capacity),
-                              allocate<id_type>(backend, capacity), picked.spare);
+                              allocate<id_type>(backend, capacity), batches);
   if constexpr (unstructured<Grid>) {
-    launch(emit_sections, sections.second.size(), grid.types, std::as_const(cells),
-           std::as_const(sections.first), std::as_const(sections.second), corners);
+    launch(emit_sections, sections.second.size(), grid.types, std::as_const(cells), sections.first,
+           sections.second, corners);
   }
-  launch(emit_triangles, divide_up(count, cells.emitted), tuned{}, grid, values, iso, tables,
-         std::as_const(cells), corners);
+  const auto tables = tables_for(backend);
+  launch(emit_triangles, batches, tuning_for<Backend>{}, grid, tables, std::as_const(cells),
+         corners);
   return corners;
+}
+
+template <class Backend, class Grid, class Values, class Level>
+corners_on<Backend> make_triangles(const Backend& backend, const Grid& grid, const Values& values,
+                                   const Level& iso, array<id_type, Backend>& report) {
+  std::vector<id_type> seen;
+  sections_on<Backend> sections;
+  if constexpr (unstructured<Grid>) {
+    auto cells =
+        plan_cells(backend, grid, make_marks(backend, values, iso), stored_marks{}, report, seen);
+    if (cells.has_polyhedra) sections = make_sections(backend, grid, values, iso, cells);
+    return emit_corners(backend, grid, cells, sections, seen, report);
+  } else {
+    auto cells = plan_cells(backend, grid, values, iso, report, seen);
+    return emit_corners(backend, lattice_of(grid), cells, sections, seen, report);
+  }
 }
 
 }  // namespace detail

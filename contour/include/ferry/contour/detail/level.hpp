@@ -10,7 +10,7 @@ namespace ferry::contour::detail {
 
 /// The edge of the grid that a surface point lies on. A cut exactly at a grid point has both ends
 /// there, so that all edges through that point give the same cut.
-struct cut {
+struct alignas(8) cut {
   id_type above;
   id_type below;
 
@@ -29,6 +29,10 @@ inline constexpr unsigned below_flag = 1;
 inline constexpr unsigned above_flag = 2;
 inline constexpr unsigned both_flags = below_flag | above_flag;
 
+// A point's marks are its flags and these two.
+inline constexpr unsigned tie_mark = 4;
+inline constexpr unsigned non_finite_mark = 8;
+
 template <class Value>
 struct level {
   Value threshold;  // the least `Value` that is not below the isovalue
@@ -43,6 +47,11 @@ struct level {
     // A tie is a value that equals the isovalue. Unlike ==, >= and <= compile without a branch.
     return (int{value >= threshold} & int{value <= threshold} & int{gap == 0}) != 0;
   }
+  template <class Stored>
+  FERRY_FN unsigned marks_of(Stored value) const {
+    return (below_flag + unsigned{is_above(value)}) | tie_mark * unsigned{is_tie(value)} |
+           (both_flags | non_finite_mark) * unsigned{!is_finite(value)};
+  }
 
   /// The fraction of the distance from `above` to `below` at which the isovalue lies.
   FERRY_FN Value weight(Value above, Value below) const {
@@ -50,6 +59,11 @@ struct level {
     const Value scale = is_finite(above - below) ? 1 : Value(0.5);
     return ((above * scale - threshold * scale) + gap * scale) / (above * scale - below * scale);
   }
+};
+
+/// Stands in for a `level` where the points' marks are given in place of their values.
+struct stored_marks {
+  FERRY_FN unsigned marks_of(std::uint8_t marks) const { return marks; }
 };
 
 template <class Value>

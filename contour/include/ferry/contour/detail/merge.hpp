@@ -1,51 +1,52 @@
 // Merges the corners of triangles or segments that lie on the same cut into one point.
 //
-// The corners on one cut find each other in a hash table, and form a tree through `parents`. The
-// order of their arrival depends on timing, but the lowest-numbered corner always ends up as the
-// root, which owns the cut. So the result is deterministic.
+// The cuts are listed in the order of the corners, and equal ones find each other in a hash table.
+// The order of their arrival depends on timing, but the first in the list always ends up in the
+// slot, and owns the point. So the result is deterministic.
 #pragma once
 
 #include <cstdint>
 #include <ferry/contour/detail/level.hpp>
 #include <ferry/contour/detail/selection.hpp>
 #include <utility>
+#include <vector>
 
 namespace ferry::contour::detail {
 
 inline constexpr id_type empty_slot = largest<id_type>;
 
+/// What one item has listed on the CPU.
+struct batch_of_corners {
+  index_t first;  // its first corner, and where its cuts lie until `pack_cuts` has run
+  index_t corners;
+  index_t cuts;
+  index_t packed;  // where its cuts lie after that
+};
+
 /// The corners of the primitives, which are triangles or segments. The arrays may be longer than
 /// the count in `reported::primitives` needs.
-template <class Cuts, class Ids>
+template <class Cuts, class Ids, class Batches>
 struct unmerged_corners {
   Cuts cuts;
-  // The complement of an earlier corner on the same cut, or else of the corner itself. In the end,
-  // each corner's point id takes its place.
-  Ids parents;
+  Ids numbers;  // for each corner: on the CPU first its cut within its batch; in the end its point
+  Ids cells;    // the cell that each primitive lies in
   Ids table;
-  Ids roots;  // on the CPU, the number of corners that `merge_nearby` has left without a parent
-  Ids cells;  // the cell that each primitive lies in
+  Batches batches;
 };
 
 template <class Backend>
-using corners_on = unmerged_corners<array<cut, Backend>, array<id_type, Backend>>;
+using corners_on = unmerged_corners<array<cut, Backend>, array<id_type, Backend>,
+                                    array<batch_of_corners, Backend>>;
 
-/// The least size of the hash table for this many roots. A GPU does not wait to learn their number,
-/// and in a grid of unconnected cells every corner may be one.
-FERRY_FN inline index_t slots_for(index_t roots) { return roots + (roots >> 3) + 1; }
+/// The least size of the hash table. In a grid of unconnected cells all the cuts may differ.
+FERRY_FN inline index_t slots_for(index_t cuts) { return cuts + (cuts >> 3) + 1; }
 
-/// On the CPU, `spare` becomes the table if it turns out to be large enough.
 template <class Backend>
 corners_on<Backend> make_corners(const Backend& backend, const array<cut, Backend>& cuts,
-                                 const array<id_type, Backend>& cells,
-                                 const array<id_type, Backend>& spare) {
-  const auto parents = allocate<id_type>(backend, cuts.size());
-  if constexpr (is_gpu<Backend>) {
-    return {cuts, parents, allocate<id_type>(backend, slots_for(cuts.size())),
-            allocate<id_type>(backend, 0), cells};
-  } else {
-    return {cuts, parents, spare, zeros<id_type>(backend, 1), cells};
-  }
+                                 const array<id_type, Backend>& cells, index_t batches) {
+  return {cuts, allocate<id_type>(backend, cuts.size()), cells,
+          allocate<id_type>(backend, is_gpu<Backend> ? slots_for(cuts.size()) : 0),
+          allocate<batch_of_corners>(backend, is_gpu<Backend> ? 0 : batches)};
 }
 
 FERRY_FN inline std::uint64_t key_of(const cut& edge) {
@@ -62,46 +63,96 @@ FERRY_FN inline std::uint32_t scaled(std::uint32_t hash, index_t size) {
   return static_cast<std::uint32_t>(std::uint64_t{hash} * static_cast<std::uint32_t>(size) >> 32);
 }
 
-/// The first pass of the merge, over the corners from `first` to `last`. Consecutive cells tend to
-/// be neighbours, so a small private table of recent corners finds most parents. On a GPU the
-/// function also clears this range's part of the shared table, and on the CPU it counts the roots.
-template <class Tuning, class Corners>
-FERRY_FN void merge_nearby(Corners& corners, index_t first, index_t last) {
-  if (first == last) return;
-  std::uint64_t keys[Tuning::recent_corners];
-  id_type firsts[Tuning::recent_corners];
-  for (int k = 0; k < Tuning::recent_corners; ++k) {
-    keys[k] = ~std::uint64_t{0};
-    firsts[k] = 0;
+/// Lists the cuts of one batch of corners, from the place of its first corner on. Consecutive cells
+/// tend to be neighbours, so on the CPU a small private table finds most repeats, and the later
+/// steps have a fifth of the entries to go through. A GPU lists each corner's cut.
+template <class Tuning>
+class cut_lister {
+ public:
+  FERRY_FN explicit cut_lister(index_t first) : first_(first) {
+    for (int k = 0; k < size; ++k) {
+      keys_[k] = ~std::uint64_t{0};
+      numbers_[k] = 0;
+    }
   }
-  id_type roots = 0;
-  const auto attach = [&](index_t corner, std::uint64_t key, std::uint32_t k) {
-    const id_type same = -static_cast<id_type>(keys[k] == key);  // a mask, not a branch
-    keys[k] = key;
-    firsts[k] = (firsts[k] & same) | (~static_cast<id_type>(corner) & ~same);
-    roots += 1 + same;
-    corners.parents[corner] = firsts[k];
-  };
-  const auto place_of = [](std::uint64_t key) {
-    return scaled(hash_of(key), Tuning::recent_corners);
-  };
-  index_t corner = first;
-  // Several hashes are computed before the table is written to, because a load may have to wait for
-  // the address of an earlier store.
-  for (constexpr int step = 4; corner + step <= last; corner += step) {
-    std::uint64_t some[step];
-    for (int k = 0; k < step; ++k) some[k] = key_of(corners.cuts[corner + k]);
-    for (int k = 0; k < step; ++k) attach(corner + k, some[k], place_of(some[k]));
+
+  /// The first free place in the list.
+  FERRY_FN index_t end() const { return first_ + listed_; }
+
+  /// Takes the next corners, whose cuts lie from `from` to `to`, at or after the list's end.
+  template <class Corners>
+  FERRY_FN void take([[maybe_unused]] Corners& corners, index_t from, index_t to) {
+    if constexpr (Tuning::gpu) {
+      listed_ += static_cast<id_type>(to - from);
+    } else {
+      constexpr int step = 4;
+      for (; from + step <= to; from += step) take_some<step>(corners, from);
+      for (; from < to; ++from) take_some<1>(corners, from);
+    }
   }
-  for (; corner < last; ++corner)
-    attach(corner, key_of(corners.cuts[corner]), place_of(key_of(corners.cuts[corner])));
-  if constexpr (Tuning::gpu) {
-    const index_t end = slots_for(last);
-    for (index_t slot = first > 0 ? slots_for(first) : 0; slot < end; ++slot)
-      corners.table[slot] = empty_slot;
-  } else {
-    atomic_add(corners.roots[0], roots);
+
+  /// Records the batch. On a GPU the `batches` clear the table for `all` their corners instead.
+  template <class Corners>
+  FERRY_FN void finish(Corners& corners, index_t batch, [[maybe_unused]] index_t batches,
+                       [[maybe_unused]] index_t all) const {
+    if constexpr (Tuning::gpu) {
+      for (index_t slot = batch; slot < slots_for(all); slot += batches)
+        corners.table[slot] = empty_slot;
+    } else {
+      corners.batches[batch] = {first_, taken_, listed_, 0};
+    }
   }
+
+ private:
+  // The loads of several corners come before the stores that depend on them, because a load may
+  // have to wait for the address of an earlier store.
+  template <int Count, class Corners>
+  FERRY_FN void take_some(Corners& corners, index_t from) {
+    std::uint64_t keys[Count];
+    id_type found[Count];
+    for (int k = 0; k < Count; ++k) keys[k] = key_of(corners.cuts[from + k]);
+    for (int k = 0; k < Count; ++k) {
+      const std::uint32_t at = scaled(hash_of(keys[k]), size);
+      const id_type fresh = -static_cast<id_type>(keys_[at] != keys[k]);  // a mask, not a branch
+      keys_[at] = keys[k];
+      found[k] = numbers_[at] = numbers_[at] ^ ((numbers_[at] ^ listed_) & fresh);
+      listed_ -= fresh;
+    }
+    for (int k = 0; k < Count; ++k) {
+      corners.numbers[first_ + taken_ + k] = found[k];
+      corners.cuts[first_ + found[k]] = {static_cast<id_type>(keys[k]),
+                                         static_cast<id_type>(keys[k] >> 32)};
+    }
+    taken_ += Count;
+  }
+
+  static constexpr int size = Tuning::recent;
+  std::uint64_t keys_[size];
+  id_type numbers_[size];
+  index_t first_;
+  index_t taken_ = 0;
+  id_type listed_ = 0;
+};
+
+FERRY_KERNEL(pack_cuts, index_t number, auto& batches, auto& cuts, auto& packed) {
+  const batch_of_corners batch = batches[number];
+  for (index_t k = 0; k < batch.cuts; ++k) packed[batch.packed + k] = cuts[batch.first + k];
+}
+
+/// Closes the gaps between the batches' cuts on the CPU, and makes the table for them.
+template <class Backend>
+void pack_batches(const Backend& backend, corners_on<Backend>& corners) {
+  std::vector<batch_of_corners> batches = to_host(corners.batches);
+  index_t count = 0;
+  for (batch_of_corners& batch : batches) batch.packed = std::exchange(count, count + batch.cuts);
+  corners.batches = adapt(backend, batches);
+  auto packed = allocate<cut>(backend, count);
+  launch(pack_cuts, corners.batches.size(), std::as_const(corners.batches),
+         std::as_const(corners.cuts), packed);
+  corners.cuts = packed;
+  // More room shortens the searches, and is given where it takes little memory.
+  const index_t roomy = 2 * count + ferry::min(2 * count, 1 << 19) + 1;
+  corners.table = full(backend, empty_slot, ferry::min(roomy, slots_for(corners.numbers.size())));
 }
 
 /// The probe sequence of the shared table. A cut's first slots lie near those of cuts with similar
@@ -128,111 +179,120 @@ struct slot_order {
   }
 };
 
-/// Puts `corner` in the shared table. Of two corners on one cut, the earlier keeps the slot and
-/// becomes the parent of the later, whichever arrives first. `holder` is an earlier reading of
-/// `slot`, which may be out of date.
-template <class Corners>
-FERRY_FN void insert(id_type corner, index_t slot, id_type holder, const slot_order& order,
-                     Corners& corners) {
-  const cut edge = corners.cuts[corner];
+/// Puts entry `number` of the list in the table, starting at `slot`, and returns the slot of its
+/// cut. Of two entries for one cut the earlier keeps the slot, whichever arrives first.
+template <class Tuning, class Cuts, class Ids>
+FERRY_FN index_t insert(id_type number, index_t slot, const slot_order& order, const Cuts& cuts,
+                        Ids& table) {
+  const cut edge = cuts[number];
   for (index_t tries = 1;; ++tries) {
-    if (holder == empty_slot) holder = atomic_cas(corners.table[slot], empty_slot, corner);
-    if (holder == empty_slot) return;
-    if (corners.cuts[holder] == edge) break;
-    slot = tries == 8 ? order.second(edge) : slot + 1 < order.slots ? slot + 1 : 0;
-    holder = atomic_load(corners.table[slot]);
-  }
-  if (holder > corner) holder = atomic_min(corners.table[slot], corner);
-  corners.parents[holder > corner ? holder : corner] = ~(holder > corner ? corner : holder);
-}
-
-/// A bit for each of `Width` corners from `first` that is before `end` and is its own parent.
-template <int Width, class Ids>
-FERRY_FN std::uint32_t root_bits(const Ids& parents, index_t first, index_t end) {
-  std::uint32_t bits = 0;
-  const auto add = [&](int k) {
-    bits |= static_cast<std::uint32_t>(~parents[first + k] == static_cast<id_type>(first) + k) << k;
-  };
-  if (end - first >= Width) {
-    for (int k = 0; k < Width; ++k) add(k);
-  } else {
-    for (int k = 0; k < end - first; ++k) add(k);
-  }
-  return bits;
-}
-
-FERRY_KERNEL(merge_distant, index_t batch, auto tune, int corners_each, index_t grid_points,
-             auto& report, auto& corners) {
-  constexpr int size = decltype(tune)::inserted;
-  const index_t all = index_t{corners_each} * report[reported::primitives];
-  id_type open[size];
-  std::uint32_t slots[size];
-  id_type holders[size];
-  int count = 0;
-  constexpr int width = size < 32 ? size : 32;
-  for (index_t at = batch * size, last = ferry::min(at + size, all); at < last; at += width) {
-    for (std::uint32_t bits = root_bits<width>(corners.parents, at, last); bits != 0;
-         bits &= bits - 1) {
-      open[count++] = static_cast<id_type>(at) + lowest_one(bits);
+    // On a GPU most entries are repeats, which a load finds at less cost.
+    id_type holder = Tuning::gpu ? atomic_load(table[slot]) : empty_slot;
+    if (holder == empty_slot) holder = atomic_cas(table[slot], empty_slot, number);
+    if (holder == empty_slot) return slot;
+    if (cuts[holder] == edge) {
+      if (holder > number) atomic_min(table[slot], number);
+      return slot;
     }
+    slot = tries == 8 ? order.second(edge) : slot + 1 < order.slots ? slot + 1 : 0;
   }
-  if (count == 0) return;
-  const slot_order order(decltype(tune)::gpu ? slots_for(all) : corners.table.size(), grid_points);
+}
+
+/// The length of the list of cuts, which a GPU's host does not wait to learn.
+template <class Tuning, class Report>
+FERRY_FN index_t listed_cuts(index_t capacity, int corners_each, const Report& report) {
+  return Tuning::gpu ? index_t{corners_each} * report[reported::primitives] : capacity;
+}
+
+FERRY_KERNEL(find_slots, index_t batch, auto tune, int corners_each, index_t grid_points,
+             auto& report, auto& cuts, auto& table, auto& links) {
+  using tuned = decltype(tune);
+  const index_t all = listed_cuts<tuned>(cuts.size(), corners_each, report);
+  const index_t first = batch * tuned::inserted;
+  const index_t count = ferry::min(all - first, tuned::inserted);
+  if (count <= 0) return;
+  const slot_order order(tuned::gpu ? slots_for(all) : table.size(), grid_points);
   // The loads are started together here so that they overlap. Between the atomic operations of
   // `insert`, the processor would wait for each in turn.
+  std::uint32_t slots[tuned::inserted];
   for (int k = 0; k < count; ++k) {
-    slots[k] = order.first(corners.cuts[open[k]]);
-    tune.prefetch_valid(corners.table, slots[k]);
+    slots[k] = order.first(cuts[first + k]);
+    tuned::prefetch_valid(table, slots[k]);
   }
   for (int k = 0; k < count; ++k) {
-    holders[k] = atomic_load(corners.table[slots[k]]);
-    tune.prefetch(corners.cuts, holders[k]);
+    links[first + k] = static_cast<id_type>(
+        insert<tuned>(static_cast<id_type>(first + k), slots[k], order, cuts, table));
   }
-  for (int k = 0; k < count; ++k) insert(open[k], slots[k], holders[k], order, corners);
 }
 
-FERRY_KERNEL(pick_owners, auto&& tile, auto tune, int corners_each, auto& report, auto& parents,
-             auto& picked) {
+// Replaces each entry's slot by the complement of its owner, and picks the owners.
+FERRY_KERNEL(pick_owners, auto&& tile, auto tune, int corners_each, auto& report, auto& table,
+             auto& links, auto& picked) {
   constexpr int width = decltype(tune)::picked;
-  const index_t all = index_t{corners_each} * report[reported::primitives];
-  pick_tile(tile, picked,
-            [&](index_t word) { return root_bits<width>(parents, word * width, all); });
+  const index_t all = listed_cuts<decltype(tune)>(links.size(), corners_each, report);
+  pick_tile(tile, picked, [&](index_t word) {
+    const index_t first = word * width;
+    std::uint32_t bits = 0;
+    for (index_t entry = ferry::min(first + width, all) - 1; entry >= first; --entry) {
+      const id_type owner = table[static_cast<std::uint32_t>(links[entry])];
+      links[entry] = ~owner;
+      bits = 2 * bits + static_cast<std::uint32_t>(owner == entry);
+    }
+    return bits;
+  });
 }
 
-/// Replaces each corner's parent by the id of its point. `place_points` must have done that for the
-/// owners. Another corner's entry leads to the same id whether or not it has been replaced yet.
-FERRY_KERNEL(number_corners, index_t corner, auto& parents) {
-  const id_type own = atomic_load(parents[corner]);
-  const id_type linked = own >> 31;  // a mask, not a branch
-  id_type entry = atomic_load(parents[(~own & linked) | (static_cast<id_type>(corner) & ~linked)]);
-  while (entry < 0) entry = atomic_load(parents[~entry]);
-  atomic_store(parents[corner], entry);
+/// Gives each entry its owner's point, which `place_points` has put in the owner's link.
+FERRY_KERNEL(number_cuts, index_t entry, auto& links) {
+  if (const id_type link = links[entry]; link < 0) links[entry] = links[~link];
 }
 
-/// Finds the first corner on each cut, and writes the number of these owners to the report.
-/// `merge_nearby` must have run on all corners.
+FERRY_KERNEL(number_corners, index_t number, auto& batches, auto& points, auto& numbers) {
+  const batch_of_corners batch = batches[number];
+  FERRY_UNROLL(4)
+  for (index_t corner = batch.first; corner < batch.first + batch.corners; ++corner)
+    numbers[corner] = points[batch.packed + numbers[corner]];
+}
+
+template <class Ids, class Selection>
+struct owned_points {
+  Ids links;         // one for each entry of the list of cuts
+  Selection owners;  // the first entry for each cut
+};
+
 template <class Backend>
-selection_on<Backend> find_owners(const Backend& backend, corners_on<Backend>& corners,
-                                  int corners_each, index_t grid_points,
-                                  array<id_type, Backend>& report) {
+using owners_on = owned_points<array<id_type, Backend>, selection_on<Backend>>;
+
+/// Finds the first entry for each cut, and writes the number of these owners to the report. A
+/// `cut_lister` must have taken all corners.
+template <class Backend>
+owners_on<Backend> find_owners(const Backend& backend, corners_on<Backend>& corners,
+                               int corners_each, index_t grid_points,
+                               array<id_type, Backend>& report) {
   using tuned = tuning_for<Backend>;
+  if constexpr (!tuned::gpu) pack_batches(backend, corners);
   const index_t capacity = corners.cuts.size();
-  if constexpr (!tuned::gpu) {
-    const index_t roots = to_host(corners.roots)[0];
-    const index_t roomy = ferry::min(4 * roots + 1, slots_for(capacity));
-    corners.table = corners.table.size() >= slots_for(roots)
-                        ? corners.table.slice(0, ferry::min(roomy, corners.table.size()))
-                        : allocate<id_type>(backend, roomy);
-    fill(corners.table, empty_slot);
-  }
-  launch(merge_distant, divide_up(capacity, tuned::inserted), tuned{}, corners_each, grid_points,
-         std::as_const(report), corners);
-  corners.table = {};  // so that the points can take its memory
+  auto links = tuned::gpu ? corners.numbers : allocate<id_type>(backend, capacity);
+  launch(find_slots, divide_up(capacity, tuned::inserted), tuned{}, corners_each, grid_points,
+         std::as_const(report), std::as_const(corners.cuts), corners.table, links);
   auto owners = make_selection(backend, capacity, tuned::picked);
   launch(pick_owners, tuned::tiles(owners.words.size()), tuned{}, corners_each,
-         std::as_const(report), std::as_const(corners.parents), owners);
+         std::as_const(report), std::as_const(corners.table), links, owners);
+  corners.table = {};  // so that the points can take its memory
   finish_tally<Backend>(owners.counts, report, reported::points);
-  return owners;
+  return {links, owners};
+}
+
+/// The point of each of the first `count` corners, once the owners' points have been placed.
+template <class Backend>
+array<id_type, Backend> number_points(corners_on<Backend>& corners, array<id_type, Backend>& links,
+                                      index_t count) {
+  launch(number_cuts, is_gpu<Backend> ? count : links.size(), links);
+  if constexpr (!is_gpu<Backend>) {
+    launch(number_corners, corners.batches.size(), std::as_const(corners.batches),
+           std::as_const(links), corners.numbers);
+  }
+  return corners.numbers.slice(0, count);
 }
 
 }  // namespace ferry::contour::detail

@@ -39,31 +39,27 @@ FERRY_FN void store_point(Result& result, index_t point, const cut& edge, const 
   result.weights[point] = weight;
 }
 
-// The first loop finds each point's edge and prefetches both ends. The second loop interpolates.
 FERRY_KERNEL(place_points, index_t batch, auto tune, auto& grid, auto& values, auto& iso,
-             auto& owners, auto& corners, auto& result) {
+             auto& owners, auto& cuts, auto& links, auto& result) {
   using tuned = decltype(tune);
   const index_t first_word = batch * tuned::listed;
   const index_t last_word = ferry::min(first_word + tuned::listed, owners.words.size());
-  const index_t first = owners.counts.before(first_word);
-  index_t last = first;
+  index_t point = owners.counts.before(first_word);
   for (index_t word = first_word; word < last_word; ++word) {
-    for (std::uint32_t bits = owners.words[word]; bits != 0; bits &= bits - 1, ++last) {
-      const index_t corner = word * tuned::picked + lowest_one(bits);
-      const cut edge = corners.cuts[corner];
-      corners.parents[corner] = static_cast<id_type>(last);
-      result.edges[2 * last] = edge.above;
-      result.edges[2 * last + 1] = edge.below;
-      prefetch_point<tuned>(grid, values, edge.above);
-      prefetch_point<tuned>(grid, values, edge.below);
+    for (std::uint32_t bits = owners.words[word]; bits != 0; bits &= bits - 1, ++point) {
+      const index_t entry = word * tuned::picked + lowest_one(bits);
+      if (tuned::ahead > 0 && entry + tuned::ahead < cuts.size()) {
+        const cut later = cuts[entry + tuned::ahead];
+        prefetch_point<tuned>(grid, values, later.above);
+        prefetch_point<tuned>(grid, values, later.below);
+      }
+      const cut edge = cuts[entry];
+      const auto from = position(grid, edge.above);
+      using real = decltype(from.x);
+      const auto weight = static_cast<real>(iso.weight(values[edge.above], values[edge.below]));
+      store_point(result, point, edge, from + (position(grid, edge.below) - from) * weight, weight);
+      links[entry] = static_cast<id_type>(point);
     }
-  }
-  for (index_t point = first; point < last; ++point) {
-    const cut edge{result.edges[2 * point], result.edges[2 * point + 1]};
-    const auto from = position(grid, edge.above);
-    using real = decltype(from.x);
-    const auto weight = static_cast<real>(iso.weight(values[edge.above], values[edge.below]));
-    store_point(result, point, edge, from + (position(grid, edge.below) - from) * weight, weight);
   }
 }
 
@@ -93,14 +89,13 @@ std::vector<id_type> make_points(const Backend& backend, const Grid& grid, const
                                  array<id_type, Backend>& report, Result& result,
                                  array<id_type, Backend>& numbers) {
   using tuned = tuning_for<Backend>;
-  const auto owners = find_owners(backend, corners, corners_each, std::ssize(values), report);
+  auto found = find_owners(backend, corners, corners_each, std::ssize(values), report);
   std::vector<id_type> seen = to_host(report);
   auto placed = add_points(backend, seen[reported::points], result);
-  launch(place_points, divide_up(owners.words.size(), tuned::listed), tuned{}, grid, values, iso,
-         owners, corners, placed);
+  launch(place_points, divide_up(found.owners.words.size(), tuned::listed), tuned{}, grid, values,
+         iso, std::as_const(found.owners), std::as_const(corners.cuts), found.links, placed);
   result.cells = corners.cells.slice(0, seen[reported::primitives]);
-  numbers = corners.parents.slice(0, corners_each * result.cells.size());
-  launch(number_corners, numbers.size(), numbers);
+  numbers = number_points<Backend>(corners, found.links, corners_each * result.cells.size());
   return seen;
 }
 

@@ -83,7 +83,7 @@ FERRY_KERNEL(pick_mixed_polygons, auto&& tile, auto& ids, auto& offsets, auto& t
         seen = 0;
         for (index_t at = start; at < end; ++at) seen |= flags[ids[at]];
       }
-      bits |= (seen + 1) >> 2 << (number - first);
+      bits |= ((seen & both_flags) + 1) >> 2 << (number - first);
     }
     return bits;
   });
@@ -95,16 +95,15 @@ array<id_type, Backend> pick_flat_cells(const Backend& backend, const Grid& grid
   const int type = has_alike_cells(grid) ? to_host(adapt(backend, grid.types))[0] : 0;
   const int corners = is_polygonal(type) ? fixed_size(type) : 0;
   const index_t cells = count_cells(grid, corners, "triangles, pixels or quadrilaterals");
-  auto flags = allocate<std::uint8_t>(backend, point_count(grid));
-  launch(flag_points, flags.size(), values, iso, flags);
+  const auto marks = make_marks(backend, values, iso);
   auto picked = make_selection(backend, cells, tuning_for<Backend>::picked);
   if (corners > 0) {
     launch(pick_alike_polygons, tuning_for<Backend>::tiles(picked.words.size()),
-           tuning_for<Backend>{}, grid.connectivity, corners, std::as_const(flags),
+           tuning_for<Backend>{}, grid.connectivity, corners, marks,
            stage_for_cells<tuning_for<Backend>>(), picked);
   } else {
     launch(pick_mixed_polygons, tuning_for<Backend>::tiles(picked.words.size()), grid.connectivity,
-           grid.offsets, grid.types, std::as_const(flags), picked);
+           grid.offsets, grid.types, marks, picked);
   }
   auto report = make_report(backend);
   return list_picked(backend, picked, report).numbers;
@@ -203,9 +202,11 @@ FERRY_KERNEL(gather_segments, index_t i, auto& kept, auto& all, auto& out) {
   out.cells[i] = all.cells[segment];
 }
 
-FERRY_KERNEL(merge_nearby_ends, index_t batch, auto tune, index_t size, auto& ends) {
-  merge_nearby<decltype(tune)>(ends, batch * size,
-                               ferry::min((batch + 1) * size, ends.cuts.size()));
+FERRY_KERNEL(list_ends, index_t batch, auto tune, index_t size, auto& ends) {
+  const index_t first = batch * size;
+  cut_lister<decltype(tune)> lister(first);
+  lister.take(ends, first, ferry::min(first + size, ends.cuts.size()));
+  lister.finish(ends, batch, divide_up(ends.cuts.size(), size), ends.cuts.size());
 }
 
 /// Fills in the result's counts of skipped cells, and returns the ends of the segments.
@@ -250,9 +251,10 @@ corners_on<Backend> make_segments(const Backend& backend, const Grid& grid, cons
     loose = fewer;
   }
 
-  auto ends = make_corners(backend, loose.ends, loose.cells, allocate<id_type>(backend, 0));
-  const index_t batch = 2 * tuning_for<Backend>::emitted(backend, ends.cells.size());
-  launch(merge_nearby_ends, divide_up(ends.cuts.size(), batch), tuning_for<Backend>{}, batch, ends);
+  const index_t size = 2 * tuning_for<Backend>::emitted(backend, loose.cells.size());
+  const index_t batches = divide_up(loose.ends.size(), size);
+  auto ends = make_corners(backend, loose.ends, loose.cells, batches);
+  launch(list_ends, batches, tuning_for<Backend>{}, size, ends);
   return ends;
 }
 

@@ -52,7 +52,6 @@ template <class Ids>
 struct picked_list {
   Ids numbers;
   std::vector<id_type> report;  // a host copy, taken when the list was made
-  Ids spare;                    // the selection's memory, which is free for other uses
 };
 
 /// Lists the picked candidates in order. Waits for the back end, to learn their number.
@@ -65,7 +64,7 @@ picked_list<array<id_type, Backend>> list_picked(const Backend& backend,
   auto list = allocate<id_type>(backend, seen[reported::picked]);
   launch(list_ones, divide_up(picked.words.size(), tuning_for<Backend>::listed),
          tuning_for<Backend>{}, std::as_const(picked), list);
-  return {list, std::move(seen), picked.words};
+  return {list, std::move(seen)};
 }
 
 }  // namespace ferry::contour::detail

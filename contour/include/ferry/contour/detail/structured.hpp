@@ -14,16 +14,13 @@ template <class Grid>
 concept image = requires(const Grid& grid) { grid.spacing; };
 
 template <class Grid>
-concept rectilinear = requires(const Grid& grid) { grid.x; };
+concept rectilinear = requires(const Grid& grid) { grid.x.size(); };
 
 template <class Grid>
 concept curvilinear = requires(const Grid& grid) {
   grid.dimensions;
   grid.points;
 };
-
-template <class Grid>
-concept structured = image<Grid> || rectilinear<Grid> || curvilinear<Grid>;
 
 /// The number of points along each axis. Until its triangles are made, a cell is identified by the
 /// id of its lowest point.
@@ -39,9 +36,15 @@ struct lattice {
   FERRY_FN id_type step(int k) const { return (k & 1) + x * ((k >> 1 & 1) + y * (k >> 2)); }
 };
 
+template <class Grid>
+concept structured =
+    image<Grid> || rectilinear<Grid> || curvilinear<Grid> || std::is_same_v<Grid, lattice>;
+
 template <structured Grid>
 FERRY_FN lattice lattice_of(const Grid& grid) {
-  if constexpr (rectilinear<Grid>) {
+  if constexpr (std::is_same_v<Grid, lattice>) {
+    return grid;
+  } else if constexpr (rectilinear<Grid>) {
     return {id_type(grid.x.size()), id_type(grid.y.size()), id_type(grid.z.size())};
   } else {
     return {grid.dimensions[0], grid.dimensions[1], grid.dimensions[2]};

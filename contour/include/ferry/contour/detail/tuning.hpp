@@ -19,14 +19,15 @@ FERRY_FN inline index_t padded_index(index_t place) { return place + (place >> 5
 template <bool IsGpu>
 struct tuning {
   static constexpr bool gpu = IsGpu;
-  static constexpr int picked = IsGpu ? 4 : 32;  // cells or corners tested, a bit for each
-  static constexpr int recent_corners = IsGpu ? 1 : 8192;  // the size of a private table
-  static constexpr int inserted = IsGpu ? 1 : 512;         // corners put in the shared table
-  static constexpr int listed = IsGpu ? 1 : 16;            // words whose bits are gone through
-  static constexpr int ahead = IsGpu ? 0 : 12;             // items from a prefetch to its use
+  static constexpr int picked = IsGpu ? 4 : 32;     // cells or corners tested, a bit for each
+  static constexpr int recent = IsGpu ? 1 : 8192;   // cuts in a private table
+  static constexpr int chunk = IsGpu ? 1 : 64;      // cells emitted before their cuts are listed
+  static constexpr int inserted = IsGpu ? 1 : 256;  // cuts put in the shared table
+  static constexpr int listed = IsGpu ? 1 : 16;     // words whose bits are gone through
+  static constexpr int ahead = IsGpu ? 0 : 24;      // items from a prefetch to its use
 
-  /// How many of the `cells` one item emits corners for. A larger batch lets `merge_nearby` merge
-  /// more of them without the shared table.
+  /// How many of the `cells` one item emits corners for. A CPU thread takes a single batch, in
+  /// which it lists most cuts only once.
   template <class Backend>
   static index_t emitted([[maybe_unused]] const Backend& backend, [[maybe_unused]] index_t cells) {
     if constexpr (IsGpu) {
@@ -34,9 +35,7 @@ struct tuning {
     } else {
       constexpr index_t least = 1024;
       if (cells <= least) return least;
-      const index_t threads = info(backend).compute_units;
-      const index_t rounds = divide_up(cells, threads * 32768);
-      return ferry::max(divide_up(cells, threads * rounds), least);
+      return ferry::max(divide_up(cells, info(backend).compute_units), least);
     }
   }
 

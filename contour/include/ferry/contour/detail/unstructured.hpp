@@ -59,15 +59,23 @@ FERRY_FN auto faces_of(const Grid& grid, id_type number) {
 }
 
 // A byte for each point, a quarter or less of the values, keeps the cells' look-ups in the cache.
-FERRY_KERNEL(flag_points, index_t point, auto& values, auto& iso, auto& flags) {
-  flags[point] = static_cast<std::uint8_t>(iso.flags_of(values[point]));
+FERRY_KERNEL(mark_points, index_t point, auto& values, auto& iso, auto& marks) {
+  marks[point] = static_cast<std::uint8_t>(iso.marks_of(values[point]));
+}
+
+template <class Backend, class Values, class Level>
+array<std::uint8_t, Backend> make_marks(const Backend& backend, const Values& values,
+                                        const Level& iso) {
+  auto marks = allocate<std::uint8_t>(backend, std::ssize(values));
+  launch(mark_points, marks.size(), values, iso, marks);
+  return marks;
 }
 
 template <int Corners, class Ids, class Flags>
 FERRY_FN std::uint8_t flags_of_cell(const Ids& id_at, const Flags& flags, index_t number) {
   std::uint8_t seen = 0;
   for (int k = 0; k < Corners; ++k) seen |= flags[id_at(number * Corners + k)];
-  return seen;
+  return seen & both_flags;
 }
 
 /// Returns a function that gives `flags_of_cell` for the cells of a tile. On a GPU the group first
@@ -184,7 +192,7 @@ FERRY_KERNEL(pick_mixed_cells, auto&& tile, auto& ids, auto& offsets, auto& type
       } else if (type == cell_type::polyhedron) {
         raise_flag(report, reported::polyhedra);
       }
-      bits |= (seen + 1) >> 2 << (number - first);
+      bits |= ((seen & both_flags) + 1) >> 2 << (number - first);
     }
     return bits;
   });
@@ -230,23 +238,21 @@ index_t count_cells(const Grid& grid, int corners, const char* kinds) {
   return cells;
 }
 
-template <class Backend, unstructured Grid, class Values, class Level>
-auto pick_cells(const Backend& backend, const Grid& grid, const Values& values, const Level& iso,
-                array<id_type, Backend>& report) {
+template <class Backend, unstructured Grid>
+auto pick_cells(const Backend& backend, const Grid& grid, const array<std::uint8_t, Backend>& marks,
+                stored_marks /*iso*/, array<id_type, Backend>& report) {
   using tuned = tuning_for<Backend>;
   constexpr const char* kinds = "tetrahedra, voxels, hexahedra, wedges or pyramids";
   const bool alike = has_alike_cells(grid);
   const index_t most_cells =
       alike ? 1 + std::ssize(grid.connectivity) / 4 : count_cells(grid, 0, kinds);
-  auto flags = allocate<std::uint8_t>(backend, point_count(grid));
-  launch(flag_points, flags.size(), values, iso, flags);
   auto picked = make_selection(backend, most_cells, tuned::picked);
   if (alike) {
     launch(pick_alike_cells, tuned::tiles(picked.words.size()), tuned{}, grid.connectivity,
-           grid.types, std::as_const(flags), stage_for_cells<tuned>(), picked, report);
+           grid.types, marks, stage_for_cells<tuned>(), picked, report);
   } else {
     launch(pick_mixed_cells, tuned::tiles(picked.words.size()), grid.connectivity, grid.offsets,
-           grid.types, std::as_const(flags), picked, report);
+           grid.types, marks, picked, report);
   }
   auto list = list_picked(backend, picked, report);
   if (const int type = list.report[reported::type]; alike) {

@@ -1,11 +1,13 @@
 // Draws a scene with Ferry kernels: a depth buffer, then shading, layer by layer from the front.
-#include "tool/picture/render.hpp"
+#pragma once
 
 #include <ferry/contour/detail/math.hpp>
 #include <ferry/ferry.hpp>
 #include <utility>
 
-namespace ferry::contour::detail {
+#include "tool/picture/render.hpp"
+
+namespace ferry::contour::detail::rendering {
 
 template <class Reals, class Ids>
 struct drawing {
@@ -20,14 +22,12 @@ struct drawing {
   Ids triangles;
 };
 
-namespace {
-
-constexpr int samples = 2;      // samples along each side of a pixel
-constexpr int subsamples = 16;  // the steps within a sample that corners snap to
-constexpr float depth_steps = 0x1p30F;
-constexpr id_type layer_gap = 1 << 12;  // so that neighbours at a shared edge are one layer
-constexpr int most_layers = 64;
-constexpr id_type nothing = largest<id_type>;
+inline constexpr int samples = 2;      // samples along each side of a pixel
+inline constexpr int subsamples = 16;  // the steps within a sample that corners snap to
+inline constexpr float depth_steps = 0x1p30F;
+inline constexpr id_type layer_gap = 1 << 12;  // so that neighbours at a shared edge are one layer
+inline constexpr int most_layers = 64;
+inline constexpr id_type nothing = largest<id_type>;
 
 using rgb = vector3<float>;
 
@@ -73,11 +73,11 @@ FERRY_FN screen_triangle on_screen(const Drawing& view, index_t triangle) {
   return result;
 }
 
-FERRY_FN index_t first_sample(const index_t (&at)[3]) {
+FERRY_FN inline index_t first_sample(const index_t (&at)[3]) {
   return ferry::min(at[0], ferry::min(at[1], at[2])) / subsamples;
 }
 
-FERRY_FN index_t last_sample(const index_t (&at)[3], index_t pixels) {
+FERRY_FN inline index_t last_sample(const index_t (&at)[3], index_t pixels) {
   return ferry::min(ferry::max(at[0], ferry::max(at[1], at[2])) / subsamples, pixels * samples - 1);
 }
 
@@ -108,9 +108,9 @@ FERRY_KERNEL(rasterize, index_t triangle, auto& view, bool first_pass, auto& fro
   }
 }
 
-FERRY_FN float clamped(float value) { return ferry::clamp(value, 0, 1); }
+FERRY_FN inline float clamped(float value) { return ferry::clamp(value, 0, 1); }
 
-FERRY_FN vector3<float> unit(const vector3<float>& v) {
+FERRY_FN inline vector3<float> unit(const vector3<float>& v) {
   return v * (1 / ferry::sqrt(dot(v, v) + 1e-20F));
 }
 
@@ -222,10 +222,4 @@ std::vector<std::uint8_t> render_on(const Backend& backend, const scene& host) {
   return to_host(bytes);
 }
 
-}  // namespace
-
-std::vector<std::uint8_t> render(const std::string& backend, const scene& view) {
-  return with_backend(backend, [&](auto chosen) { return render_on(chosen, view); });
-}
-
-}  // namespace ferry::contour::detail
+}  // namespace ferry::contour::detail::rendering
