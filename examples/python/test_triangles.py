@@ -43,6 +43,7 @@ def unusable_forms(array: Array) -> Iterator[tuple[object, str]]:
     shifted = np.frombuffer(bytearray(b" " + array.tobytes()), array.dtype, offset=1)
     yield shifted.reshape(array.shape), "aligned=False"
     yield array.tolist(), "is a list"
+    yield None, "is a NoneType"
     if array.ndim == 2:
         yield np.asfortranarray(array), r"strides=\(8, "
         yield array[:, :1].copy(), r"shape=\(\d, 1\)"

@@ -81,7 +81,9 @@ void areas(nb::handle given_points, nb::handle given_corners, nb::handle given_o
 
 NB_MODULE(triangles, module) {
   const nb::exception<ferry::kernel_fault> fault(module, "KernelFault", PyExc_RuntimeError);
-  module.def("areas", areas, nb::arg("points"), nb::arg("corners"), nb::arg("out"),
+  // With none(), None reaches borrow too, whose error names the argument.
+  module.def("areas", areas, nb::arg("points").none(), nb::arg("corners").none(),
+             nb::arg("out").none(),
              "Writes to out[i] the area of the triangle points[corners[i]], and copies no array.\n"
              "If a corner is out of range it raises KernelFault, and out may be partly written.");
 }
