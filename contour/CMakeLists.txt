@@ -94,6 +94,8 @@ set_target_properties(ferry_contour_reading ferry_contour_command PROPERTIES UNI
 if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
   set_target_properties(ferry_contour_reading ferry_contour_command PROPERTIES UNITY_BUILD_BATCH_SIZE 10)
 endif()
+# Ferry's maths functions would hide the C library's from the files joined to this one.
+set_source_files_properties(io/util/parallel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Optimising the parser of the command line would only lengthen the build.
 set_source_files_properties(tool/command/options.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)

@@ -1,26 +1,21 @@
-// Host loops over OpenMP threads.
+// Host loops on the threads of Ferry's CPU back end.
 #include "io/util/parallel.hpp"
 
 #include <atomic>
 #include <exception>
+#include <ferry/ferry.hpp>
 #include <mutex>
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 namespace ferry::contour::detail {
 
 void for_each_task(count_t count, const std::function<void(count_t)>& task) {
+  if (count <= 0) return;
   if (count == 1) return task(0);
   std::atomic<count_t> first_failed = count;
   std::exception_ptr failure;
   std::mutex mutex;
-#ifdef _OPENMP
-#pragma omp parallel for schedule(guided)
-#endif
-  for (count_t i = 0; i < count; ++i) {
-    if (i > first_failed) continue;
+  const auto run = [&](count_t i) {
+    if (i > first_failed) return;
     try {
       task(i);
     } catch (...) {
@@ -30,14 +25,11 @@ void for_each_task(count_t count, const std::function<void(count_t)>& task) {
         failure = std::current_exception();
       }
     }
-  }
+  };
+  launch(cpu_backend{}, run, with_settings(count, {.group_size = 1, .dynamic = true}));
   if (failure) std::rethrow_exception(failure);
 }
 
-void use_threads([[maybe_unused]] int count) {
-#ifdef _OPENMP
-  omp_set_num_threads(count);
-#endif
-}
+void use_threads(int count) { set_cpu_threads(count); }
 
 }  // namespace ferry::contour::detail
