@@ -84,12 +84,12 @@ struct image_fields : image_target<Backend> {
     using result = flat_elements<rule_of<type>::rank>;
     image_reader& images = this->change.images;
     if constexpr (is_counted<Field>) {
-      const T& near = *images.elements<T>(object);
-      void* const data = const_cast<void*>(pointer_in<Field>(near));
+      const T& nearby = *images.elements<T>(object);
+      void* const data = const_cast<void*>(pointer_in<Field>(nearby));
       if (data == nullptr) return result{nullptr, {0}};
       // A kernel may have raised the count, so the memory limits it where that is known.
       const auto room = static_cast<index_t>(room_at(data) / sizeof(element_of<type>));
-      return result{data, {std::min(room, images.counts<Field>(near)[0])}};
+      return result{data, {std::min(room, images.counts<Field>(nearby)[0])}};
     } else {
       const type& header = *images.elements<type>(place_in<Field, T>(object));
       return result{address_of(header), shape_of(header)};
@@ -155,14 +155,14 @@ struct image_fields : image_target<Backend> {
   void resize_rows(const std::array<index_t, N>& shape) const {
     using element = std::remove_const_t<element_of<element_of<typename Field::type>>>;
     image_reader& images = this->change.images;
-    const T& near = *images.elements<T>(object);
+    const T& nearby = *images.elements<T>(object);
     checked_bytes(shape, sizeof(element));
     const count_list before =
-        pointer_in<Field>(near) != nullptr ? images.counts<Field>(near) : count_list();
+        pointer_in<Field>(nearby) != nullptr ? images.counts<Field>(nearby) : count_list();
     count_list counts =
-        N == 1 && shape[0] > 0 ? images.counts<Field>(near, shape[0]) : counts_of_rows(shape);
+        N == 1 && shape[0] > 0 ? images.counts<Field>(nearby, shape[0]) : counts_of_rows(shape);
     const auto* const old =
-        images.elements<const void*>(pointer_in<Field>(near), before.empty() ? 0 : before[0]);
+        images.elements<const void*>(pointer_in<Field>(nearby), before.empty() ? 0 : before[0]);
     auto& rows = this->change.template make<growable<std::unique_ptr<element[]>>>();
     for (std::size_t i = 1; i < counts.size(); ++i) {
       element* const row =

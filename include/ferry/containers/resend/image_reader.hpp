@@ -152,10 +152,10 @@ class image_reader {
   [[gnu::noinline]] count_list counts(const T& x, index_t rows = -1) {
     if (is_on_cpu || all_plain(decltype(types_of(count_inputs<Field, T>{})){}))
       return counts_in<Field>(x, rows);
-    uninitialized_storage<T> near;
-    std::memcpy(near.data(), static_cast<const void*>(__builtin_addressof(x)), sizeof(T));
-    resolve(*near, count_inputs<Field, T>{});
-    return counts_in<Field>(*near, rows);
+    uninitialized_storage<T> nearby;
+    std::memcpy(nearby.data(), static_cast<const void*>(__builtin_addressof(x)), sizeof(T));
+    resolve(*nearby, count_inputs<Field, T>{});
+    return counts_in<Field>(*nearby, rows);
   }
 
   bool is_on_cpu = false;

@@ -118,8 +118,8 @@ class survey {
       using object = typename rule_of<T>::contents;
       if (address_of(x) == nullptr) return;
       outer_group_ = group_at(&x);
-      const object& near = *change_.images.elements<object>(address_of(x));
-      walk_image(near, path, to_uintptr(address_of(x)) - to_uintptr(__builtin_addressof(near)));
+      const object& nearby = *change_.images.elements<object>(address_of(x));
+      walk_image(nearby, path, to_uintptr(address_of(x)) - to_uintptr(__builtin_addressof(nearby)));
       outer_group_ = 0;
     } else if constexpr (has_path_fields<T>) {
       [&]<class... Field>(type_list<Field...>) {

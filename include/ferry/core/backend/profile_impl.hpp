@@ -3,11 +3,11 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <ferry/core/backend/profile.hpp>
 #include <ferry/core/host/growable.hpp>
 #include <ferry/core/host/process.hpp>
 #include <ferry/core/host/thread_state.hpp>
+#include <ferry/core/system/clock.hpp>
 #include <mutex>
 
 namespace ferry::detail {
@@ -30,11 +30,7 @@ struct profile {
     std::atexit([] { process_wide<profile>().print(); });
   }
 
-  static double now() {
-    std::timespec time{};
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
-  }
+  static double now() { return static_cast<double>(clock_nanoseconds()) * 1e-9; }
 
   FERRY_DETAIL_RARE void print() {
     const std::lock_guard lock(mutex);

@@ -4,16 +4,14 @@
 #pragma once
 
 #include <cstddef>
-#include <ctime>
+#include <cstdint>
 #include <ferry/core/backend/backend.hpp>
 #include <ferry/core/backend/groups.hpp>
 #include <ferry/core/host/host_memory.hpp>
 #include <ferry/core/host/threads.hpp>
+#include <ferry/core/system/clock.hpp>
+#include <ferry/core/system/pages.hpp>
 #include <string>
-
-#if __has_include(<unistd.h>)
-#include <unistd.h>
-#endif
 
 namespace ferry {
 
@@ -34,18 +32,9 @@ struct device_info {
 
 namespace detail {
 
-inline index_t host_memory_bytes() {
-#if defined(_SC_PHYS_PAGES)
-  const index_t pages = sysconf(_SC_PHYS_PAGES);
-  return pages > 0 ? pages * sysconf(_SC_PAGESIZE) : 0;
-#else
-  return 0;
-#endif
-}
-
 template <class Backend>
 struct services {
-  using mark = std::timespec;  // <chrono> would add a tenth of a second to each file
+  using mark = std::int64_t;  // nanoseconds
 
   Backend backend;
 
@@ -54,16 +43,13 @@ struct services {
   // With nothing to run beside the host, the queued work runs now and the mark is the time.
   mark record() const {
     driver<Backend>{backend}.wait();
-    mark now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now;
+    return clock_nanoseconds();
   }
   // reached, wait and seconds take marks that this back end recorded.
   bool reached(const mark& /*place*/) const { return true; }
   void wait(const mark& /*place*/) const {}
   double seconds(const mark& start, const mark& end) const {
-    return static_cast<double>(end.tv_sec - start.tv_sec) +
-           static_cast<double>(end.tv_nsec - start.tv_nsec) * 1e-9;
+    return static_cast<double>(end - start) * 1e-9;
   }
   // Makes later work wait for a mark, which any back end of this type may have recorded.
   void order_after(const mark& /*place*/) const {}

@@ -1,6 +1,18 @@
 // What differs between compilers, each difference under one name.
 #pragma once
 
+// Ferry needs GNU attributes and assembly, the Itanium C++ ABI, and libstdc++ or libc++.
+#if defined(_MSC_VER)
+#error "ferry: MSVC and clang-cl are not supported. On Windows, use 64-bit MinGW-w64 or WSL."
+#elif defined(_WIN32) && !defined(_WIN64)
+#error "ferry: 32-bit Windows is not supported. Use 64-bit MinGW-w64."
+#endif
+
+// On Windows g++ keeps AVX registers on a stack that it has not aligned for them, and then crashes.
+#if defined(_WIN32) && !defined(__clang__) && !defined(FERRY_NO_WIDE_LOOPS)
+#define FERRY_NO_WIDE_LOOPS
+#endif
+
 #if defined(__HIP__) && !defined(FERRY_DETAIL_HIP_STAND_IN) && !defined(__ACPP__)
 #define FERRY_DETAIL_HIP_COMPILER 1
 // Unlike nvcc, clang does not include the runtime's header by itself.
@@ -102,6 +114,13 @@
 
 // Marks what all of a process's libraries must share, such as the type of an exception.
 #define FERRY_DETAIL_EXPORTED __attribute__((visibility("default")))
+
+// Marks what each library keeps to itself. On Windows that is so anyway.
+#if defined(_WIN32)
+#define FERRY_DETAIL_HIDDEN
+#else
+#define FERRY_DETAIL_HIDDEN __attribute__((visibility("hidden")))
+#endif
 
 // Reflection takes the addresses of objects that are declared and never defined.
 #if defined(__clang__)

@@ -2,11 +2,11 @@
 // because an exception could not leave a user's noexcept function.
 #pragma once
 
-#include <csetjmp>
 #include <ferry/core/host/append_buffer.hpp>
 #include <ferry/core/host/growable.hpp>
 #include <ferry/core/host/host_memory.hpp>
 #include <ferry/core/host/thread_state.hpp>
+#include <ferry/core/system/jump.hpp>
 #include <ferry/core/types/errors.hpp>
 
 namespace ferry::detail {
@@ -52,11 +52,11 @@ struct fault_catcher {
   [[noreturn]] static void jump_back(const char* cause, const void* /*object*/) {
     fault_catcher& self = *this_thread().hooks.catcher;
     self.cause = cause;
-    std::longjmp(self.point, 1);
+    FERRY_DETAIL_JUMP(self.point);
   }
 
   [[gnu::noinline]] void run(span_function call, const void* state, index_t first, index_t last) {
-    if (setjmp(point) == 0) call(state, first, last);
+    if (FERRY_DETAIL_SET_JUMP(point) == 0) call(state, first, last);
   }
 };
 

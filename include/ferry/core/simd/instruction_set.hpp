@@ -19,7 +19,7 @@ enum instruction_set : int { unknown_set, refused_set, baseline_set, avx2_set, a
 inline constexpr const char* instruction_set_names[] = {"", "", "baseline", "avx2", "avx512"};
 
 // Each library of a process may cache its own answer, as all come to the same one.
-[[gnu::visibility("hidden")]] inline int known_instruction_set = unknown_set;
+FERRY_DETAIL_HIDDEN inline int known_instruction_set = unknown_set;
 
 int find_instruction_set() noexcept;
 [[noreturn]] void refuse_instruction_set();

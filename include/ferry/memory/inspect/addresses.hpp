@@ -144,12 +144,12 @@ struct count_reader {
 // Makes a copy of an object image whose pointers the host can follow. All counted fields share this
 // function, or compile time would grow with their number times that of all the fields.
 template <class T>
-[[gnu::noinline]] const T* resolved_copy(uninitialized_storage<T>& near, const T& x,
+[[gnu::noinline]] const T* resolved_copy(uninitialized_storage<T>& nearby, const T& x,
                                          const host_copy_cursor& cursor) {
-  std::memcpy(near.data(), static_cast<const void*>(__builtin_addressof(x)), sizeof(T));
+  std::memcpy(nearby.data(), static_cast<const void*>(__builtin_addressof(x)), sizeof(T));
   address_resolver resolver{cursor};
-  for_each_address(resolver, *near);
-  return __builtin_addressof(*near);
+  for_each_address(resolver, *nearby);
+  return __builtin_addressof(*nearby);
 }
 
 // Returns the range that a counted field stands for. A null pointer has no elements, whatever its
@@ -160,13 +160,13 @@ typename Field::type read_counted(const T& x, [[maybe_unused]] const host_copy_c
   result all = without_count<Field>(x);
   if constexpr (!is_refused<result>) {
     if (declared_t<Field>::get(x) == nullptr) return all;
-    [[maybe_unused]] uninitialized_storage<T> near;
+    [[maybe_unused]] uninitialized_storage<T> nearby;
     const T* readable = __builtin_addressof(x);
     if (cursor != nullptr && cursor->on_device) {
       if constexpr (violations_in<image_check, T>::size > 0) {
         return all;
       } else {
-        readable = resolved_copy(near, x, *cursor);
+        readable = resolved_copy(nearby, x, *cursor);
       }
     }
     Field::with_counts(*readable, count_reader<Field, T>{x, *readable, all});

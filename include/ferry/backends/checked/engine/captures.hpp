@@ -9,28 +9,15 @@
 #include <ferry/backends/checked/engine/launch.hpp>
 #include <ferry/core/compiler/padding.hpp>
 #include <ferry/core/host/thread_state.hpp>
+#include <ferry/core/system/pages.hpp>
 #include <ferry/core/util/type_descriptor.hpp>
-
-#if defined(__linux__)
-#include <sys/mman.h>
-#include <unistd.h>
-#endif
 
 namespace ferry::detail::checked {
 
 // True for an address in a page of the stack, the heap or the program that is in use now. Numbers
 // that programs count with are smaller than these addresses.
-inline bool is_host_address([[maybe_unused]] std::uint64_t word) {
-#if defined(__linux__)
-  if (word < std::uint64_t{1} << 46 || word >= std::uint64_t{1} << 48) return false;
-  const auto page_bytes = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
-  unsigned char resident = 0;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  void* const page = reinterpret_cast<void*>(word / page_bytes * page_bytes);
-  return mincore(page, 1, &resident) == 0 && (resident & 1) != 0;
-#else
-  return false;
-#endif
+inline bool is_host_address(std::uint64_t word) {
+  return word >> 46 != 0 && word >> 48 == 0 && is_resident(word);
 }
 
 // An empty optional's payload may hold a stale address, yet is not padding. An optional's flag, or

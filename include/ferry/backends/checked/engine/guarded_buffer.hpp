@@ -2,12 +2,10 @@
 // that can be reported, before it damages the host's heap.
 #pragma once
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cstddef>
 #include <ferry/core/compiler/compiled.hpp>
 #include <ferry/core/host/host_memory.hpp>
+#include <ferry/core/system/pages.hpp>
 #include <span>
 #include <utility>
 
@@ -32,7 +30,7 @@ class guarded_buffer {
         mapped_bytes_(other.mapped_bytes_) {}
   guarded_buffer& operator=(guarded_buffer&&) = delete;
   ~guarded_buffer() {
-    if (mapping_ != nullptr) munmap(mapping_, mapped_bytes_);
+    if (mapping_ != nullptr) release_pages(mapping_, mapped_bytes_);
   }
 
   std::byte* data() const { return data_; }
@@ -49,16 +47,15 @@ class guarded_buffer {
 
  private:
   FERRY_DETAIL_RARE void map(std::size_t bytes, std::size_t alignment) {
-    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    const std::size_t page = page_bytes();
     if (alignment > page || bytes > SIZE_MAX / 2) return;
     const std::size_t used = round_up(bytes, alignment > cache_line ? alignment : cache_line);
     const std::size_t open = round_up(used, page);
     mapped_bytes_ = open + 2 * guard_bytes;
-    void* const all = mmap(nullptr, mapped_bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    if (all == MAP_FAILED) return;
+    void* const all = reserve_pages(mapped_bytes_);
+    if (all == nullptr) return;
     std::byte* const first = static_cast<std::byte*>(all) + guard_bytes;
-    if (mprotect(first, open, PROT_READ | PROT_WRITE) != 0) return void(munmap(all, mapped_bytes_));
+    if (!open_pages(first, open)) return release_pages(all, mapped_bytes_);
     prefer_huge_pages(first, open);
     mapping_ = all;
     data_ = first + open - used;

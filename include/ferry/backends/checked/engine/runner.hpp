@@ -1,7 +1,6 @@
 // Runs a launch once, item by item, and receives the kernel's accesses, atomics and faults.
 #pragma once
 
-#include <csetjmp>
 #include <cstddef>
 #include <exception>
 #include <ferry/backends/checked/engine/captures.hpp>
@@ -13,6 +12,7 @@
 #include <ferry/backends/kernel_support.hpp>
 #include <ferry/core/host/fault_catcher.hpp>
 #include <ferry/core/host/thread_state.hpp>
+#include <ferry/core/system/jump.hpp>
 #include <string>
 
 namespace ferry::detail::checked {
@@ -212,7 +212,7 @@ class runner {
     if (signal == crash_trap::freeing || signal == SIGABRT) return stated(frees_or_aborts);
     if (signal == SIGFPE)
       return stated("it divides an integer by zero, or raises SIGFPE otherwise");
-    if (signal == SIGILL || signal == SIGTRAP) return stated("it reaches a trap instruction");
+    if (signal == SIGILL) return stated("it reaches a trap instruction");
     constexpr std::uintptr_t near_null = 1 << 20;
     if (to_uintptr(address) + near_null < 2 * near_null) return stated(follows_null);
     if (to_uintptr(address) >= skipped_bits)
@@ -233,7 +233,7 @@ class runner {
     return watch == nullptr || watch->notify(*watch, what);
   }
 
-  [[noreturn]] void leave() { std::longjmp(exit_, 1); }
+  [[noreturn]] void leave() { jump_from_anywhere(exit_); }
 
   FERRY_DETAIL_RARE void poison(footprint& place) {
     const int value = plan_.poison == plan::varied ? 1 + poisoned_blocks_++ % 32 : plan_.poison;

@@ -2,12 +2,9 @@
 // that sizes and comparisons keep their values, and a kernel that follows one is caught crashing.
 #pragma once
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <bit>
 #include <cstdint>
 #include <ferry/core/compiler/compiled.hpp>
+#include <ferry/core/system/pages.hpp>
 
 namespace ferry::detail::checked {
 
@@ -19,10 +16,6 @@ inline constexpr std::uintptr_t skipped_bits = ~(UINTPTR_MAX >> 17);
 FERRY_DETAIL_RARE inline bool is_mapped_address(std::uintptr_t word) {
   if ((word & skipped_bits) == skipped_bits) word &= ~skipped_bits;
   if (word >> 40 == 0 || word >> 48 != 0) return false;
-  const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
-  const auto is_mapped = [page](std::uintptr_t address) {
-    return msync(std::bit_cast<void*>(address / page * page), 1, MS_ASYNC) == 0;
-  };
   return is_mapped(word) || is_mapped(word - 1);
 }
 
