@@ -197,7 +197,9 @@ add_executable(profile_program core/profile_program.cpp)
 target_link_libraries(profile_program PRIVATE ferry::ferry ferry_warnings)
 add_test(NAME Profile.table_at_exit COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/core/profile
                                             $<TARGET_FILE:profile_program>)
-add_test(NAME Scripts.gpu-check COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/gpu-check)
+if(LINUX) # as that script needs GNU's tools
+  add_test(NAME Scripts.gpu-check COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/gpu-check)
+endif()
 
 if(FERRY_WITH_SYCL)
   add_subdirectory(backends/sycl)

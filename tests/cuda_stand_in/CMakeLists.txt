@@ -4,6 +4,9 @@ add_library(ferry_cuda_stand_in STATIC EXCLUDE_FROM_ALL
 target_include_directories(ferry_cuda_stand_in SYSTEM BEFORE PUBLIC include)
 target_compile_definitions(ferry_cuda_stand_in PUBLIC FERRY_DETAIL_CUDA_STAND_IN)
 target_link_libraries(ferry_cuda_stand_in PUBLIC ferry::ferry PRIVATE ferry_warnings)
+if(APPLE) # which has <ucontext.h> only on request
+  target_compile_definitions(ferry_cuda_stand_in PRIVATE _XOPEN_SOURCE=700 _DARWIN_C_SOURCE)
+endif()
 
 # Every item of every kernel passes through these, so they are optimised in any build. A fiber that
 # is parked in them would also unbalance ThreadSanitizer's record of the call stack.

@@ -2,7 +2,7 @@
 ferry_add_host_test(optimised_test differential_test.cpp const_variant_test.cpp width_test.cpp)
 target_compile_definitions(optimised_test PRIVATE FERRY_NO_CHECKED)
 ferry_optimise(2 optimised_test)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang") # which may have no wide loops otherwise
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang") # which may have no wide loops otherwise
   ferry_vectorise_kernels(optimised_test)
 endif()
 add_test(NAME Optimised.calls_vector_maths COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/calls-vector-maths
