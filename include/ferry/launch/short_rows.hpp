@@ -26,6 +26,11 @@ void for_each_view_of_rank([[maybe_unused]] T& x, [[maybe_unused]] const F& f) {
   }
 }
 
+template <class Bound, int N>
+inline constexpr bool is_view_of_other_rank = false;
+template <class T, int Rank, class Access, int N>
+inline constexpr bool is_view_of_other_rank<by_value<view<T, Rank, Access>>, N> = Rank != N;
+
 // Only a user's job as it stands has this. A job that wraps one may change the positions.
 template <class Kernel, std::size_t... I, class... Bound>
   requires(sizeof(job<Kernel, std::index_sequence<I...>, Bound...>) <= most_copied_bytes)
@@ -33,19 +38,22 @@ struct short_rows_of<job<Kernel, std::index_sequence<I...>, Bound...>> {
   using job_type = job<Kernel, std::index_sequence<I...>, Bound...>;
 
   template <int N>
-  static bool all_are_short([[maybe_unused]] job_type work) {
+  static constexpr bool all_have_rank = !(is_view_of_other_rank<Bound, N> || ...);
+
+  template <int N>
+  static bool all_have_length([[maybe_unused]] job_type work, index_t length) {
     bool same = true;
-    [[maybe_unused]] const auto test = [&](const auto& x) { same &= x.extent(N - 1) == short_row; };
+    [[maybe_unused]] const auto test = [&](const auto& x) { same &= x.extent(N - 1) == length; };
     (for_each_view_of_rank<N>(static_cast<argument<I, Bound>&>(work).bound, test), ...);
     return same;
   }
 
   // Stores the length that the views already have.
   template <int N>
-  static void restate([[maybe_unused]] job_type& work) {
-    [[maybe_unused]] const auto store = []<class View>(View& x) {
+  static void restate([[maybe_unused]] job_type& work, index_t length) {
+    [[maybe_unused]] const auto store = [length]<class View>(View& x) {
       extents<N> shape = rule<View>::shape(x);
-      shape.back() = short_row;
+      shape.back() = length;
       x = View(rule<View>::begin(x), shape);
     };
     (for_each_view_of_rank<N>(static_cast<argument<I, Bound>&>(work).bound, store), ...);

@@ -129,18 +129,25 @@ FERRY_KERNEL(add_rank, ferry::coord<3> p, auto& image, ferry::range<3> whole) {
   image.pixels(p[0], p[1], p[2]) += ferry::detail::rank_of(whole, p) + 1;
 }
 
+// An array of another rank gives short rows other loops.
+FERRY_KERNEL(add_rank_beside, ferry::coord<3> p, auto& image, ferry::range<3> whole, const auto&) {
+  add_rank(p, image, whole);
+}
+
 TEST(Schedule, EachItemOfARangeRunsOnceWhateverItsRows) {
   using shape = ferry::range<3>;
-  for (const shape whole : {shape{1, 1, 1}, shape{7, 5, 3}, shape{3, 6001, 3}, shape{35, 33, 4},
-                            shape{3, 3, 7}, shape{1, 19, 2051}}) {
+  for (const shape whole :
+       {shape{1, 1, 1}, shape{7, 5, 3}, shape{3, 6001, 3}, shape{35, 33, 4}, shape{3, 3, 7},
+        shape{1, 5003, 7}, shape{2, 9, 2}, shape{1, 19, 2051}}) {
     for (const index_t spare : {0, 1}) {
       for (const bool dynamic : {false, true}) {
         const auto [planes, rows, columns] = whole.extents();
         Image image{ferry::tensor<index_t, 3>(planes, rows, columns + spare)};
         ferry::launch(add_rank, ferry::with_settings(whole, {.dynamic = dynamic}), image, whole);
+        ferry::launch(add_rank_beside, whole, image, whole, std::vector<int>());
         index_t wrong = 0;
         for (index_t rank = 0; rank < whole.size(); ++rank) {
-          wrong += image.pixels.data()[rank + rank / columns * spare] != rank + 1 ? 1 : 0;
+          wrong += image.pixels.data()[rank + rank / columns * spare] != 2 * (rank + 1) ? 1 : 0;
         }
         EXPECT_EQ(wrong, 0) << planes << " x " << rows << " x " << columns;
       }

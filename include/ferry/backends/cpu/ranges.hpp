@@ -72,19 +72,55 @@ template <int N>
   }
 }
 
-// A Length above 0 says that the box has whole rows of that many items.
-template <int D, index_t Length, int N, class Job>
-FERRY_DETAIL_LOOP_INLINE void run_rows(const Job& job, const item_box<N>& box, coord<N> outer) {
-  const index_t first = D == N - 1 && Length > 0 ? 0 : box.from[D];
-  const index_t count = D == N - 1 && Length > 0 ? Length : box.to[D] - first;
+// A loop's Length is that of its box's whole rows, which are then unrolled, or one of these.
+inline constexpr index_t any_rows = 0;
+inline constexpr index_t joined_rows = -1;  // whole short rows, which run as one long row
+
+// An item's row is its rank over the length, and its column the rest. A view with rows of that
+// length multiplies the row out again, so the compiler sees the rank itself, and drops the
+// division.
+template <int N, class Job>
+FERRY_DETAIL_LOOP_INLINE void run_joined_rows(const Job& job, const item_box<N>& box,
+                                              coord<N> outer) {
+  const index_t length = box.to[N - 1];
+  const index_t first = box.from[N - 2] * length;
+  const index_t count = box.to[N - 2] * length - first;
+  const index_t reciprocal = (index_t{1} << 32) / length + 1;  // exact for the items of a tile
+  FERRY_DETAIL_UNROLL(1)
   FERRY_DETAIL_ITEM_LOOP
   for (index_t i = 0; i < count; ++i) {
     coord<N> place = outer;
-    place[D] = first + i;
-    if constexpr (D == N - 1) {
+    place[N - 2] = box.from[N - 2] + (i * reciprocal >> 32);
+    place[N - 1] = first + i - place[N - 2] * length;
+    job.on_host(place);
+  }
+}
+
+template <int D, index_t Length, int N, class Job>
+FERRY_DETAIL_LOOP_INLINE void run_rows(const Job& job, const item_box<N>& box, coord<N> outer) {
+  if constexpr (D == N - 2 && Length == joined_rows) {
+    run_joined_rows(job, box, outer);
+  } else if constexpr (D == N - 1 && Length > 0) {
+    FERRY_DETAIL_ITEM_LOOP
+    for (index_t i = 0; i < Length; ++i) {
+      coord<N> place = outer;
+      place[D] = i;
       job.on_host(place);
-    } else {
-      run_rows<D + 1, Length>(job, box, place);
+    }
+  } else {
+    const index_t first = box.from[D];
+    const index_t count = box.to[D] - first;
+    // Unrolling the remainders of the vector loops would only lengthen the build.
+    FERRY_DETAIL_UNROLL(1)
+    FERRY_DETAIL_ITEM_LOOP
+    for (index_t i = 0; i < count; ++i) {
+      coord<N> place = outer;
+      place[D] = first + i;
+      if constexpr (D == N - 1) {
+        job.on_host(place);
+      } else {
+        run_rows<D + 1, Length>(job, box, place);
+      }
     }
   }
 }
@@ -92,22 +128,35 @@ FERRY_DETAIL_LOOP_INLINE void run_rows(const Job& job, const item_box<N>& box, c
 template <int N, class Job>
 FERRY_DETAIL_LOOP_INLINE void run_box(const Job& shared_job, const item_box<N> box) {
   loop_copy<Job> job = for_this_thread(shared_job);
-  run_rows<0, 0>(job, box, box.from);
+  run_rows<0, any_rows>(job, box, box.from);
 }
 
-// Rows of this length, as of points and colours, get a loop of their own. Each further length would
-// be one more copy of every kernel on a range.
-inline constexpr index_t short_row = 3;
-
-// launch/short_rows.hpp specialises this for the jobs that get that loop.
+// launch/short_rows.hpp specialises this for the jobs that get the loops for short rows.
 template <class Job>
 struct short_rows_of {};
 
-template <int N, class Job>
+template <index_t Length, int N, class Job>
 FERRY_DETAIL_LOOP_INLINE void run_short_rows(const Job& shared_job, const item_box<N> box) {
   Job job = for_this_thread(shared_job);
-  short_rows_of<Job>::template restate<N>(job);
-  run_rows<0, short_row>(job, box, box.from);
+  short_rows_of<Job>::template restate<N>(job, Length > 0 ? Length : box.to[N - 1]);
+  run_rows<0, Length>(job, box, box.from);
+}
+
+// Returns false, having run nothing, if the job has no loop for the box's rows. Each such loop is
+// one more copy of the kernel, so there are few.
+template <int N, class Job>
+bool runs_as_short_rows(const Job& job, const item_box<N>& box) {
+  using views = short_rows_of<Job>;
+  const index_t length = box.to[N - 1];
+  if (box.from[N - 1] > 0 || length > 8 || !views::template all_have_length<N>(job, length))
+    return false;
+  if (length == 3) return run_at_usual_width<run_short_rows<3, N, Job>>(job, box);
+  if constexpr (views::template all_have_rank<N>) {
+    return run_at_usual_width<run_short_rows<joined_rows, N, Job>>(job, box);
+  } else {  // in joined rows, a look-up by the row or the column alone would not vectorise
+    if (length == 2) return run_at_usual_width<run_short_rows<2, N, Job>>(job, box);
+    return length == 4 && run_at_usual_width<run_short_rows<4, N, Job>>(job, box);
+  }
 }
 
 template <int N, class Job>
@@ -115,10 +164,7 @@ void run_range_on_cpu(const range<N>& whole, const Job& job, run_settings settin
   const auto call = [](const void* erased, const item_box<N>& box) {
     const Job& work = *static_cast<const Job*>(erased);
     if constexpr (requires { typename short_rows_of<Job>::job_type; }) {
-      if (box.from[N - 1] == 0 && box.to[N - 1] == short_row &&
-          short_rows_of<Job>::template all_are_short<N>(work) &&
-          run_at_usual_width<run_short_rows<N, Job>>(work, box))
-        return;
+      if (runs_as_short_rows(work, box)) return;
     }
     run_at_full_width<run_box<N, Job>>(work, box);
   };
