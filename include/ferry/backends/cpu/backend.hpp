@@ -1,4 +1,4 @@
-// The CPU back end: host memory, and OpenMP threads that run vectorised loops.
+// The CPU back end: host memory, and threads that run vectorised loops.
 #pragma once
 
 #include <array>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <ctime>
 #include <ferry/core/host/small_loops.hpp>
+#include <ferry/core/system/clock.hpp>
 
 namespace ferry::detail {
 
@@ -12,9 +12,7 @@ inline std::int64_t rough_time() {
 #if defined(__x86_64__) && !FERRY_DETAIL_DEVICE_PASS && !FERRY_DETAIL_SYCL_DEVICE_CODE
   return static_cast<std::int64_t>(__builtin_ia32_rdtsc() / 3);
 #else
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return std::int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
+  return clock_nanoseconds();
 #endif
 }
 

@@ -7,7 +7,8 @@
 #include <atomic>
 #include <ferry/core/compiler/fence.hpp>
 #include <ferry/core/host/erased_loop.hpp>
-#include <ferry/core/host/system_threads.hpp>
+#include <ferry/core/system/clock.hpp>
+#include <ferry/core/system/threads.hpp>
 #include <new>
 
 namespace ferry::detail {
@@ -70,7 +71,7 @@ class pool_worker {
         if (stage_ == stage) return true;
         pause_briefly();
       }
-      const std::int64_t now = steady_nanoseconds();
+      const std::int64_t now = clock_nanoseconds();
       if (end == 0) end = now + spin_nanoseconds;
       if (now >= end) return false;
     }

@@ -7,8 +7,6 @@
 #include <unistd.h>
 
 #include <cstddef>
-#include <cstdint>
-#include <ctime>
 #include <ferry/core/compiler/compiled.hpp>
 #include <ferry/core/compiler/macros.hpp>
 
@@ -68,12 +66,6 @@ inline void pause_briefly() {
 #elif defined(__aarch64__)
   __asm__ __volatile__("isb");
 #endif
-}
-
-inline std::int64_t steady_nanoseconds() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return std::int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
 }
 
 }  // namespace ferry::detail
