@@ -121,7 +121,7 @@ bool inflate(std::string_view in, char* out, count_t size) {
 }
 
 bool unpack_lz4(std::string_view in, char* out, count_t size) {
-  if (std::max(size, std::ssize(in)) > LZ4_MAX_INPUT_SIZE) return false;
+  if (std::max<count_t>(size, std::ssize(in)) > LZ4_MAX_INPUT_SIZE) return false;
   return LZ4_decompress_safe(in.data(), out, static_cast<int>(in.size()), static_cast<int>(size)) ==
          size;
 }

@@ -120,12 +120,12 @@ class hdf_grid_reader {
     std::map<count_t, count_t> owners;  // from an offset to the first partition that has its cells
     for (count_t step = 0; step < step_; ++step) {
       const auto [first, end] = parts_[step];
-      for (count_t part = first; part < std::min(end, std::ssize(cells)); ++part) {
+      for (count_t part = first; part < std::min<count_t>(end, std::ssize(cells)); ++part) {
         if (cells[part] > 0) owners.emplace(offsets[step], first);
       }
       const auto owner = owners.find(offsets[step]);
       if (owner == owners.end() || owner->second == first) continue;
-      for (count_t part = first; part < std::min(end, std::ssize(stored)); ++part)
+      for (count_t part = first; part < std::min<count_t>(end, std::ssize(stored)); ++part)
         stored[part] = false;
     }
     if (const auto owner = owners.find(offsets[step_]); owner != owners.end()) {

@@ -46,7 +46,7 @@ json json::object(const members& all) {
 json json::parse(std::string_view text) {
   const std::unique_ptr<json_tokener, void (*)(json_tokener*)> reader(json_tokener_new(),
                                                                       json_tokener_free);
-  const auto size = static_cast<int>(std::min(std::ssize(text), max_count));
+  const auto size = static_cast<int>(std::min<count_t>(std::ssize(text), max_count));
   json result = owning(json_tokener_parse_ex(reader.get(), text.data(), size));
   const json_tokener_error error = json_tokener_get_error(reader.get());
   const std::size_t end = json_tokener_get_parse_end(reader.get());
