@@ -169,6 +169,9 @@ function(ferry_vectorise_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" SOURCES)
   set(for_gcc -fno-math-errno -fno-trapping-math --param=vect-max-version-for-alias-checks=200
               --param=max-completely-peeled-insns=600)
+  if(MINGW) # whose g++ does not align the stack for AVX registers, should -march ask for them
+    list(APPEND for_gcc -Wa,-muse-unaligned-vector-move)
+  endif()
   # clang-tidy and clangd read g++'s command lines, and would warn of those two.
   set(options "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${for_gcc};-Wno-unused-command-line-argument>")
   if(NOT FERRY_WITH_HIP AND NOT FERRY_WITH_SYCL)
@@ -180,7 +183,7 @@ function(ferry_vectorise_kernels target)
       list(JOIN for_clang " " for_clang)
       string(PREPEND for_clang SHELL:)
     endif()
-    list(APPEND options "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-math-errno;-fno-trapping-math;${for_clang}>"
+    list(APPEND options "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-fno-math-errno;-fno-trapping-math;${for_clang}>"
                         $<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-fno-math-errno>)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CUDA_HOST_COMPILER MATCHES "clang")
