@@ -8,7 +8,7 @@
 #error "ferry: 32-bit Windows is not supported. Use 64-bit MinGW-w64."
 #endif
 
-// On Windows g++ keeps AVX registers on a stack that it has not aligned for them, and then crashes.
+// On Windows g++ keeps AVX registers on a stack that it has not aligned for them, which can crash.
 #if defined(_WIN32) && !defined(__clang__) && !defined(FERRY_NO_WIDE_LOOPS)
 #define FERRY_NO_WIDE_LOOPS
 #endif
