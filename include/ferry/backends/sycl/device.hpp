@@ -106,7 +106,10 @@ class device {
     target.ledger.throw_fault(device_name, ordinal);
     target.ledger.note_launch();
     const mailbox_ref mail = mail_.ref_for_next_launch();
-    target.native.submit([&](sycl::handler& handler) { commands(handler, mail); });
+    target.native.submit([&](sycl::handler& handler) {
+      reserve_mailbox_slot(handler);
+      commands(handler, mail);
+    });
   }
 
   std::uint64_t launches_of(const queue& target) {

@@ -1,8 +1,9 @@
 // How a SYCL kernel leaves a fault or printed text for the host.
 //
 // SYCL 2020 gives a function inside a kernel no global variable to find such a place by. DPC++ has
-// them as an extension, the only one that Ferry uses. AdaptiveCpp's CPU target runs kernels as host
-// code, which has thread-local ones. Its other targets find no mailbox.
+// them as an extension, the only one that Ferry uses. AdaptiveCpp's `omp` targets run kernels as
+// host code, which has thread-local ones. On its other targets any function can find the start of
+// the group's local memory, so each kernel puts the mailbox's address there.
 #pragma once
 
 #include <ferry/core/compiler/macros.hpp>
@@ -47,9 +48,13 @@ struct mailbox {
   alignas(16) std::byte spare_view[16];  // an empty view of `spare`
 };
 
-// find_mailbox finds the mailbox only during a call of `with_mailbox`.
+// find_mailbox finds the mailbox only during a call of `with_mailbox`. Each launch first calls
+// reserve_mailbox_slot, which takes `mailbox_slot_bytes` of local memory.
 #if FERRY_DETAIL_SYCL_DEVICE_GLOBAL
 inline sycl::ext::oneapi::experimental::device_global<mailbox*> device_mailbox;
+
+inline constexpr std::size_t mailbox_slot_bytes = 0;
+inline void reserve_mailbox_slot(sycl::handler& /*commands*/) {}
 
 inline mailbox* find_mailbox() { return device_mailbox.get(); }
 
@@ -63,13 +68,40 @@ void with_mailbox(mailbox* /*box*/, const F& item) {
 inline thread_local int items_on_this_thread = 0;
 inline thread_local mailbox* thread_mailbox = nullptr;
 
+// The user's own kernels have other data in this place, or no local memory. The seal tells.
+struct mailbox_slot {
+  mailbox* box;
+  std::uintptr_t seal;
+
+  static mailbox_slot* of_this_group() {
+    return sycl::detail::local_memory::get_ptr<mailbox_slot>(0);
+  }
+  static std::uintptr_t seal_for(const mailbox* box) {
+    return reinterpret_cast<std::uintptr_t>(box) ^ 0x9e3779b97f4a7c15U;
+  }
+  static mailbox* read() {
+    const mailbox_slot* const slot = of_this_group();
+    return slot != nullptr && slot->seal == seal_for(slot->box) ? slot->box : nullptr;
+  }
+};
+
+inline constexpr std::size_t mailbox_slot_bytes = sizeof(mailbox_slot);
+
+// A command's first local accessor lies at the start, whether or not the kernel holds it.
+inline void reserve_mailbox_slot(sycl::handler& commands) {
+  (void)sycl::local_accessor<mailbox_slot>(1, commands);
+}
+
 inline mailbox* find_mailbox() {
+  FERRY_DETAIL_ON_SYCL_DEVICE(return mailbox_slot::read();)
   FERRY_DETAIL_OFF_SYCL_DEVICE(if (items_on_this_thread > 0) return thread_mailbox;)
   return nullptr;
 }
 
+// All items of a group write the same slot with the same bytes, which spares them a barrier.
 template <class F>
-void with_mailbox([[maybe_unused]] mailbox* box, const F& item) {
+void with_mailbox(mailbox* box, const F& item) {
+  FERRY_DETAIL_ON_SYCL_DEVICE(*mailbox_slot::of_this_group() = {box, mailbox_slot::seal_for(box)};)
   FERRY_DETAIL_OFF_SYCL_DEVICE(thread_mailbox = box; ++items_on_this_thread;)
   item();
   FERRY_DETAIL_OFF_SYCL_DEVICE(--items_on_this_thread;)
