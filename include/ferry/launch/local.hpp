@@ -79,7 +79,7 @@ struct in_local_memory {
     // Promising the alignment also stops g++ from keeping a pointer for each row of an unrolled
     // tile. The promise would cost a CUDA kernel its read-only loads.
     FERRY_DETAIL_ON_HOST(
-        start = static_cast<std::byte*>(__builtin_assume_aligned(start, local_memory_alignment)));
+        start = static_cast<std::byte*>(__builtin_assume_aligned(start, local_memory_alignment));)
     T* const data = static_cast<T*>(static_cast<void*>(start));
     if constexpr (sizeof...(Fixed) > 0) {
       return {data, Fixed...};

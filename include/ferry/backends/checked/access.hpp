@@ -33,7 +33,7 @@ struct checked_access {
                                    [[maybe_unused]] const void* data,
                                    [[maybe_unused]] int dimension, index_t index, index_t extent) {
     if (index >= 0 && index < extent) return;
-    FERRY_DETAIL_ON_HOST(checked::fail_index(view, data, dimension, index, extent));
+    FERRY_DETAIL_ON_HOST(checked::fail_index(view, data, dimension, index, extent);)
   }
 
   FERRY_FN static void check_present(const void* holder, bool present, const char* cause) {
@@ -42,7 +42,7 @@ struct checked_access {
 
   template <class T>
   FERRY_FN static T& element(T* data, index_t offset) {
-    FERRY_DETAIL_ON_HOST(checked::reach_elements(data, data + offset, sizeof(T)));
+    FERRY_DETAIL_ON_HOST(checked::reach_elements(data, data + offset, sizeof(T));)
     return data[offset];
   }
 
@@ -50,7 +50,7 @@ struct checked_access {
   FERRY_FN static T* expose(T* data, index_t count) {
     if (count > 0) {
       FERRY_DETAIL_ON_HOST(
-          checked::reach_elements(data, data, static_cast<std::size_t>(count) * sizeof(T)));
+          checked::reach_elements(data, data, static_cast<std::size_t>(count) * sizeof(T));)
     }
     return data;
   }

@@ -23,13 +23,13 @@ class item_values {
 
   FERRY_FN item_values(index_t count, const T& initial) {
     FERRY_DETAIL_ON_HOST(values_ = static_cast<T*>(item_memory().allocate(
-                             static_cast<std::size_t>(count) * sizeof(T), alignof(T))));
+                             static_cast<std::size_t>(count) * sizeof(T), alignof(T)));)
     for (index_t rank = 0; rank < count; ++rank)
       ::new (static_cast<void*>(values_ + rank)) T(initial);
   }
   item_values(const item_values&) = delete;
   item_values& operator=(const item_values&) = delete;
-  FERRY_FN ~item_values() { FERRY_DETAIL_ON_HOST(item_memory().take_back(values_)); }
+  FERRY_FN ~item_values() { FERRY_DETAIL_ON_HOST(item_memory().take_back(values_);) }
 
   template <int N>
   FERRY_FN T& operator[](const item<N>& owner) {
@@ -42,13 +42,13 @@ class item_values {
 
   // The collectives call this, which is a fault inside for_each_item.
   FERRY_FN T* all() const {
-    FERRY_DETAIL_ON_HOST(expect_whole_group());
+    FERRY_DETAIL_ON_HOST(expect_whole_group();)
     return values_;
   }
 
  private:
   FERRY_FN T& own(index_t rank) const {
-    FERRY_DETAIL_ON_HOST(expect_running_item(rank));
+    FERRY_DETAIL_ON_HOST(expect_running_item(rank);)
     return values_[rank];
   }
 
@@ -65,7 +65,7 @@ class group : public loop_group<N> {
   template <class F>
   FERRY_FN void for_each_item(const F& f) const {
     [[maybe_unused]] const loop<F> body{*this, f};
-    FERRY_DETAIL_ON_HOST(run_items(&loop<F>::call, &body));
+    FERRY_DETAIL_ON_HOST(run_items(&loop<F>::call, &body);)
   }
 
   template <class T>

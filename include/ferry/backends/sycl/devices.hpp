@@ -126,8 +126,8 @@ struct device_facts {
         is_cpu(device.is_cpu()),
         has_double(device.has(sycl::aspect::fp64) && !is_switched_on("FERRY_SYCL_NO_DOUBLE")),
         has_64_bit_atomics(device.has(sycl::aspect::atomic64)) {
-    const auto local =
-        static_cast<index_t>(size_or<sycl::info::device::local_mem_size>(device, 1 << 18) - mailbox_slot_bytes);
+    const auto local = static_cast<index_t>(
+        size_or<sycl::info::device::local_mem_size>(device, 1 << 18) - mailbox_slot_bytes);
     const auto sizes = device.get_info<sycl::info::device::max_work_item_sizes<3>>();
     const auto left_by = [&](index_t items) { return local - items * index_t{exchange_bytes}; };
     group.items = std::min({largest_group, static_cast<index_t>(sizes[1]),

@@ -65,10 +65,20 @@ void observe_atomic([[maybe_unused]] const T* target, [[maybe_unused]] bool writ
                            hook(target, sizeof(T), writes);)
 }
 
+// AdaptiveCpp 24.06 has no sycl::atomic_fence, so the name is looked up through its arguments.
+template <class Scope>
+void fence_within(Scope scope) {
+  if constexpr (requires { atomic_fence(sycl::memory_order::seq_cst, scope); }) {
+    atomic_fence(sycl::memory_order::seq_cst, scope);
+  } else {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  }
+}
+
 inline namespace sycl_faults {
 inline void device_fence() {
   observe_atomic<char>(nullptr, false);
-  sycl::atomic_fence(sycl::memory_order::seq_cst, sycl::memory_scope::device);
+  fence_within(sycl::memory_scope::device);
 }
 }  // namespace sycl_faults
 

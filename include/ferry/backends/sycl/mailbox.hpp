@@ -166,7 +166,7 @@ void post_print(Part... parts) {
   std::uint32_t start = used.load();
   do {
     if (bytes > mailbox::text_capacity - start) {
-      atomic<std::uint32_t>(box->head.lost_prints).fetch_add(1);
+      atomic<std::uint32_t>(box->head.lost_prints).fetch_add(1U);
       return;
     }
   } while (!used.compare_exchange_strong(start, start + bytes));

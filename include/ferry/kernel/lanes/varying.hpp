@@ -56,7 +56,7 @@ template <class Pack>
 FERRY_DETAIL_LANE_FN int lanes_in_use() {
   int count = 1;
   if constexpr (Pack::width > 1) {
-    FERRY_DETAIL_ON_HOST(count = hidden(lanes_in_checked_pack));
+    FERRY_DETAIL_ON_HOST(count = hidden(lanes_in_checked_pack);)
   }
   return count;
 }
