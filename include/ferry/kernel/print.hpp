@@ -46,10 +46,11 @@ void ferry_print_format_is_too_long();
 template <class... Args>
 struct print_format {
   static constexpr std::size_t capacity = 256;
-  char text[capacity] = {};  // the pieces, each ended by a zero
+  char text[capacity + 1] = {};  // the pieces, each ended by a zero
   unsigned char starts[sizeof...(Args) + 1] = {};
 
   consteval print_format(const char* format) {
+    text[capacity] = 1;  // clang 14 writes invalid IR for such an object if an array ends in zeros
     std::size_t length = 0;
     std::size_t used = 0;
     for (const char* at = format; *at != '\0'; ++at) {

@@ -23,6 +23,16 @@ class group_member {
   void barrier() const { sycl::group_barrier(group_); }
   void barrier_unless_faulted() const { barrier(); }  // on SYCL an item that faults goes on
 
+  // Gives all items the same answer, which is one of theirs. The generic flow of AdaptiveCpp 24.06
+  // has barriers, but none of SYCL's group algorithms.
+  bool agree(bool own) const {
+#if defined(__ACPP__)
+    return broadcast(own, 0);
+#else
+    return sycl::any_of_group(group_, own);
+#endif
+  }
+
   template <class T, class Op>
   T reduce(int count, const T& own, const Op& op) const {
     return group_member(group_, rank_, count, exchange_).scan(own, op).total;

@@ -30,8 +30,12 @@ struct groups_kernel {
   mailbox_ref mail;
 
   void operator()(sycl::nd_item<N> item) const {
+    const auto size = static_cast<std::size_t>(shape.group_size().size());
+    auto* const start = reinterpret_cast<std::byte*>(&memory[0]);
+    const group_member<N> member(item.get_group(), static_cast<int>(item.get_local_linear_id()),
+                                 static_cast<int>(size), start);
     // The items share barriers, so they vote: another queue's fault could make them disagree.
-    if (sycl::any_of_group(item.get_group(), mail.follows_a_fault())) return;
+    if (member.agree(mail.follows_a_fault())) return;
     coord<N> place{};
     coord<N> local{};
     for (int d = 0; d < N; ++d) {
@@ -43,10 +47,6 @@ struct groups_kernel {
       local[0] = static_cast<unsigned>(local[1]) / rows;
       local[1] = static_cast<unsigned>(local[1]) % rows;
     }
-    const auto size = static_cast<std::size_t>(shape.group_size().size());
-    auto* const start = reinterpret_cast<std::byte*>(&memory[0]);
-    const group_member<N> member(item.get_group(), static_cast<int>(item.get_local_linear_id()),
-                                 static_cast<int>(size), start);
     thread_group<N, group_member<N>, view_access> group(shape, place, local, member,
                                                         start + size * exchange_bytes);
     mail.run([&] { parameter.get()(group); });

@@ -47,7 +47,7 @@ T& element_after_fault(const char* cause, const void* object, T* other, bool sel
   raise_fault(cause, object);
   on_sycl::mailbox* const box = on_sycl::find_mailbox();
   if constexpr (sizeof(T) == sizeof(on_sycl::mailbox::spare_view) &&
-                requires(T view) { T(view.data(), view.size()); }) {
+                requires(T& view) { T(view.data(), view.size()); }) {
     if (box != nullptr) {
       auto& view = *reinterpret_cast<std::remove_const_t<T>*>(box->spare_view);
       return view = T(reinterpret_cast<decltype(view.data())>(box->spare), 0);
