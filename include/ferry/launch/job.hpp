@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <ferry/backends/cpu/schedule.hpp>
+#include <ferry/core/backend/backend.hpp>
 #include <ferry/core/compiler/loops.hpp>
 #include <ferry/core/types/meta.hpp>
 #include <ferry/launch/kernel.hpp>
@@ -22,10 +23,15 @@ struct by_value {
   }
 };
 
-// A value that is passed as bytes, because a GPU's compiler would not take it as a parameter.
+// A value that is passed as bytes, because a GPU's compiler would not take it as a parameter. Where
+// parameters are split, its alignment sends the job through device memory.
 template <class T>
 struct by_bytes {
-  alignas(T) unsigned char bytes[sizeof(T)];
+  static constexpr std::size_t alignment =
+      splits_parameters && alignof(T) <= most_parameter_alignment ? 2 * most_parameter_alignment
+                                                                  : alignof(T);
+
+  alignas(alignment) unsigned char bytes[sizeof(T)];
 
   static by_bytes of(const void* object) {
     by_bytes made;

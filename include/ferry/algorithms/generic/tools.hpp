@@ -13,6 +13,7 @@
 #include <ferry/core/types/maybe.hpp>
 #include <ferry/core/types/meta.hpp>
 #include <ferry/launch/kernel.hpp>
+#include <ferry/rules/base/plain.hpp>
 #include <string_view>
 
 namespace ferry::detail {
@@ -81,10 +82,11 @@ FERRY_FN index_t skew_of(const T* first) {
 }
 
 // A GPU moves a struct field by field, which touches each sector several times, unless it knows
-// that the struct is aligned to its size. The next two functions find that out for such types.
+// that the struct is aligned to its size. The next two functions find that out for such types. They
+// move integers, so the struct must hold no address: Metal could not follow it.
 template <class T>
 concept fits_one_access = std::is_trivially_copyable_v<T> && std::alignment_of_v<T> < sizeof(T) &&
-                          (sizeof(T) == 8 || sizeof(T) == 16);
+                          (sizeof(T) == 8 || sizeof(T) == 16) && is_plain<T>;
 
 template <std::size_t Bytes>
 struct alignas(Bytes) [[gnu::may_alias]] one_access {

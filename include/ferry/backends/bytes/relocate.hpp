@@ -16,7 +16,7 @@ struct relocation_job {
   std::byte* elements;  // in the copy
   std::size_t element_size;
   index_t count;
-  std::uintptr_t old_block;
+  const std::byte* old_block;  // not a number, as a device may have addresses of its own
   std::size_t block_bytes;
   std::byte* new_block;
   unsigned* found_outside;  // becomes 1 if an address does not point into the old block
@@ -28,7 +28,8 @@ struct relocation_job {
     std::byte* const element = elements + static_cast<std::size_t>(i) * element_size;
     for (int k = 0; k < address_count; ++k) {
       void*& address = *reinterpret_cast<void**>(element + offsets[k]);
-      const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - old_block;
+      const std::uintptr_t offset =
+          reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(old_block);
       if (offset < block_bytes) {
         address = new_block + offset;
       } else if (address != nullptr) {

@@ -67,7 +67,7 @@ struct grid {
 template <class Job, class Start>
 void with_job_parameter(const active_queue& on, const Job& job, const Start& start) {
   try {
-    if constexpr (sizeof(Job) <= 832 && alignof(Job) <= 16) {
+    if constexpr (sizeof(Job) <= 832 && alignof(Job) <= most_parameter_alignment) {
       start(job_value<Job>{job});
     } else {
       const device_scratch<device> copy(on.owner, sizeof(Job), alignof(Job));

@@ -40,6 +40,17 @@ void count(std::atomic<index_t>& counter, Amount amount) {
   counter.fetch_add(static_cast<index_t>(amount), std::memory_order_relaxed);
 }
 
+// AdaptiveCpp passes a kernel's parameters field by field, as their declared types. An address that
+// lies in an array of bytes would arrive as integers, which Metal cannot follow.
+#if defined(__ACPP__)
+inline constexpr bool splits_parameters = true;
+#else
+inline constexpr bool splits_parameters = false;
+#endif
+
+// SYCL sends a job through device memory if its alignment is greater than this.
+inline constexpr std::size_t most_parameter_alignment = 16;
+
 // Hints for one launch. A driver ignores those that mean nothing to it.
 struct run_settings {
   index_t group_size = 0;  // 0 leaves it to the driver

@@ -86,7 +86,7 @@ class device_cloner {
   T clone_of(const T& x) {
     using element = host_view_t<typename T::value_type>;
     const block& source = *rule_of<T>::owner_of(x);
-    relocation_job job{nullptr,        sizeof(element), x.size(), to_uintptr(source.data()),
+    relocation_job job{nullptr,        sizeof(element), x.size(), source.data(),
                        source.bytes(), nullptr,         nullptr};
     uninitialized_storage<element> sample{};
     // A slice would take the other rows' memory with it.
@@ -104,7 +104,7 @@ class device_cloner {
       driver<Backend>{target_}.upload(found_outside_->data(), &none, sizeof(none));
     }
     job.new_block = made->data();
-    job.elements = made->data() + (to_uintptr(address_of(x)) - job.old_block);
+    job.elements = made->data() + (to_uintptr(address_of(x)) - to_uintptr(job.old_block));
     job.found_outside = reinterpret_cast<unsigned*>(found_outside_->data());
     move_bytes(target_, job);
     made->outermost = {job.elements, bytes_of(x)};

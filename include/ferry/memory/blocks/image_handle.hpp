@@ -46,9 +46,9 @@ concept is_image_handle = is_instance<std::remove_const_t<T>, image_handle>;
 
 template <class T, class Backend>
 concept has_snapshots =
-    is_gpu<Backend> && !access_of<Backend>::checks && !is_chosen_at_run_time<Backend> &&
-    is_own_class<T> && !is_base_class<T> && sizeof(T) <= image_snapshot::most_bytes &&
-    !has_any<T, fact::has_raw_pointer | fact::recursive>;
+    !splits_parameters && is_gpu<Backend> && !access_of<Backend>::checks &&
+    !is_chosen_at_run_time<Backend> && is_own_class<T> && !is_base_class<T> &&
+    sizeof(T) <= image_snapshot::most_bytes && !has_any<T, fact::has_raw_pointer | fact::recursive>;
 
 // Marks the handle's snapshot as stale. Call it before anything can write through the handle.
 template <class Handle>
