@@ -49,7 +49,8 @@ class tensor {
                            detail::shape_text(shape));
     }
     if constexpr (std::is_same_v<T, bool>) {
-      elements_.assign(elements.cbegin(), elements.cend());
+      elements_.reserve(elements.size());
+      for (const bool element : elements) elements_.push_back(element);  // libc++ gives proxies
     } else {
       elements_ = std::move(elements);
     }
