@@ -60,8 +60,8 @@
 #if defined(__ACPP__)
 #include <sycl/sycl.hpp>
 #define FERRY_DETAIL_SYCL_DEVICE_CODE 1
-#define FERRY_DETAIL_ON_SYCL_DEVICE(...) __acpp_if_target_device(__VA_ARGS__)
-#define FERRY_DETAIL_OFF_SYCL_DEVICE(...) __acpp_if_target_host(__VA_ARGS__)
+#define FERRY_DETAIL_ON_SYCL_DEVICE(...) __acpp_if_target_device(__VA_ARGS__;)
+#define FERRY_DETAIL_OFF_SYCL_DEVICE(...) __acpp_if_target_host(__VA_ARGS__;)
 #elif defined(__SYCL_DEVICE_ONLY__)
 #define FERRY_DETAIL_SYCL_DEVICE_CODE 1
 #define FERRY_DETAIL_ON_SYCL_DEVICE(...) __VA_ARGS__
