@@ -13,8 +13,8 @@ MOST_FILES = 22
 
 def layers() -> list[str]:
     """The folders in the table of architecture.md, from the top layer down."""
-    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-    return re.findall(r"^\| `([a-z_/]+/)` \|", page, re.MULTILINE)
+    page = (ROOT / "docs" / "contributing" / "architecture.md").read_text(encoding="utf-8")
+    return re.findall(r"^`([a-z_/]+/)` \|", page, re.MULTILINE)
 
 
 def problems(order: list[str]) -> Iterator[str]:
@@ -28,7 +28,7 @@ def problems(order: list[str]) -> Iterator[str]:
             continue
         own = depth(header)
         if own is None:
-            yield f"{header} is in no folder that docs/architecture.md lists"
+            yield f"{header} is in no folder that architecture.md lists"
             continue
         text = path.read_text(encoding="utf-8")
         for included in re.findall(r"#\s*include <ferry/([^>]+)>", text):

@@ -1,6 +1,8 @@
 """Compile times: grid.cpp beside the same program in Kokkos, and how they grow with a program.
 
 The files take turns, and each figure is the least CPU time that the compiler needed for one.
+The published times had two turns. The growth with a program had one, with every back end compiled
+in, and --nvcc nvcc times both compilers for it. The class of 100 fields has 14 `sized` ones.
 """
 
 import argparse

@@ -1,6 +1,21 @@
 """Times ferry-contour beside VTK and Viskores on the same threads, and prints a table.
 
-Run it with a Python that has VTK. See docs/contour-speed.md.
+It needs a Python that has VTK, and writes 1.8 GB of inputs under build/:
+
+    micromamba create -y -p build/peers -c conda-forge \\
+        python=3.12 vtk-base=9.7.0 viskores=1.2.0 numpy
+    build/peers/bin/python benchmarks/contour/compare.py build/bin/ferry-contour
+
+--only picks rows, --repeat 1 times a first run, and --backend cuda times Ferry on a GPU.
+
+VTK writes the inputs, and Viskores runs on OpenMP through vtkmContour. Points are merged, and
+normals and attributes are off. For lines both sides give segments, not yet joined into polylines:
+11,000 for the plain image and 274,000 for the noisy one. WORKS has the sizes, isovalues and peers.
+
+Each side runs in three processes, in turns, and the best time counts. For the filter alone, each
+process contours five times, reusing freed memory but no result. For the whole command, Ferry's time
+and memory are those of its whole process, while VTK's leave out its start-up. The published memory
+for the image of bytes is from --only bytes --repeat 1.
 """
 
 import argparse

@@ -1,4 +1,7 @@
 // Times Ferry and its peer in turn, on the first GPU, and reports the ratio of their medians.
+//
+// Each side is timed on the host, from an idle device to an idle device. A kernel's time is a
+// twentieth of twenty launches.
 #pragma once
 
 #include <benchmark/benchmark.h>

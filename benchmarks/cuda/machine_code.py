@@ -1,4 +1,30 @@
-"""Compares the machine code of each of Ferry's kernels in a cubin with its hand-written twin."""
+"""Compares the machine code of each of Ferry's kernels in a cubin with its hand-written twin.
+
+Each kernel is written on a struct and by hand on __restrict__ pointers, both with 64-bit indices.
+Ferry's also reads the flag of an earlier fault. Apart from that, the check fails if a struct's
+kernel has more registers, any stack, over 5% more instructions, or a load that is not read-only. A
+class is not held to read-only loads, and a writable one may have more registers and 15% more
+instructions. These are the figures for sm_90 with nvcc 13.0.88:
+
+    kernel                    registers  by hand  instructions  by hand  read-only loads of data
+    stream update                    12       12            32       28  all
+      on a const class               12       12            32       28  none
+      on a writable class            20       12            33       28  none
+    7-point stencil                  28       30            98       93  all
+    sparse product                   32       32           248      244  all
+      on a const class               32       32           248      244  a third
+      on a writable class            32       32           243      244  a third
+
+On groups, each for_each_item and once has a barrier on both sides, because the code before it may
+read what it writes, and nvcc keeps even two barriers with nothing between them. group_reduce adds
+one, and a second if it directly follows another collective.
+
+    kernel                                  barriers  instructions to the result  read-only loads
+    sparse product over one_group_each             0                         194  none
+    two for_each_items through a tile              4                          40  all
+    group_reduce of doubles on fixed<256>          5                          75  all
+    CUB's BlockReduce, for one thread              1                          69  all
+"""
 
 import re
 import subprocess

@@ -1,4 +1,9 @@
 // Short formulas over 40,000 floats, which stay in the cache.
+//
+// The inverse length is 1 / sqrt(x * x + y * y + 1), with an exact root and division on both sides.
+//
+// Waking the threads takes more than half of the polynomial's time. Its loop alone takes 1.65 of
+// the peer's time on a Zen 3, because g++ does not fuse Ferry's products and sums.
 #include "contest.hpp"
 
 namespace ferry_benchmark {

@@ -1,4 +1,11 @@
 // Ten kernels as a user would first write them, with no thought for the vectoriser.
+//
+// The bodies and the Monte Carlo paths lose the most, because each item has a scalar loop of its
+// own. Their peers reorder the sum, estimate the roots and draw for eight paths at once. The
+// Mandelbrot set's peer is scalar too. All three are faster on lanes, in benchmarks/lanes.
+//
+// The lattice step is vectorised. It loses because it tests each row for overlap, and keeps its
+// divisions and its products with zero.
 #include "contest.hpp"
 
 namespace ferry_benchmark {

@@ -1,5 +1,7 @@
 // The everyday kernels in OpenMP, as an expert would write and build them: for this processor, on
 // pointers that do not overlap, and with -ffast-math.
+//
+// The peers are built by the same compiler as Ferry's side, and use glibc's vector maths.
 #pragma once
 
 #include <cstdint>

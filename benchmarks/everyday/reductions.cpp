@@ -1,4 +1,8 @@
 // Reductions of 16 million floats, beside the loops that a user would write in their place.
+//
+// The peer of argmin keeps a minimum for each thread. The peers of launch_reduce and of axis 1 are
+// simd reductions, which may reorder their operands. Those of axis 0 and of the histogram are array
+// reductions, and that of reduce_by_key has one thread.
 #include <algorithm>
 
 #include "contest.hpp"

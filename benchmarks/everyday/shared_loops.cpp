@@ -1,5 +1,8 @@
 // Sums within an item through reduce_over: long ones beside tuned OpenMP, and short ones beside a
 // plain loop.
+//
+// The tuned peer approximates the root and the division, and the plain loop has Ferry's flags. The
+// published ratio with AVX2 is the median of seven runs, which ranged from 1.14 to 1.28.
 #include <functional>
 
 #include "contest.hpp"

@@ -1,4 +1,7 @@
 // Ferry's stable sort beside Highway's vqsort, which is not stable and has no threads of its own.
+//
+// The peer splits the keys at the median of a sample on both threads, and gives each thread one
+// side to sort. Each published figure is the median of three runs.
 #include <hwy/contrib/sort/vqsort.h>
 #include <omp.h>
 

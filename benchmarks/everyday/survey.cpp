@@ -1,4 +1,6 @@
 // The algorithms, and the kinds of launch, each on a small and a large input.
+//
+// The peer of the sums along rows may reorder each row, and the peer of scatter has one thread.
 #include "survey.hpp"
 
 namespace ferry_benchmark {

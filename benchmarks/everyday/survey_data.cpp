@@ -1,4 +1,7 @@
 // The calls that make, move or change data, each on a small and a large input.
+//
+// The hash map is new for each run and gets a tenth as many keys as there are elements. The class
+// and the struct have two vectors each, and resize takes a field to nothing and back.
 #include <unordered_map>
 
 #include "survey.hpp"

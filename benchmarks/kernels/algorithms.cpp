@@ -1,4 +1,7 @@
 // The algorithms on the CPU, beside Thrust on OpenMP and on TBB, and beside std::sort.
+//
+// Thrust has an allocator that reuses its temporary memory. The inputs partly stay in a cache of 32
+// MB, and the values of sort_by_key have 32 bits.
 #include <thrust/copy.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>

@@ -1,4 +1,7 @@
 // What whole applications use, on the CPU: any_backend, lists and summed.
+//
+// The list's peer appends to a vector for each thread and joins them afterwards. Those vectors keep
+// their memory from run to run.
 #include <omp.h>
 
 #include <cstdint>

@@ -1,5 +1,8 @@
 // hdf5::save beside plain HDF5 calls that write the same datasets, in the folder for temporary
 // files.
+//
+// The files go to the page cache, and the peer writes them in place and with no checksums. A short
+// row holds 0 to 15 ints.
 #include <ferry/interop/hdf5.hpp>
 #include <filesystem>
 #include <vector>

@@ -1,4 +1,7 @@
 // Group kernels on the CPU, beside the same work by hand in OpenMP.
+//
+// The tiles are `fixed`, and the product's inner loop has FERRY_UNROLL. The peers have the same
+// tiling, and the faster of the product's two loop orders counts.
 #include <algorithm>
 #include <ferry/ferry.hpp>
 

@@ -1,4 +1,6 @@
 // The same launches on Ferry's own pool of threads and on OpenMP. Times are for one launch.
+//
+// The kernel adds 1 to each int. Each published figure is the median of three runs.
 #include <ferry/ferry.hpp>
 
 #include "race.hpp"

@@ -1,4 +1,6 @@
 // ferry::hash_map beside Kokkos::UnorderedMap on OpenMP.
+//
+// The maps have room for just their 64-bit keys, and half of the keys that are looked up are there.
 #include <Kokkos_Core.hpp>
 #include <Kokkos_UnorderedMap.hpp>
 #include <cstdint>

@@ -1,4 +1,6 @@
 // Kernels on structs beside Kokkos on OpenMP.
+//
+// Kokkos works on the same memory through Restrict views. The faster of its two stencils counts.
 #include <Kokkos_Core.hpp>
 #include <ferry/interop/kokkos.hpp>
 #include <utility>

@@ -1,4 +1,7 @@
 // Races a kernel against OpenMP and against each of ISPC's targets that the instruction set allows.
+//
+// ISPC runs with --opt=fast-math on 8 and 16 lanes. The published OpenMP peers were built by g++
+// 12, with -O3 -ffast-math and glibc's vector maths.
 #pragma once
 
 #include <omp.h>

@@ -1,4 +1,8 @@
 // Kernels whose items have loops of their own, written on lanes.
+//
+// ISPC's pow is exp(y * log(x)), which loses bits for large results, while Ferry keeps the
+// logarithm in two floats. With AVX2, Ferry's rsqrt takes about three instructions more than
+// ISPC's, for its accuracy and for 0 and infinity.
 #include "compete.hpp"
 
 namespace ferry_benchmark {

@@ -1,4 +1,8 @@
 // Ordinary kernels with branches and maths, which the compiler vectorises.
+//
+// Such a kernel cannot branch for a huge angle or for the special cases of a power. Under clang
+// each item pays for them: about 50 of a sine's 65 operations reduce the angle. Under g++ each
+// register takes a call, which loads its constants again.
 #include <functional>
 
 #include "compete.hpp"

@@ -1,4 +1,7 @@
 // Kernels on structs beside hand-written OpenMP on __restrict pointers.
+//
+// With -mavx2 on both sides the small stencil loses. The compiler tests each of Ferry's rows for
+// overlapping arrays, which __restrict spares the peer, and a row of 36 is short.
 #include "on_cpu.hpp"
 
 namespace ferry_benchmark {

@@ -1,4 +1,13 @@
 // Moving data that is not flat, on the CPU: raw pointers, columns, blocks, ragged rows and maps.
+//
+// The table of pointers is a class with a `sized` array of them. The graph has singly allocated
+// nodes, each with eight pointers to random others, and each of those costs a look-up at a random
+// place in memory. Its peak memory includes the graph itself.
+//
+// The map has 64-bit keys, and half of those looked up are there. The host's find and the loops by
+// hand use both threads. An adapted map holds sorted keys. It finds evenly spread integers by
+// interpolation, and others, such as keys that crowd towards zero, by a binary search. A
+// ferry::hash_map finds any plain key in constant time.
 #include <malloc.h>
 
 #include <ferry/ferry.hpp>

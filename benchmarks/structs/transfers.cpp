@@ -1,4 +1,8 @@
 // Moving data on the CPU, beside the standard library's copies. Freeing a result is not timed.
+//
+// A short row holds 1 to 7 ints. memcpy writes to memory that has been touched, and adapt reuses
+// freed memory unless the benchmark's `reuse` is 0. ferry::copy lists and checks every write before
+// it makes one, so that a failure changes nothing.
 #include <malloc.h>
 
 #include <cstring>

@@ -1,6 +1,8 @@
 // Kernels on a struct, beside the same kernels written directly in SYCL on raw pointers. Both use
 // the same queue and memory. The SYCL kernel runs over a plain range and over an nd_range, and the
 // faster of the two counts.
+//
+// Each published ratio is the median of three runs of 15 rounds.
 #include <ferry/ferry.hpp>
 #include <kernels/race.hpp>
 #include <random>

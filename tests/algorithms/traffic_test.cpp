@@ -1,5 +1,29 @@
 // The algorithms' calls, launches, waits and sectors on the emulator, which stand in for a GPU's
 // times.
+//
+// These are the counts without CUB, once warm, on some thousands of elements. No call allocates
+// anything but its result. Random indices or values take more sectors in gather, scatter, a search,
+// and a histogram whose bins do not fit local memory.
+//
+//   call                                               launches  waits  sectors over the fewest
+//   launch_reduce with +                                      2      1  1.00
+//   fill, iota, transform, reverse                            1      0  1.00
+//   gather and scatter with ascending indices                 1      0  1.00
+//   minimum, argmax, count_if                                 2      1  1.01
+//   inclusive_scan, or exclusive_scan into, of floats         3      0  1.00
+//   histogram with 14 bins                                    3      0  1.00
+//   reduce along the last axis, of length 45                  2      0  1.02
+//   reduce along the first axis, of 200 rows of 45            2      0  1.23
+//   sort_rows of a matrix                                     1      0  1.02
+//   sort_rows of 150 ragged rows                              3      2  1.10
+//   argsort of 2,000 keys, which calls sort_by_key            5      0  1.00
+//   scatter of 2,000 values that keeps their order            9      0  1.06
+//   lower_bound of ascending values                           1      0  1.46
+//   copy_if and unique, which keep about half                 3      1  1.17
+//   reduce_by_key of 8-byte structs, in runs of about 2       3      1  1.10
+//
+// On a machine with one device, launch_reduce makes 4 runtime calls whatever queues exist. Over
+// several dimensions its kernel has no division, unless there are 2^31 items or more.
 #include <algorithm>
 #include <cstdio>
 #include <fstream>

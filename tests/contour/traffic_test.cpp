@@ -1,4 +1,18 @@
 // Launches, waits and sectors on the emulator, which stand in for a GPU's times.
+//
+// These are the sectors that each step touches, over the fewest that could hold its bytes, on grids
+// of 33^3 points. Counting and placing gather single coordinates of scattered points, and each of
+// those takes a whole sector.
+//
+//   step                          tetrahedra  hexahedra  image
+//   test the cells                      1.17       1.17    1.1
+//   count                                5.7        5.6    3.4
+//   emit                                 3.1        4.0    2.7
+//   merge: find each edge's slot         2.2        1.7    1.7
+//   merge: pick the owners               3.9        3.4    3.4
+//   place                                5.4        3.1    2.7
+//
+// The ratio is 1.00 for pack_sides, and for the generic reduce and scan of 550,000 floats.
 #include <gtest/gtest.h>
 
 #include <cmath>

@@ -1,4 +1,8 @@
 // What shared loops and hash maps ask of a GPU's memory, as the emulator counts it.
+//
+// A sparse product through reduce_over, on rows of 0 to 100 floats, touches at most 1.25 of the
+// fewest sectors in each array. A probe that misses takes no fence, even in a hash map that is not
+// const. Inserting a key that no other item competes with takes one compare-and-swap and one fence.
 #include <gtest/gtest.h>
 
 #include <cstdint>

@@ -1,4 +1,7 @@
 // What a launch's arguments cost on a GPU, counted by the emulator.
+//
+// On one device and once warm, a launch with an inout argument makes 4 runtime calls and waits
+// once, whatever queues exist. Few summed bins take one global atomic for each bin and block.
 #include <vector>
 
 #include "cuda_stand_in/include/stand_in.hpp"
