@@ -36,7 +36,7 @@ def main() -> int:
     ]
     found = [
         f"{page.relative_to(ROOT)}: {problem}"
-        for page in [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+        for page in [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
         for problem in problems(page, sources)
     ]
     print("\n".join(found) or "The manual's snippets and links are in order.")
