@@ -115,7 +115,18 @@ FERRY_DETAIL_RARE inline process_registry& find_registry(const void* user) {
 
 #else
 
-FERRY_DETAIL_EXPORTED inline process_registry& find_registry(const void* /*user*/) {
+#if defined(_WIN32)
+int find_module(std::uint32_t flags, const void* address, void**) __asm__("GetModuleHandleExA");
+#endif
+
+// A DLL is kept loaded, as Ferry's threads run its code. macOS unloads no library that has
+// thread-local variables.
+FERRY_DETAIL_EXPORTED inline process_registry& find_registry([[maybe_unused]] const void* user) {
+#if defined(_WIN32)
+  constexpr std::uint32_t pin = 1, from_address = 4;
+  void* found = nullptr;
+  find_module(pin | from_address, user, &found);
+#endif
   static process_registry& only = *new process_registry;
   return only;
 }
