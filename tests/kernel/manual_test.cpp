@@ -1,4 +1,4 @@
-// The examples of docs/kernels.md and docs/algorithms.md.
+// The guide's snippets on kernels and algorithms.
 #include <gtest/gtest.h>
 
 #include <ferry/ferry.hpp>

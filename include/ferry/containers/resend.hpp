@@ -195,6 +195,15 @@ void change_sent(const char* verb, Sent& sent, const Source& source, type_list<P
 /// `adapt` returned. The other fields keep their values there. A field that is the count of a named
 /// `sized` or `jagged` pointer goes with it. It throws `shape_mismatch` if a pointer or a span
 /// would be left dangling, or with a wrong count. Whatever it throws, `sent` is as it was.
+///
+/// It also throws `shape_mismatch` for a field that shares memory with one that is not named. A
+/// struct knows its back end only through its arrays. If it holds none, as with one empty
+/// `optional`, a call that would give it one throws `error`.
+///
+/// Only the named fields' elements travel. For a class the call waits, and reads and writes a few
+/// bytes of the object, and of the arrays that a count names or that hold pointers. For a struct it
+/// downloads the arrays that an affected count names. The storage that `adapt` gave a class's field
+/// lasts as long as the object, and all later storage is freed when it is replaced.
 template <detail::fixed_string... Path, class Sent, class Host>
   requires(sizeof...(Path) > 0)
 void resend(Sent& sent, const Host& host) {
@@ -205,6 +214,12 @@ void resend(Sent& sent, const Host& host) {
 /// Gives each named field of `sent` that shape. Each element keeps its indices, and new ones are
 /// `T{}`. A `sized` or `jagged` pointer of no elements becomes null, and otherwise a field that is
 /// its count is set too. It throws as `resend` and `allocate` do.
+///
+/// It also throws `shape_mismatch` if a count cannot be evaluated safely, as when the count names
+/// an array that is being resized. Resize the pointer to 0 first in that case.
+///
+/// Plain elements stay on the back end, while nested and `jagged` data goes through the host. The
+/// other costs are those of `resend`.
 template <detail::fixed_string... Path, class Sent, std::integral... Extent>
   requires(sizeof...(Path) > 0 && sizeof...(Extent) > 0)
 void resize(Sent& sent, Extent... extent) {

@@ -76,7 +76,8 @@ struct dlpack_owner {
 }  // namespace detail
 
 /// Waits for the array's back end, and gives a tensor that shares its elements and keeps them
-/// alive. The receiver must call its `deleter` once.
+/// alive. The receiver must call its `deleter` once. The tensor is ready for any stream, provided
+/// that the caller has waited for other queues' work on the array.
 template <class T, class Backend, int N>
 [[nodiscard]] DLManagedTensor* to_dlpack(array<T, Backend, N> x) {
   static_assert(
@@ -107,9 +108,15 @@ template <class T, class Backend, int N>
 }
 
 /// An array that shares the tensor's elements, and calls its `deleter` when the last copy is gone
-/// and every queue of the device has finished its work. On a GPU the producer must have been given
-/// `native_stream(backend)`. Another rank, or gaps, throw `shape_mismatch`; another element type or
-/// device, `error`. If it throws, the tensor is still the caller's.
+/// and every queue of the device has finished its work. Another rank, or gaps, throw
+/// `shape_mismatch`; another element type or device, `error`. It also checks the alignment. If it
+/// throws, the tensor is still the caller's.
+///
+/// A tensor does not say which stream is still writing it, so its producer must be told which
+/// stream will read it. In Python that is the argument of `x.__dlpack__(stream=...)`. Pass `None`
+/// for the CPU, and `native_stream(backend)` as an integer for CUDA or HIP. For CUDA's default
+/// stream pass 1, because the protocol forbids 0 there. That orders only this queue after the
+/// producer, so call `event(backend).precede(other)` before another queue uses the array.
 template <class T, int N = 1, backend_type Backend>
 [[nodiscard]] array<T, Backend, N> from_dlpack(const Backend& backend, DLManagedTensor* managed) {
   if (managed == nullptr) throw error("from_dlpack is given a null pointer");

@@ -81,7 +81,8 @@ struct container_traits<Eigen::Quaternion<Scalar, Options>> {
 };
 
 /// A dynamic vector is a view in a kernel. A dynamic matrix, in either storage order, has `(i, j)`,
-/// `row(i)`, `col(j)`, `rows()`, `cols()`, `size()` and `data()`.
+/// `row(i)`, `col(j)`, `rows()`, `cols()`, `size()` and `data()`. The adapted matrix has `row` and
+/// `col` too.
 template <detail::eigen_dense T>
 struct container_traits<T> {
   static auto borrow(T& x) { return detail::borrow_eigen(x); }
@@ -140,7 +141,7 @@ struct container_traits<Eigen::Block<Whole, Rows, Columns, IsPanel>> {
 };
 
 /// A sparse matrix has `values`, `indices`, `offsets`, `rows()` and `cols()` in a kernel. One that
-/// is not compressed throws `shape_mismatch`.
+/// is not compressed throws `shape_mismatch`. Its offsets and indices are checked on the way back.
 template <class Scalar, int Options, class Index>
 struct container_traits<Eigen::SparseMatrix<Scalar, Options, Index>> {
   using sparse = Eigen::SparseMatrix<Scalar, Options, Index>;

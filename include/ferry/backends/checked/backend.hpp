@@ -1,5 +1,5 @@
 // The checked back end: runs on the host, behaves like a GPU, and reports what a GPU would get
-// wrong. docs/debugging.md says what it finds, and launch_checker.hpp how.
+// wrong. docs/reference/checked.md says what it finds, and launch_checker.hpp how.
 #pragma once
 
 #include <array>

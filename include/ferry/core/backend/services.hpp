@@ -93,6 +93,11 @@ device_info info(const Backend& backend) {
 
 /// Gives back the freed memory that Ferry keeps for reuse, on the back end's device and on the
 /// host. On a GPU it waits for all of the device's queues.
+///
+/// On CUDA and HIP that includes the temporaries of up to 1 MiB which each queue keeps for its
+/// algorithms and launches. While a device has extra queues, its pool may not reuse what a loop
+/// that never waits has freed. So after each 64 MiB of releases the next allocation waits for them,
+/// and trims the pool to 128 MiB more than twice the most that was ever in use.
 template <backend_type Backend>
 void release_cached_memory(const Backend& backend) {
   detail::services<Backend>{backend}.release_cached_memory();

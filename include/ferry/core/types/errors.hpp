@@ -39,7 +39,8 @@ class FERRY_DETAIL_EXPORTED invalid_launch : public error {
   using error::error;
 };
 
-/// A kernel failed while it ran. What it had written stays written.
+/// A kernel failed while it ran. What it had written stays written, except that the checked back
+/// end restores a class which the kernel has damaged.
 class FERRY_DETAIL_EXPORTED kernel_fault : public error {
  public:
   using error::error;

@@ -1,5 +1,5 @@
 // How a type lies in a checkpoint: a tree of columns, each with all the values of one field.
-// docs/checkpoints.md states the format.
+// docs/reference/checkpoints.md states the format.
 #pragma once
 
 #include <cstring>
