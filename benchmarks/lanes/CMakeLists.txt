@@ -8,6 +8,7 @@ endif()
 # Ferry's side is built as packages are, at -O2 for any processor. The peers get the best flags.
 add_executable(lanes_benchmark on_lanes.cpp ordinary.cpp)
 target_compile_options(lanes_benchmark PRIVATE -O2)
+set_target_properties(lanes_benchmark PROPERTIES UNITY_BUILD OFF)  # the files use the same names
 target_link_libraries(lanes_benchmark PRIVATE OpenMP::OpenMP_CXX ferry_warnings benchmark::benchmark_main)
 ferry_add_kernels(lanes_benchmark)
 
@@ -24,6 +25,7 @@ add_ispc_peer(ispc_512 avx512skx-i32x16)
 function(add_openmp_peer name)
   add_library(${name}_peer OBJECT peers.cpp)
   target_link_libraries(${name}_peer PRIVATE OpenMP::OpenMP_CXX ferry_warnings)
+  target_compile_features(${name}_peer PRIVATE cxx_std_20)
   target_compile_definitions(${name}_peer PRIVATE PEER=${name})
   target_compile_options(${name}_peer PRIVATE -O3 -ffast-math ${ARGN}
                          $<$<CXX_COMPILER_ID:Clang>:-fveclib=libmvec -Wno-pass-failed>)
