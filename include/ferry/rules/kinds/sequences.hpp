@@ -44,8 +44,15 @@ struct list_rule : range_rule<Element, Held> {
   template <class Result, class F>
   static Result rebuild(const T& x, const F& f) {
     auto elements = empty_like<typename rule_of<Result>::list>(x);
-    if constexpr (requires { elements.reserve(0); }) elements.reserve(x.size());
-    for (const Element& element : x) elements.push_back(f(tag<Element>{}, element));
+    if constexpr (std::is_same_v<decltype(elements), std::vector<float>> ||
+                  std::is_same_v<decltype(elements), std::vector<double>>) {
+      elements.resize(x.size());  // a loop of push_back would not vectorise
+      auto* next = elements.data();
+      for (const Element& element : x) *next++ = f(tag<Element>{}, element);
+    } else {
+      if constexpr (requires { elements.reserve(0); }) elements.reserve(x.size());
+      for (const Element& element : x) elements.push_back(f(tag<Element>{}, element));
+    }
     return rule_of<Result>::assemble(rule_of<T>::shape(x), std::move(elements));
   }
 };
