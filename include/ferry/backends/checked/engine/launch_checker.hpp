@@ -268,7 +268,8 @@ class launch_checker {
     if (const location result = first_disagreement()) {
       report("", {name_memory(whole_map(), result.address()),
                   " depends on which items run together on lanes. An item goes on while ferry::any "
-                  "holds for another, and code on plain values runs once for them all"});
+                  "holds for another, so keep its finished values with ferry::where. Code on plain "
+                  "values runs once for them all"});
     }
   }
 
