@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstring>
 #include <ferry/backends/checked/groups.hpp>
+#include <ferry/core/backend/sort_items.hpp>
 #include <ferry/core/compiler/padding.hpp>
 #include <type_traits>
 
