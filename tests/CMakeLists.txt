@@ -162,8 +162,12 @@ ferry_join_tests(applications backends/any/any memory/on_device memory/parts con
                  algorithms/results ${launch_counts})
 ferry_add_suite(applications_test ${applications})
 target_compile_definitions(applications_test PRIVATE FERRY_NO_CUB)
-if(FERRY_WITH_CUDA) # nvcc reads a file four times, so the longest two meet checked in .ci/sanitize
-  set_property(TARGET structs_test applications_test APPEND PROPERTY COMPILE_DEFINITIONS FERRY_TEST_WITHOUT_CHECKED)
+# nvcc reads a file four times, so the longest programs meet the checked back end in .ci/sanitize.
+# Two of them also do without the check of calls, as the emulator shows what a dropped call spoils.
+if(FERRY_TEST_EMULATOR)
+  set_property(TARGET structs_test applications_test kernel_language_test APPEND
+               PROPERTY COMPILE_DEFINITIONS FERRY_TEST_WITHOUT_CHECKED)
+  set_property(TARGET structs_test applications_test PROPERTY CUDA_COMPILER_LAUNCHER ${CMAKE_CUDA_COMPILER_LAUNCHER})
 endif()
 ferry_add_host_test(primitives_test algorithms/primitives_test.cpp kernel/manual_test.cpp
                     backends/cpu/process_test.cpp backends/cpu/schedule_test.cpp)

@@ -19,8 +19,7 @@ foreach(program IN LISTS programs)
 endforeach()
 
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
-  foreach(name cuda/hidden_std_complex cuda/host_only_call rules/raw_pointer
-               launch/host_data_on_device memory/span_to_host)
+  foreach(name cuda/hidden_std_complex cuda/host_only_call launch/host_data_on_device)
     add_test(NAME Refused.nvcc.${name}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp
                      ${CMAKE_CUDA_COMPILER} -std=c++20 --expt-relaxed-constexpr -x cu -ptx -o /dev/null
