@@ -17,7 +17,7 @@ namespace ferry::detail::simd::in_loops {
 
 // `Same` has a T for each further argument.
 template <class Routine, class T, class... Same>
-struct __attribute__((visibility("hidden"))) at_any_width {
+struct FERRY_DETAIL_HIDDEN at_any_width {
   template <std::size_t Bytes, class U = T>
   using of_size = vector_t<U, Bytes>;
 
